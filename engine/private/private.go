@@ -1,0 +1,155 @@
+// Package private keeps files that only their owner may read, and that other
+// processes may be using at the same moment.
+package private
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// LockWait is how long Lock waits for another holder.
+const LockWait = 5 * time.Second
+
+// ErrLocked reports that someone else holds a lock.
+var ErrLocked = errors.New("another process holds the lock")
+
+// MakeDir creates a folder if need be, and closes it to everyone else.
+func MakeDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	return os.Chmod(dir, 0o700)
+}
+
+// WriteFile replaces a file in one step, so that a reader or a crash finds
+// either the old content or the new. A symbolic link stays a link.
+func WriteFile(path string, data []byte) error {
+	path = linkTarget(path)
+	var nonce [6]byte
+	rand.Read(nonce[:])
+	temp := fmt.Sprintf("%s.%d.%x.tmp", path, os.Getpid(), nonce)
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+	}
+	return err
+}
+
+// linkTarget follows links even to a file that does not exist yet.
+func linkTarget(path string) string {
+	for range 40 {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(path))
+			target = filepath.Join(dir, target)
+		}
+		path = target
+	}
+	return path
+}
+
+// ReadFile reads a file that need not exist: a missing one gives nil.
+func ReadFile(path string) ([]byte, error) {
+	// Opening a FIFO would block, so look first.
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrNotRegular}
+	}
+	return os.ReadFile(path)
+}
+
+// ErrNotRegular reports a folder, device or pipe where a file belongs.
+var ErrNotRegular = errors.New("not a regular file")
+
+var tempName = regexp.MustCompile(`^(.+)\.(\d+)\.[0-9a-f]{12}\.tmp$`)
+
+// SweepTemps removes what interrupted calls of WriteFile left beside path:
+// files over a minute old whose writer is no longer running.
+func SweepTemps(path string) {
+	dir, name := filepath.Split(path)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		match := tempName.FindStringSubmatch(entry.Name())
+		if match == nil || match[1] != name {
+			continue
+		}
+		pid, _ := strconv.Atoi(match[2])
+		info, err := entry.Info()
+		if err == nil && time.Since(info.ModTime()) > time.Minute && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// Lock takes the lock at path, against goroutines and processes alike. The
+// lock file must never be deleted: that would let a second holder in.
+func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, LockWait)
+	defer cancel()
+	lock := flock.New(path)
+	held, err := lock.TryLockContext(ctx, 2*time.Millisecond)
+	if ctx.Err() != nil {
+		err = nil
+	}
+	return release(lock, held, err)
+}
+
+// TryLock is Lock without the wait.
+func TryLock(path string) (unlock func(), err error) {
+	lock := flock.New(path)
+	held, err := lock.TryLock()
+	return release(lock, held, err)
+}
+
+func release(lock *flock.Flock, held bool, err error) (func(), error) {
+	if held {
+		return func() { _ = lock.Unlock() }, nil
+	}
+	if err == nil {
+		err = &fs.PathError{Op: "lock", Path: lock.Path(), Err: ErrLocked}
+	}
+	return nil, err
+}
+
+// Resolve follows the symbolic links in as much of a path as exists, so that
+// every process arrives at one name for it, before and after it is created.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	dir := filepath.Dir(path)
+	if dir == path {
+		return path
+	}
+	return filepath.Join(Resolve(dir), filepath.Base(path))
+}

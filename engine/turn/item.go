@@ -1,0 +1,110 @@
+package turn
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Kind says who produced an item and what it is.
+type Kind uint8
+
+// The kinds of item. Their numbers are stored, so new ones go at the end.
+const (
+	User Kind = iota + 1
+	Developer
+	Assistant
+	Reasoning
+	Call
+	Output
+	Foreign // the work of another provider, such as a hosted search
+)
+
+// IsMessage reports whether the kind is a message to the model.
+func (k Kind) IsMessage() bool { return k == User || k == Developer }
+
+// FromModel reports whether the kind is something that a model produces.
+func (k Kind) FromModel() bool { return k == Assistant || k == Reasoning || k == Call }
+
+// An Item is one entry of a conversation.
+type Item struct {
+	Kind  Kind
+	Parts []Part // everything but a Call has these
+
+	CallID    string   // Call and Output
+	Tool      ToolName // Call
+	Arguments string   // Call: JSON, or plain text when Freeform
+	Freeform  bool
+}
+
+// A Part is a run of text or one attachment.
+type Part struct {
+	Text       string
+	Attachment *Attachment
+}
+
+// An Attachment is an image or a file. Only an image that came inline has a
+// MIME type and data.
+type Attachment struct {
+	MIME   string
+	Base64 string
+}
+
+// Message makes an item that holds one run of text.
+func Message(kind Kind, text string) Item {
+	return Item{Kind: kind, Parts: []Part{{Text: text}}}
+}
+
+// Text joins the item's runs of text with newlines.
+func (it Item) Text() string { return JoinText(it.Parts) }
+
+// JoinText joins the runs of text among parts with newlines.
+func JoinText(parts []Part) string {
+	texts := make([]string, 0, len(parts))
+	for _, p := range parts {
+		if p.Attachment == nil {
+			texts = append(texts, p.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// HasAttachment reports whether any of the parts is one.
+func HasAttachment(parts []Part) bool {
+	return slices.ContainsFunc(parts, func(p Part) bool { return p.Attachment != nil })
+}
+
+// History is a conversation so far, oldest item first.
+type History []Lazy[Item]
+
+// HistoryOf makes a History from items that are already decoded.
+func HistoryOf(items ...Item) History {
+	h := make(History, len(items))
+	for i, it := range items {
+		h[i] = Known(it)
+	}
+	return h
+}
+
+var xmlText = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'")
+
+// Folder returns the working folder that Codex names in its opening messages,
+// or "" when there is none.
+func (h History) Folder() string {
+	for i := range h {
+		it, err := h[i].Get()
+		if err != nil || !it.Kind.IsMessage() {
+			break
+		}
+		for _, p := range it.Parts {
+			if !strings.HasPrefix(p.Text, "<environment_context>") {
+				continue
+			}
+			_, rest, _ := strings.Cut(p.Text, "<cwd>")
+			if folder, _, ok := strings.Cut(rest, "</cwd>"); ok {
+				return path.Clean(xmlText.Replace(folder))
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,135 @@
+package turn
+
+import (
+	"strings"
+	"sync"
+)
+
+// MaxReplyBytes bounds the text of one reply, far above any model's output
+// limit, so that a CLI that floods cannot fill memory.
+const MaxReplyBytes = 16 << 20
+
+// Stop says why the model stopped.
+type Stop string
+
+// The stop reasons. Whatever else the CLI reports becomes StopUnknown.
+const (
+	StopEndTurn     Stop = "end_turn"
+	StopMaxTokens   Stop = "max_tokens"
+	StopMaxRequests Stop = "max_turn_requests"
+	StopRefusal     Stop = "refusal"
+	StopCancelled   Stop = "cancelled"
+	StopUnknown     Stop = "unknown"
+)
+
+// ParseStop maps the CLI's word for a stop through the list above.
+func ParseStop(word string) Stop {
+	switch stop := Stop(word); stop {
+	case StopEndTurn, StopMaxTokens, StopMaxRequests, StopRefusal, StopCancelled:
+		return stop
+	default:
+		return StopUnknown
+	}
+}
+
+// An Event is one step of a reply. Exactly one of Delta, Item and End is set.
+type Event struct {
+	Kind  Kind   // of the item that Delta belongs to
+	Delta string // more of the open item, or the start of a new one
+	Item  *Item  // a finished item
+	End   *End   // the last event
+}
+
+// End closes a reply.
+type End struct {
+	Stop    Stop
+	Usage   *Usage // of the last model call; nil when unknown
+	Failure *Failure
+}
+
+// A Reply carries events from the goroutine that produces them to the one
+// that writes them out. Producing never blocks, so a slow reader cannot stall
+// a session.
+type Reply struct {
+	// The producer owns these.
+	open  Kind
+	text  strings.Builder
+	items []Item
+	size  int
+
+	ready chan struct{}
+	mu    sync.Mutex // guards queue
+	queue []Event
+}
+
+// NewReply returns an empty reply.
+func NewReply() *Reply { return &Reply{ready: make(chan struct{}, 1)} }
+
+// Say adds Assistant or Reasoning text. It reports false once the reply is
+// past MaxReplyBytes.
+func (r *Reply) Say(kind Kind, delta string) bool {
+	if r.size += len(delta); delta == "" || r.size > MaxReplyBytes {
+		return r.size <= MaxReplyBytes
+	}
+	if kind != r.open {
+		r.Break()
+		r.open = kind
+	}
+	r.text.WriteString(delta)
+	r.push(Event{Kind: kind, Delta: delta})
+	return true
+}
+
+// Break finishes the open item, if there is one.
+func (r *Reply) Break() {
+	if r.open == 0 {
+		return
+	}
+	item := Message(r.open, r.text.String())
+	r.items = append(r.items, item)
+	r.open = 0
+	r.text.Reset()
+	r.push(Event{Item: &item})
+}
+
+// Items returns the finished items.
+func (r *Reply) Items() []Item { return r.items }
+
+// Empty reports whether nothing has been said.
+func (r *Reply) Empty() bool { return r.size == 0 }
+
+// Finish ends the reply. Calls and the end become visible together, so a
+// caller never runs half of a batch.
+func (r *Reply) Finish(stop Stop, usage *Usage, calls ...Item) {
+	r.Break()
+	events := make([]Event, 0, len(calls)+1)
+	for i := range calls {
+		events = append(events, Event{Item: &calls[i]})
+	}
+	r.push(append(events, Event{End: &End{Stop: stop, Usage: usage}})...)
+}
+
+// Fail ends the reply and leaves the open item unfinished.
+func (r *Reply) Fail(f *Failure) { r.push(Event{End: &End{Failure: f}}) }
+
+func (r *Reply) push(events ...Event) {
+	r.mu.Lock()
+	r.queue = append(r.queue, events...)
+	r.mu.Unlock()
+	select {
+	case r.ready <- struct{}{}:
+	default:
+	}
+}
+
+// Ready signals that Take may have something.
+func (r *Reply) Ready() <-chan struct{} { return r.ready }
+
+// Take returns the waiting events, and keeps spare as its next queue.
+func (r *Reply) Take(spare []Event) []Event {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	events := r.queue
+	r.queue = spare[:0]
+	return events
+}
