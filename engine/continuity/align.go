@@ -1,0 +1,133 @@
+package continuity
+
+import (
+	"slices"
+	"strings"
+
+	"gateway/engine/turn"
+)
+
+// An alignment lays a request's history beside a state's marks.
+type alignment struct {
+	// matched has one mark for each of the first items of the history.
+	matched []Mark
+	// missing are the marks after the last match.
+	missing []Mark
+	// tail is the items after the last match.
+	tail []turn.Item
+}
+
+// align walks both lists, passing over marks that optional allows. It compares
+// raw bytes first, and decodes an item only where those differ.
+func align(marks []Mark, history turn.History, optional func(i int) bool) (alignment, error) {
+	a := alignment{matched: make([]Mark, 0, len(history)+4), missing: marks}
+	next := 0 // the first mark after the last match
+	for i := range history {
+		found, mark, err := find(marks, next, &history[i], optional)
+		if err != nil {
+			return a, err
+		}
+		if found >= 0 {
+			next = found + 1
+		} else if mark.Kind != turn.Reasoning || next == len(marks) {
+			break // reasoning that we did not send is harmless, and passed over
+		}
+		a.matched, a.missing = append(a.matched, mark), marks[next:]
+	}
+	for i := len(a.matched); i < len(history); i++ {
+		it, err := history[i].Get()
+		if err != nil {
+			return a, err
+		}
+		a.tail = append(a.tail, it)
+	}
+	return a, nil
+}
+
+// find looks for an item's mark, from marks[next] up to the first that is not
+// optional. Without one it returns -1 and a new mark.
+func find(marks []Mark, next int, item *turn.Lazy[turn.Item], optional func(int) bool) (int, Mark, error) {
+	sum := item.Sum()
+	if next < len(marks) && sum != 0 && marks[next].raw == sum {
+		return next, marks[next], nil
+	}
+	it, err := item.Get()
+	if err != nil || next == len(marks) {
+		return -1, Mark{Kind: it.Kind}, err
+	}
+	d := digestItem(it)
+	for i := next; i < len(marks); i++ {
+		if mark := marks[i]; mark.Digest == d || mark.joined == d {
+			mark.raw = sum
+			return i, mark, nil
+		}
+		if !optional(i) {
+			break
+		}
+	}
+	return -1, Mark{Kind: it.Kind, Digest: d, Prompt: standing, raw: sum}, nil
+}
+
+// lastMatched is the newest matched mark that is not reasoning.
+func (a alignment) lastMatched() Mark {
+	for _, m := range slices.Backward(a.matched) {
+		if m.Kind != turn.Reasoning {
+			return m
+		}
+	}
+	return Mark{}
+}
+
+// takeResults splits the tail into the results of the given calls and the
+// rest. Each call needs exactly one result, ahead of anything the user said.
+func takeResults(tail []turn.Item, calls []string) (rest []turn.Item, ok bool) {
+	open := make(map[string]bool, len(calls))
+	for _, id := range calls {
+		open[id] = true
+	}
+	for _, it := range tail {
+		switch {
+		case it.Kind == turn.Output && open[it.CallID]:
+			delete(open, it.CallID)
+		case len(open) > 0 && it.Kind != turn.Developer:
+			return nil, false
+		case it.Kind != turn.Reasoning:
+			rest = append(rest, it)
+		}
+	}
+	return rest, len(open) == 0
+}
+
+// hasStrayResult finds a result among items whose call is not among them.
+func hasStrayResult(items []turn.Item) bool {
+	open := map[string]bool{}
+	for _, it := range items {
+		switch it.Kind {
+		case turn.Call:
+			open[it.CallID] = true
+		case turn.Output:
+			if !open[it.CallID] {
+				return true
+			}
+			delete(open, it.CallID)
+		default:
+		}
+	}
+	return len(open) > 0
+}
+
+// hasHistory reports whether items hold more than messages. The findings that
+// Codex adds after /review do not count when reviews is set.
+func hasHistory(items []turn.Item, reviews bool) bool {
+	for i, it := range items {
+		isReview := reviews && it.Kind == turn.Assistant && i > 0 && strings.HasPrefix(items[i-1].Text(), "<user_action>")
+		if !it.Kind.IsMessage() && !isReview {
+			return true
+		}
+	}
+	return false
+}
+
+func hasKind(items []turn.Item, kind turn.Kind) bool {
+	return slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == kind })
+}

@@ -1,0 +1,59 @@
+package continuity
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+)
+
+// A Digest is a hash of content that holds across processes and releases.
+type Digest [16]byte
+
+func digest(fields ...string) Digest {
+	h := sha256.New()
+	for _, field := range fields {
+		_ = binary.Write(h, binary.BigEndian, uint64(len(field)))
+		_, _ = io.WriteString(h, field)
+	}
+	return Digest(h.Sum(nil))
+}
+
+// digestItem ignores how a client splits text into parts or spaces its JSON.
+func digestItem(it turn.Item) Digest {
+	kind := it.Kind
+	if kind == turn.Reasoning {
+		kind = turn.Assistant // some clients send a summary back as plain text
+	}
+	arguments := jsontext.Value(it.Arguments)
+	if it.Kind == turn.Call && !it.Freeform {
+		_ = arguments.Canonicalize(jsontext.CanonicalizeRawInts(false)) // left as it is on failure
+	}
+	fields := []string{string(rune(kind)), it.CallID, it.Tool.Namespace, it.Tool.Name, string(arguments)}
+	var text []byte
+	for _, p := range it.Parts {
+		if text = append(text, p.Text...); p.Attachment != nil {
+			fields = append(fields, p.Attachment.Base64)
+		}
+	}
+	return digest(append(fields, string(text))...)
+}
+
+func digestTool(t turn.Tool) Digest {
+	kind, parameters := "function", jsontext.Value(t.Parameters)
+	if t.Freeform {
+		kind = "freeform"
+	}
+	_ = parameters.Canonicalize() // left as it is on failure
+	return digest(kind, t.Namespace, t.Name, t.Description, string(parameters), t.Grammar)
+}
+
+func digestSchema(schema string) Digest {
+	if schema == "" {
+		return Digest{}
+	}
+	return digest(schema)
+}

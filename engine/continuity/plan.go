@@ -1,0 +1,283 @@
+package continuity
+
+import (
+	"slices"
+
+	"gateway/engine/turn"
+)
+
+// Move is how a request reaches the model.
+type Move uint8
+
+// The moves.
+const (
+	// Seed opens a new CLI session with its first prompt.
+	Seed Move = iota + 1
+	// Prompt sends a new prompt, once any prompt still open is cancelled and
+	// the CLI's history is cut back to Next.Prompts.
+	Prompt
+	// Deliver answers the calls that the CLI is holding.
+	Deliver
+	// Acknowledge has nothing to do: the caller already holds the whole reply.
+	Acknowledge
+)
+
+// A Plan is what to do for one request.
+type Plan struct {
+	Move Move
+	// Launch is set when the move needs a new CLI process, and Reinstruct
+	// when that process needs a new system prompt.
+	Launch, Reinstruct bool
+	// Tell is what the model has yet to see, in order.
+	Tell []Told
+	// Announce names the tools that the model has yet to hear of.
+	Announce []turn.ToolName
+	// Next is the state once the move is under way.
+	Next State
+}
+
+// Told is an item with the index of its mark in Plan.Next.
+type Told struct {
+	turn.Item
+	Mark int
+}
+
+// Items returns what the plan tells, without the marks.
+func (p *Plan) Items() []turn.Item {
+	items := make([]turn.Item, len(p.Tell))
+	for i, t := range p.Tell {
+		items[i] = t.Item
+	}
+	return items
+}
+
+// Rules is the set of moves that a conversation may make.
+type Rules uint8
+
+const (
+	// Strict allows only the results of the held calls, or new messages after
+	// a finished turn.
+	Strict Rules = iota
+	// Resumable also allows whatever the CLI can do without a second seed.
+	Resumable
+	// forking is Resumable for a history that was copied from another
+	// conversation, perhaps without its tool steps.
+	forking
+)
+
+// Decide plans a request against a state, which it leaves untouched. Its
+// error is a *turn.Failure.
+func Decide(rules Rules, state *State, req *turn.Request) (*Plan, error) {
+	plan, err := decide(rules, state, req)
+	if err != nil && rules == Strict && state.Started() {
+		if _, otherwise := decide(Resumable, state, req); otherwise == nil {
+			return nil, turn.AsFailure(err, turn.InvalidRequest).Avoidable()
+		}
+	}
+	return plan, err
+}
+
+// Fork plans the first request of a conversation that starts from a copy of
+// its parent's session. Running says that the parent is in mid-turn.
+func Fork(parent *State, running bool, req *turn.Request) (*Plan, error) {
+	copied := *parent
+	copied.warm = false
+	copied.Released()
+	if running {
+		// The copy may catch steps that the parent takes meanwhile, so the turn
+		// in progress is left out of it.
+		for _, m := range parent.Marks {
+			if m.Kind == turn.User && m.Prompt != owed {
+				copied.Prompts = m.Prompt
+			}
+		}
+	}
+	plan, err := decide(forking, &copied, req)
+	if err != nil && turn.AsFailure(err, turn.InvalidRequest).Code == turn.Refused {
+		return nil, turn.Refuse(turn.SessionMissing)
+	}
+	return plan, err
+}
+
+// A planner holds one decision's working.
+type planner struct {
+	rules   Rules
+	state   *State
+	req     *turn.Request
+	setup   Setup
+	raw     rawSetup
+	history turn.History // the request's, after its instructions
+	alignment
+}
+
+func decide(rules Rules, state *State, req *turn.Request) (*Plan, error) {
+	p := &planner{rules: rules, state: state, req: req}
+	var err error
+	if p.setup, p.raw, err = state.setupOf(req); err != nil {
+		return nil, err
+	}
+	p.history = req.History[len(p.raw.messages):]
+
+	// After a compaction the caller's history is messages alone, as at the start.
+	if !state.Started() || state.Phase == Summarised && req.Purpose != turn.Compaction {
+		standalone, err := p.standalone()
+		switch {
+		case err != nil:
+			return nil, err
+		case standalone:
+			return p.seed()
+		case !state.Started():
+			return nil, turn.Refuse(turn.SessionMissing)
+		}
+	}
+	if rules == Strict && p.setup != state.Setup {
+		return nil, turn.Refuse(turn.FingerprintChanged)
+	}
+	if p.alignment, err = align(state.Marks, p.history, p.optional()); err != nil {
+		return nil, err
+	}
+	if cut, edited := p.firstEdit(); edited {
+		return p.rewind(cut)
+	}
+	return p.extend()
+}
+
+func (p *planner) standalone() (bool, error) {
+	for i := range p.history {
+		if it, err := p.history[i].Get(); err != nil || !it.Kind.IsMessage() {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// optional says which marks the caller's history may lack without having been
+// edited.
+func (p *planner) optional() func(int) bool {
+	marks := p.state.Marks
+	lastReply := len(marks)
+	for lastReply > 0 && marks[lastReply-1].Kind.FromModel() {
+		lastReply--
+	}
+	return func(i int) bool {
+		switch m := marks[i]; {
+		case m.Kind == turn.Reasoning || m.Prompt == owed:
+			return true
+		case p.rules == forking && m.Kind != turn.User:
+			return true
+		case i >= lastReply: // it may have been cut off on its way
+			return p.rules != Strict || p.state.Phase == Unfinished
+		default:
+			return m.Aside
+		}
+	}
+}
+
+// firstEdit finds the earliest prompt that holds something which the caller
+// has since taken back.
+func (p *planner) firstEdit() (prompt int, edited bool) {
+	optional, offset := p.optional(), len(p.state.Marks)-len(p.missing)
+	prompt = p.state.Prompts
+	for i, m := range p.missing {
+		// A request for a summary stays only if it shares a prompt with real work.
+		ownPrompt := m.Aside && m.Prompt > p.lastMatched().Prompt
+		if !optional(offset+i) || ownPrompt {
+			prompt, edited = min(prompt, m.Prompt), true
+		}
+	}
+	return prompt, edited
+}
+
+func (p *planner) seed() (*Plan, error) {
+	var err error
+	if p.alignment, err = align(nil, p.history, nil); err != nil {
+		return nil, err
+	}
+	if !hasKind(p.tail, turn.User) {
+		return nil, turn.Failf(turn.InvalidRequest, "The request is not valid: input has no user message.")
+	}
+	return p.plan(Seed, 0)
+}
+
+// rewind drops what the user edited away. What follows the edit must be new
+// messages: anything else would be a history sent a second time.
+func (p *planner) rewind(keep int) (*Plan, error) {
+	endsInUser := hasKind(p.tail, turn.User) || len(p.tail) == 0 && p.lastMatched().Kind == turn.User
+	if p.rules == Strict || hasHistory(p.tail, true) || !endsInUser {
+		return nil, turn.Refuse(turn.PrefixDiverged)
+	}
+	return p.plan(Prompt, keep)
+}
+
+// extend plans a request that keeps the whole history and may add to it.
+func (p *planner) extend() (*Plan, error) {
+	calls := p.openCalls()
+	rest, ok := takeResults(p.tail, calls)
+	holding := p.state.Phase == Holding
+	switch {
+	case len(p.missing) > 0 && len(rest) > 0 && rest[0].Kind.FromModel(),
+		p.lastMatched().Kind == 0 && hasHistory(rest, false):
+		return nil, turn.Refuse(turn.PrefixDiverged)
+	case !ok || hasStrayResult(rest) || p.rules == Strict && !p.strictlyContinues(rest):
+		return nil, turn.Refuse(turn.UnexpectedTail)
+	case len(calls) > 0 && p.req.Choice.Required && !hasKind(rest, turn.User):
+		return nil, turn.Refuse(turn.ForcedChoice)
+	case len(p.tail) == 0:
+		return p.repeat()
+	case holding && digestSchema(p.req.Schema) == p.state.Schema:
+		return p.plan(Deliver, p.state.Prompts)
+	case holding && p.rules == Strict: // a schema is fixed for the length of a prompt
+		return nil, turn.Refuse(turn.FingerprintChanged)
+	default:
+		return p.plan(Prompt, p.state.Prompts)
+	}
+}
+
+// openCalls are the pending calls that the caller received.
+func (p *planner) openCalls() []string {
+	if len(p.state.Pending) == 0 {
+		return nil
+	}
+	var calls []string
+	for i := len(p.matched) - 1; i >= 0 && p.matched[i].Kind.FromModel(); i-- {
+		if it, _ := p.history[i].Get(); it.Kind == turn.Call && slices.Contains(p.state.Pending, it.CallID) {
+			calls = append(calls, it.CallID)
+		}
+	}
+	return calls
+}
+
+// strictlyContinues checks the tail less its tool results. Developer messages
+// ride along with either kind of step.
+func (p *planner) strictlyContinues(rest []turn.Item) bool {
+	switch p.state.Phase {
+	case Holding:
+		return !hasHistory(rest, false) && !hasKind(rest, turn.User)
+	case Unfinished: // a retry after a failure may add nothing
+		return !hasHistory(rest, false)
+	default:
+		return !hasHistory(rest, false) && hasKind(rest, turn.User)
+	}
+}
+
+// repeat plans a request that adds nothing: the caller did not get the end of
+// the reply, or wants another.
+func (p *planner) repeat() (*Plan, error) {
+	last := p.lastMatched()
+	switch {
+	case p.rules != Strict && last.Kind.IsMessage() && last.Prompt != owed && p.onlyMessagesUnder(last.Prompt):
+		return p.plan(Prompt, last.Prompt) // ask again, as if for the first time
+	case p.state.Phase == Holding:
+		return p.plan(Deliver, p.state.Prompts)
+	case p.state.Phase != Unfinished && len(p.missing) == 0:
+		return &Plan{Move: Acknowledge, Next: *p.state}, nil
+	default:
+		return p.plan(Prompt, p.state.Prompts)
+	}
+}
+
+func (p *planner) onlyMessagesUnder(prompt int) bool {
+	return !slices.ContainsFunc(p.matched, func(m Mark) bool {
+		return m.Prompt >= prompt && !m.Kind.IsMessage() && m.Kind != turn.Reasoning
+	})
+}

@@ -1,0 +1,125 @@
+// Package continuity decides, from what a session has seen and a request, the
+// move to make or the reason to refuse. It is pure, and what it keeps of a
+// conversation is hashes and ids.
+package continuity
+
+import (
+	"slices"
+
+	"gateway/engine/turn"
+)
+
+// State is what one conversation's model has seen. The zero value is a
+// conversation that has not started.
+type State struct {
+	Setup Setup `json:"setup"`
+	Phase Phase `json:"phase"`
+	// Marks mirror the caller's history after its instructions.
+	Marks []Mark `json:"marks"`
+	// Tools are the tools that the model has been told of.
+	Tools []Mark `json:"tools"`
+	// Pending are the ids of the calls that await results.
+	Pending []string `json:"pending,omitempty"`
+	// Prompts is how many prompts stand in the CLI's history.
+	Prompts int `json:"prompts"`
+	// Schema is the output schema of the latest prompt.
+	Schema Digest `json:"schema,omitzero"`
+
+	warm bool     // a process is running with this setup
+	raw  rawSetup // lets an unchanged setup pass without being decoded
+}
+
+// Phase is where a conversation stands between two requests.
+type Phase string
+
+// The phases.
+const (
+	New        Phase = ""
+	Idle       Phase = "idle"       // the turn is finished
+	Holding    Phase = "holding"    // the CLI is waiting for tool results
+	Unfinished Phase = "unfinished" // the turn is under way, or was cut off
+	Summarised Phase = "summarised" // the caller has its compaction summary
+)
+
+// A Mark stands for one item or tool.
+type Mark struct {
+	Kind   turn.Kind `json:"kind,omitzero"`
+	Digest Digest    `json:"digest"`
+	// Prompt is the index of the CLI prompt under which the model saw it.
+	Prompt int `json:"prompt"`
+	// Aside is set on a request for a summary, which the caller never keeps.
+	Aside bool `json:"aside,omitzero"`
+
+	raw    uint64 // the Sum of the bytes that it last came as
+	joined Digest // of an answer with its reasoning written in front
+}
+
+// Values of Mark.Prompt that are not indexes.
+const (
+	owed     = -1 // the model has not answered it yet, so it may not have seen it
+	standing = -2 // in the system prompt
+)
+
+// Started reports whether the CLI holds a session for the conversation.
+func (s *State) Started() bool { return s.Phase != New }
+
+// Answered records that the model has answered under the prompt with this
+// index, and so has seen all that it was sent.
+func (s *State) Answered(prompt int) {
+	s.Prompts = prompt + 1
+	for _, marks := range [][]Mark{s.Marks, s.Tools} {
+		for i := range marks {
+			if marks[i].Prompt == owed {
+				marks[i].Prompt = prompt
+			}
+		}
+	}
+}
+
+// Arrived records that some marks reached the model, though it never answered.
+func (s *State) Arrived(marks []int) {
+	for _, i := range marks {
+		if i >= 0 && i < len(s.Marks) {
+			s.Marks[i].Prompt = s.Prompts - 1
+		}
+	}
+}
+
+// Replied records the items of a response and the phase that it ended in.
+func (s *State) Replied(items []turn.Item, phase Phase) {
+	s.Phase = phase
+	for i, it := range items {
+		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1}
+		if it.Kind == turn.Assistant && i > 0 && items[i-1].Kind == turn.Reasoning {
+			mark.joined = digestItem(turn.Message(turn.Assistant, items[i-1].Text()+it.Text()))
+		}
+		if it.Kind == turn.Call {
+			s.Pending = append(s.Pending, it.CallID)
+		}
+		s.Marks = append(s.Marks, mark)
+	}
+}
+
+// Released records that the CLI no longer holds the pending calls. Their
+// results can still be told to the model as text.
+func (s *State) Released() {
+	if s.Phase == Holding {
+		s.Phase = Unfinished
+	}
+}
+
+// Shed gives up the newest of the conversation to make room for a summary:
+// first what the model never took in, then one prompt at a time. It reports
+// false when nothing is left to give up.
+func (s *State) Shed() bool {
+	unseen := slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == owed && !m.Aside })
+	if !unseen {
+		if s.Prompts == 0 {
+			return false
+		}
+		s.Prompts--
+	}
+	gone := func(m Mark) bool { return m.Prompt == owed || m.Prompt >= s.Prompts }
+	s.Marks, s.Tools = slices.DeleteFunc(s.Marks, gone), slices.DeleteFunc(s.Tools, gone)
+	return true
+}

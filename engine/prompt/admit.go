@@ -1,0 +1,58 @@
+package prompt
+
+import (
+	"slices"
+
+	"gateway/engine/turn"
+)
+
+// MaxNewBytes bounds what one request may add to a conversation. It is several
+// times any model's context.
+const MaxNewBytes = 16 << 20
+
+// Admit checks that a request's new items and its tool choice can be put to the
+// model. An attachment that the model cannot take is refused in a message. In a
+// tool result it gives way to a note, because the caller cannot take a result
+// back and its conversation would be stuck for good.
+func Admit(items []turn.Item, req *turn.Request, model turn.Model) ([]turn.Item, error) {
+	items, size := slices.Clone(items), 0
+	for i := range items {
+		it := &items[i]
+		it.Parts, size = slices.Clone(it.Parts), size+len(it.Arguments)
+		for j, p := range it.Parts {
+			switch size += len(p.Text); {
+			case p.Attachment == nil:
+			case model.Images && p.Attachment.MIME != "":
+				size += len(p.Attachment.Base64)
+			case it.Kind == turn.Output:
+				it.Parts[j] = turn.Part{Text: NoImage}
+			case model.Images:
+				return nil, turn.Failf(turn.ImageUnsupported, "Only images sent inline as data URIs are supported, so remove the link or file.")
+			default:
+				return nil, turn.Fail(turn.ImageUnsupported)
+			}
+		}
+	}
+	if size > MaxNewBytes {
+		return nil, turn.Failf(turn.TooLarge, "The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
+	}
+	return items, checkChoice(req)
+}
+
+func checkChoice(req *turn.Request) error {
+	if !req.Choice.Required && len(req.Choice.Only) == 0 {
+		return nil
+	}
+	tools, err := req.Tools.Get()
+	if err != nil {
+		return err
+	}
+	offered := make(map[turn.ToolName]bool, len(tools))
+	for _, t := range tools {
+		offered[t.ToolName] = true
+	}
+	if len(tools) == 0 || slices.ContainsFunc(req.Choice.Only, func(name turn.ToolName) bool { return !offered[name] }) {
+		return turn.Failf(turn.InvalidRequest, "The request is not valid: tool_choice asks for a tool that is not in tools.")
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+// Package prompt holds every word that the gateway itself says to the model,
+// and lays out the caller's text among them. It is pure: equal input gives
+// equal bytes, which is what lets xAI's cache hit.
+package prompt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+// schemaBudget is how much of the system prompt tool schemas may take. Tools
+// past it are listed by name.
+const schemaBudget = 64 << 10
+
+const withTools = "Call the tools below with use_tool, giving tool_name and an inline tool_input. " +
+	"Their schemas are complete, so never call search_tool for them, whatever a reminder says, and never use the file forms. " +
+	"Make independent calls together. Where instructions name a tool, they mean the one listed with the prefix " + toolhost.Prefix + ".\n"
+
+const withoutTools = "You have no tools, so do not call search_tool or use_tool.\n"
+
+// System is the system prompt. The caller's instructions come last because
+// they differ the most between conversations.
+func System(instructions string, catalog *toolhost.Catalog) string {
+	if len(catalog.Entries) == 0 {
+		return withoutTools + "\n" + instructions
+	}
+	return withTools + describe(catalog.Entries) + "\n" + instructions
+}
+
+// NewTools announces tools that the system prompt does not list.
+func NewTools(entries []toolhost.Entry) string {
+	return "These tools are new or have changed. Call them with use_tool; no search is needed.\n" + describe(entries)
+}
+
+func describe(entries []toolhost.Entry) string {
+	var (
+		b         strings.Builder
+		namespace string
+		unlisted  []string
+	)
+	b.WriteString("<tools>\n")
+	for _, e := range entries {
+		text := fmt.Sprintf("## %s%s\n%s\nInput: %s\n", toolhost.Prefix, e.Alias, e.Help(), e.Schema())
+		if e.Namespace != namespace && e.NamespaceHelp != "" {
+			text = fmt.Sprintf("# %s: %s\n%s", e.Namespace, e.NamespaceHelp, text)
+		}
+		if b.Len()+len(text) > schemaBudget {
+			unlisted = append(unlisted, toolhost.Prefix+e.Alias)
+			continue
+		}
+		namespace = e.Namespace
+		b.WriteString(text)
+	}
+	if len(unlisted) > 0 {
+		fmt.Fprintf(&b, "# Get the schema from search_tool before you call one of these\n%s\n", strings.Join(unlisted, " "))
+	}
+	b.WriteString("</tools>\n")
+	return b.String()
+}
+
+// Message lays items out as one message: its text, then its images. The user's
+// words stand bare and everything else is labelled.
+func Message(items []turn.Item) []turn.Part {
+	var (
+		texts  []string
+		images []turn.Part
+	)
+	for _, it := range items {
+		if text := label(it); text != "" {
+			texts = append(texts, text)
+		}
+		for _, p := range it.Parts {
+			if p.Attachment != nil {
+				images = append(images, p)
+			}
+		}
+	}
+	return slices.Insert(images, 0, turn.Part{Text: strings.Join(texts, "\n\n")})
+}
+
+func label(it turn.Item) string {
+	switch it.Kind {
+	case turn.User:
+		return it.Text()
+	case turn.Developer:
+		return "<developer>\n" + it.Text() + "\n</developer>"
+	case turn.Assistant:
+		return "<earlier_reply>\n" + it.Text() + "\n</earlier_reply>"
+	case turn.Call:
+		return fmt.Sprintf("<earlier_call tool=%q>\n%s\n</earlier_call>", it.Tool.Name, it.Arguments)
+	case turn.Output:
+		return fmt.Sprintf("<tool_result tool=%q>\n%s\n</tool_result>", it.Tool.Name, it.Text())
+	default:
+		return ""
+	}
+}
+
+// Note wraps a remark of the gateway's, to be laid out with the caller's items.
+func Note(text string) turn.Item { return turn.Message(turn.Developer, text) }
+
+// Choice states a limit on tools, which the CLI has no setting for. It is one
+// note, or none.
+func Choice(choice turn.Choice, catalog *toolhost.Catalog) []turn.Item {
+	if len(catalog.Entries) == 0 {
+		return nil
+	}
+	if choice.None {
+		return []turn.Item{Note("Answer this without calling any tool.")}
+	}
+	var names, rules []string
+	for _, e := range catalog.Entries {
+		if slices.Contains(choice.Only, e.ToolName) {
+			names = append(names, toolhost.Prefix+e.Alias)
+		}
+	}
+	if choice.Required {
+		rules = append(rules, "Your next step must be a tool call.")
+	}
+	if len(names) > 0 {
+		rules = append(rules, "Call no tool but "+strings.Join(names, " or ")+".")
+	}
+	if choice.Single {
+		rules = append(rules, "Make one call at a time.")
+	}
+	if len(rules) == 0 {
+		return nil
+	}
+	return []turn.Item{Note(strings.Join(rules, " "))}
+}
+
+// Opening is what a new conversation is told ahead of the caller's messages.
+func Opening(lessons []string) []turn.Item {
+	if len(lessons) == 0 {
+		return nil
+	}
+	return []turn.Item{Note("Seen in earlier conversations in this project:\n- " + strings.Join(lessons, "\n- "))}
+}
+
+// The gateway's short remarks.
+const (
+	CarryOn      = "Your last step was cut off before it reached the user. Carry on from the last message or tool result."
+	Denied       = "That step was refused and none of its calls ran. Use only the tools that you were offered, or answer without one."
+	KeepPolling  = "The work is still in progress. Carry on, and wait longer between checks."
+	LateResults  = "The tool results below are real, in the order of the calls. They replace any note that those calls were not executed."
+	NotRun       = "This call did not reach the user's machine and was not run. Make it again if you still need it."
+	UnknownTool  = "That tool is not available for this step."
+	NoImage      = "[An image or file was left out here, because this model reads text only.]"
+	SeeAttached  = "My message is attached to the end of the last tool result. Treat it as coming from me."
+	Attached     = "The user's message:"
+	ShedForSpace = "The latest part of this conversation did not fit and is missing. Say so in the summary, so that it gets checked again."
+)

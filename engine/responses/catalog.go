@@ -1,0 +1,98 @@
+package responses
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+)
+
+type openAIModel struct {
+	ID      string `json:"id"`
+	Object  string `json:"object"`
+	Created int64  `json:"created"`
+	OwnedBy string `json:"owned_by"`
+}
+
+// codexModel has every key without which Codex drops the whole catalog.
+type codexModel struct {
+	Slug             string        `json:"slug"`
+	DisplayName      string        `json:"display_name"`
+	Description      string        `json:"description"`
+	BaseInstructions string        `json:"base_instructions"`
+	Efforts          []codexEffort `json:"supported_reasoning_levels"`
+	DefaultEffort    string        `json:"default_reasoning_level,omitzero"`
+	ShellType        string        `json:"shell_type"`
+	PatchToolType    string        `json:"apply_patch_tool_type"`
+	Visibility       string        `json:"visibility"`
+	SupportedInAPI   bool          `json:"supported_in_api"`
+	Priority         int           `json:"priority"`
+	SupportVerbosity bool          `json:"support_verbosity"`
+	Truncation       truncation    `json:"truncation_policy"`
+	Experimental     []string      `json:"experimental_supported_tools"`
+	ContextWindow    int           `json:"context_window,omitzero"`
+	Modalities       []string      `json:"input_modalities"`
+}
+
+type codexEffort struct {
+	Effort      string `json:"effort"`
+	Description string `json:"description"`
+}
+
+type truncation struct {
+	Mode  string `json:"mode"`
+	Limit int    `json:"limit"`
+}
+
+var effortHelp = map[string]string{
+	"low":    "Quickest, and lightest on your allowance",
+	"medium": "A balance of speed and depth",
+	"high":   "Thinks longest, for hard problems",
+}
+
+// Catalog lists models in OpenAI's shape (data) and Codex's (models) at once.
+func Catalog(models []turn.Model, baseInstructions string) []byte {
+	list := struct {
+		Object string        `json:"object"`
+		Data   []openAIModel `json:"data"`
+		Models []codexModel  `json:"models"`
+	}{Object: "list"}
+	for i, m := range models {
+		entry := codexModel{
+			Slug: m.Name, DisplayName: m.DisplayName, Description: "On your Grok subscription",
+			BaseInstructions: baseInstructions, DefaultEffort: m.DefaultEffort,
+			ShellType: "unified_exec", PatchToolType: "freeform", Visibility: "list", SupportedInAPI: true,
+			Priority: i + 1, Truncation: truncation{Mode: "tokens", Limit: 10_000},
+			ContextWindow: m.ContextWindow, Modalities: []string{"text"},
+		}
+		if m.Images {
+			entry.Modalities = append(entry.Modalities, "image")
+		}
+		for _, effort := range m.Efforts {
+			entry.Efforts = append(entry.Efforts, codexEffort{effort, effortHelp[effort]})
+		}
+		list.Models = append(list.Models, entry)
+		list.Data = append(list.Data, openAIModel{ID: m.Name, Object: "model", OwnedBy: "xai"})
+	}
+	body, _ := json.Marshal(list, lenient) // our own types always encode
+	return body
+}
+
+// Meter sets the headers that fill Codex's /status. An unknown figure sets
+// none, so that Codex does not show it as zero.
+func Meter(header http.Header, a turn.Allowance) {
+	if a.UsedPercent == nil {
+		return
+	}
+	header.Set("x-codex-primary-used-percent", strconv.FormatFloat(*a.UsedPercent, 'f', -1, 64))
+	if a.ResetsAt.IsZero() {
+		return
+	}
+	header.Set("x-codex-primary-reset-at", strconv.FormatInt(a.ResetsAt.Unix(), 10))
+	if !a.StartedAt.IsZero() {
+		header.Set("x-codex-primary-window-minutes", strconv.Itoa(int(a.ResetsAt.Sub(a.StartedAt)/time.Minute)))
+	}
+}

@@ -1,0 +1,141 @@
+package responses
+
+import (
+	"bytes"
+	"crypto/rand"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+)
+
+// An Encoder builds one response from a reply's events: as server-sent events
+// while it goes, or as one JSON document at the end.
+type Encoder struct {
+	stream   bool
+	out      bytes.Buffer
+	sequence int
+	response response
+
+	open  *form // of the item in progress
+	index int
+	at    event // locates that item
+}
+
+// NewEncoder starts a response.
+func NewEncoder(model string, stream bool, now time.Time) *Encoder {
+	e := &Encoder{stream: stream, response: response{
+		ID: "resp_" + rand.Text(), Object: "response", CreatedAt: now.Unix(), Model: model, Status: inProgress,
+	}}
+	e.emit(event{Type: "response.created", Response: &e.response})
+	e.Heartbeat()
+	return e
+}
+
+// Take returns what has been encoded since the last call. It is valid until
+// the encoder is used again.
+func (e *Encoder) Take() []byte { return e.out.Next(e.out.Len()) }
+
+// Heartbeat adds an event with no news. Codex's idle timer ignores comments.
+func (e *Encoder) Heartbeat() {
+	brief := e.response
+	brief.Output = nil
+	e.emit(event{Type: "response.in_progress", Response: &brief})
+}
+
+// Add encodes the next event.
+func (e *Encoder) Add(ev turn.Event) {
+	switch {
+	case ev.End != nil:
+		e.end(ev.End)
+	case ev.Item != nil:
+		if e.open == nil {
+			e.start(*ev.Item)
+			e.delta(ev.Item.Text() + ev.Item.Arguments)
+		}
+		e.finish(*ev.Item)
+	default:
+		if e.open == nil {
+			e.start(turn.Item{Kind: ev.Kind})
+		}
+		e.delta(ev.Delta)
+	}
+}
+
+func (e *Encoder) start(it turn.Item) {
+	e.open, e.index = formOf(it), len(e.response.Output)
+	e.at = event{ItemID: e.open.idPrefix + rand.Text(), OutputIndex: &e.index}
+	switch e.open {
+	case &messageForm:
+		e.at.ContentIndex = new(0)
+	case &reasoningForm:
+		e.at.SummaryIndex = new(0)
+	}
+	e.emit(event{Type: "response.output_item.added", OutputIndex: &e.index, Item: new(e.open.item(e.at.ItemID, it, inProgress))})
+	e.part(".added", "")
+}
+
+func (e *Encoder) delta(text string) {
+	ev := e.textEvent(".delta")
+	ev.Delta = &text
+	e.emit(ev)
+}
+
+func (e *Encoder) finish(it turn.Item) {
+	item := e.open.item(e.at.ItemID, it, completed)
+	ev := e.textEvent(".done")
+	ev.Arguments, ev.Input = item.Arguments, item.Input
+	if it.Kind != turn.Call {
+		ev.Text = new(it.Text())
+	}
+	e.emit(ev)
+	e.part(".done", it.Text())
+	e.emit(event{Type: "response.output_item.done", OutputIndex: &e.index, Item: &item})
+	e.response.Output, e.open = append(e.response.Output, item), nil
+}
+
+func (e *Encoder) textEvent(suffix string) event {
+	ev := e.at
+	ev.Type = e.open.textEvent + suffix
+	if e.open == &messageForm {
+		ev.Logprobs = []struct{}{}
+	}
+	return ev
+}
+
+func (e *Encoder) part(suffix, text string) {
+	if e.open.partType != "" {
+		ev := e.at
+		ev.Type, ev.Part = e.open.partEvent+suffix, e.open.part(text)
+		e.emit(ev)
+	}
+}
+
+func (e *Encoder) end(end *turn.End) {
+	r := &e.response
+	r.Status, r.Usage = completed, usageOf(end.Usage)
+	switch {
+	case end.Failure != nil:
+		r.Status, r.Error = failed, errorBodyOf(end.Failure)
+	case end.Stop == turn.StopMaxTokens:
+		r.Status, r.Incomplete = incomplete, &incompleteDetails{Reason: "max_output_tokens"}
+	}
+	e.emit(event{Type: "response." + string(r.Status), Response: r})
+	if !e.stream {
+		_ = json.MarshalWrite(&e.out, r, lenient) // our own types always encode
+	}
+}
+
+func (e *Encoder) emit(ev event) {
+	if !e.stream {
+		return
+	}
+	ev.Sequence = e.sequence
+	e.sequence++
+	e.out.WriteString("event: ")
+	e.out.WriteString(ev.Type)
+	e.out.WriteString("\ndata: ")
+	_ = json.MarshalWrite(&e.out, &ev, lenient) // our own types always encode
+	e.out.WriteString("\n\n")
+}

@@ -1,0 +1,230 @@
+// Package responses translates between OpenAI's Responses API, as Codex speaks
+// it, and package turn. It does no I/O.
+package responses
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/jsonerr"
+	"gateway/engine/turn"
+)
+
+// Limits on a request, far above what fits a model's context.
+const (
+	MaxBodyBytes = 64 << 20
+	MaxItems     = 100_000
+	MaxTools     = 4096
+)
+
+// Lone surrogates turn up in tool output that a client cut by UTF-16 length.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// A Request is a turn.Request with what only this API knows of it.
+type Request struct {
+	turn.Request
+	Stream bool
+	// DryRun asks for no output at all.
+	DryRun bool
+}
+
+type requestBody struct {
+	Model        string `json:"model"`
+	Stream       bool   `json:"stream"`
+	Generate     *bool  `json:"generate"`
+	Instructions string `json:"instructions"`
+	Input        input  `json:"input"`
+	Tools        span   `json:"tools"`
+	ToolChoice   choice `json:"tool_choice"`
+	Parallel     *bool  `json:"parallel_tool_calls"`
+	Previous     string `json:"previous_response_id"`
+	Reasoning    struct {
+		Effort string `json:"effort"`
+	} `json:"reasoning"`
+	Text struct {
+		Format format `json:"format"`
+	} `json:"text"`
+}
+
+// Parse scans body once. History items and tools are only marked out and
+// hashed, so the result points into body until it is no longer used.
+func Parse(header http.Header, body []byte) (*Request, error) {
+	wire := requestBody{Input: input{body: body}}
+	if err := decode(body, &wire, ""); err != nil {
+		return nil, err
+	}
+	switch {
+	case wire.Model == "":
+		return nil, invalid("model is missing")
+	case len(wire.Input.history) == 0:
+		return nil, invalid("input is missing or empty")
+	case wire.Previous != "":
+		return nil, invalid("previous_response_id is not supported; send the whole history with a thread-id header")
+	}
+	r := &Request{Stream: wire.Stream, DryRun: wire.Generate != nil && !*wire.Generate}
+	r.Request = turn.Request{
+		Model: wire.Model, Effort: wire.Reasoning.Effort, Instructions: wire.Instructions,
+		History: wire.Input.history, Choice: wire.ToolChoice.Choice,
+	}
+	r.Choice.Single = wire.Parallel != nil && !*wire.Parallel
+	if wire.Tools.end > 0 {
+		r.Tools = turn.Defer(body[wire.Tools.start:wire.Tools.end], 0, decodeTools)
+	}
+	var err error
+	if r.Schema, err = wire.Text.Format.schema(); err != nil {
+		return nil, err
+	}
+	return r, r.identify(header)
+}
+
+// identify reads who is asking, and why, from Codex's headers.
+func (r *Request) identify(header http.Header) error {
+	var meta struct {
+		Kind       string `json:"request_kind"`
+		Source     string `json:"thread_source"`
+		ForkedFrom string `json:"forked_from_thread_id"`
+		Parent     string `json:"parent_thread_id"`
+	}
+	const name = "x-codex-turn-metadata"
+	if text := header.Get(name); text != "" && decode([]byte(text), &meta, name) != nil {
+		return invalid("the %s header is not the JSON object that Codex sends", name)
+	}
+	// Sub-agents share their parent's session id, so the thread id comes first.
+	r.Conversation = cmp.Or(header.Get("thread-id"), header.Get("session-id"))
+	r.Parent = cmp.Or(meta.ForkedFrom, meta.Parent, header.Get("x-codex-parent-thread-id"))
+	switch {
+	case meta.Source == "thread_title":
+		r.Purpose = turn.Title
+	case meta.Kind == "memory" || meta.Source == "memory_consolidation":
+		r.Purpose = turn.Memory
+	case meta.Kind == "prewarm":
+		r.Purpose = turn.Prewarm
+	case meta.Source == "system":
+		r.Purpose = turn.Recap
+	case meta.Kind == "compaction":
+		r.Purpose, r.Choice = turn.Compaction, turn.Choice{None: true}
+	}
+	return nil
+}
+
+// input splits the history without decoding it.
+type input struct {
+	body    []byte
+	history turn.History
+}
+
+func (*input) Shape() string { return "a string or a list of items" }
+
+func (in *input) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	in.history = nil
+	if d.PeekKind() == '"' {
+		text, err := d.ReadToken()
+		if err == nil {
+			in.history = turn.HistoryOf(turn.Message(turn.User, text.String()))
+		}
+		return err
+	}
+	return each(d, func(i int) error {
+		if i == MaxItems {
+			return turn.Failf(turn.TooLarge, "The request has more than %d input items, so start a new conversation.", MaxItems)
+		}
+		var item span
+		if err := item.UnmarshalJSONFrom(d); err != nil {
+			return err
+		}
+		in.history = append(in.history, turn.Defer(in.body[item.start:item.end], i, decodeItem))
+		return nil
+	})
+}
+
+// span is where a value lies in the body.
+type span struct{ start, end int }
+
+func (s *span) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	value, err := d.ReadValue()
+	s.end = int(d.InputOffset())
+	s.start = s.end - len(value)
+	return err
+}
+
+var errWrongShape = errors.New("wrong shape")
+
+// each calls visit, which must consume one value, for every element of a list.
+// A null counts as an empty list.
+func each(d *jsontext.Decoder, visit func(i int) error) error {
+	token, err := d.ReadToken()
+	switch {
+	case err != nil || token.Kind() == 'n':
+		return err
+	case token.Kind() != '[':
+		return errWrongShape
+	}
+	for i := 0; d.PeekKind() != ']'; i++ {
+		if err := visit(i); err != nil {
+			return err
+		}
+	}
+	_, err = d.ReadToken()
+	return err
+}
+
+type format struct {
+	Type   string         `json:"type"`
+	Schema jsontext.Value `json:"schema"`
+}
+
+func (f format) schema() (string, error) {
+	switch f.Type {
+	case "", "text":
+		return "", nil
+	case "json_object":
+		return `{"type":"object"}`, nil
+	case "json_schema":
+		return compactSchema(f.Schema, "text.format.schema")
+	default:
+		return "", invalid("text.format.type must be text, json_object or json_schema")
+	}
+}
+
+// maxSchemaDepth stays under the depth at which the CLI's parser gives up.
+const maxSchemaDepth = 100
+
+func compactSchema(schema jsontext.Value, path string) (string, error) {
+	if schema.Kind() != '{' || schema.Compact() != nil {
+		return "", invalid("%s must be a JSON schema object", path)
+	}
+	for d := jsontext.NewDecoder(bytes.NewBuffer(schema), lenient); ; {
+		if _, err := d.ReadToken(); err != nil {
+			return string(schema), nil //nolint:nilerr // the end of the schema
+		}
+		if d.StackDepth() > maxSchemaDepth {
+			return "", invalid("%s nests more than %d levels deep", path, maxSchemaDepth)
+		}
+	}
+}
+
+// decode unmarshals data, and turns any error into a failure that names the
+// field at fault.
+func decode(data []byte, into any, path string) error {
+	err := json.Unmarshal(data, into, lenient)
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*turn.Failure](err); ok {
+		return failure
+	}
+	failure := invalid("%s", jsonerr.Describe(err, path))
+	if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		failure.Code = turn.InvalidJSON
+	}
+	return failure
+}
+
+func invalid(format string, args ...any) *turn.Failure {
+	return turn.Failf(turn.InvalidRequest, "The request is not valid: "+format+".", args...)
+}

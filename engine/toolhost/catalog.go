@@ -1,0 +1,120 @@
+// Package toolhost offers a caller's tools to the Grok CLI: the catalog with
+// its aliases, and the loopback MCP endpoint that holds each call open until
+// the caller has run it.
+package toolhost
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"gateway/engine/turn"
+)
+
+// ServerName is our MCP server's name, and Prefix is what Grok puts before
+// the names of its tools.
+const (
+	ServerName = "gateway"
+	Prefix     = ServerName + "__"
+)
+
+// MaxBatch is far above the calls that a model makes in one step.
+const MaxBatch = 1024
+
+// maxName keeps a prefixed name within the 64 bytes that older CLIs allow.
+const maxName = 64 - len(Prefix)
+
+const (
+	noParameters       = `{"type":"object","properties":{}}`
+	freeformParameters = `{"type":"object","properties":{"input":{"type":"string"}},"required":["input"]}`
+)
+
+// An Entry is a tool under the name that Grok knows it by, without Prefix.
+type Entry struct {
+	turn.Tool
+	Alias string
+}
+
+// Schema is the JSON schema of the entry's input.
+func (e Entry) Schema() string {
+	if e.Freeform {
+		return freeformParameters
+	}
+	return cmp.Or(e.Parameters, noParameters)
+}
+
+// Help describes the entry to the model.
+func (e Entry) Help() string {
+	help := e.Description
+	if e.Freeform {
+		help += "\nHere that text goes in the JSON string `input`."
+	}
+	if e.Grammar != "" {
+		help += " Its grammar:\n" + e.Grammar
+	}
+	return strings.TrimSpace(help)
+}
+
+// A Catalog is a fixed set of tools.
+type Catalog struct {
+	Entries []Entry
+	byAlias map[string]int
+}
+
+// NewCatalog names each tool. A tool keeps its own name where Grok can call
+// that, and tools outside a namespace choose first.
+func NewCatalog(tools []turn.Tool) *Catalog {
+	c := &Catalog{Entries: make([]Entry, len(tools)), byAlias: make(map[string]int, len(tools))}
+	claim := func(i int, alias string) {
+		if _, taken := c.byAlias[alias]; !taken && c.Entries[i].Alias == "" {
+			c.Entries[i], c.byAlias[alias] = Entry{Tool: tools[i], Alias: alias}, i
+		}
+	}
+	for i, t := range tools {
+		if t.Namespace == "" && callable(t.Name) {
+			claim(i, t.Name)
+		}
+	}
+	for i, t := range tools {
+		// An MCP server's namespace (mcp__name) is never callable, so a server
+		// that connects late cannot take a name from another tool.
+		if callable(t.Namespace) && callable(t.Name) {
+			claim(i, t.Name)
+		}
+		for attempt := 0; c.Entries[i].Alias == ""; attempt++ {
+			claim(i, alias(t.ToolName, attempt))
+		}
+	}
+	return c
+}
+
+// Find returns the entry with an alias.
+func (c *Catalog) Find(alias string) (Entry, bool) {
+	i, ok := c.byAlias[alias]
+	if !ok {
+		return Entry{}, false
+	}
+	return c.Entries[i], true
+}
+
+var (
+	safeName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	unsafeRun = regexp.MustCompile(`[^A-Za-z0-9]+`)
+)
+
+// callable reports whether the CLI can reach a tool of this name. It lists the
+// others without complaint and never calls them.
+func callable(name string) bool {
+	return len(name) <= maxName && safeName.MatchString(name) && !strings.Contains(name, "__")
+}
+
+// alias keeps what it can of the name, and ends in a hash of all of it.
+func alias(name turn.ToolName, attempt int) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", name.Namespace, name.Name, attempt))
+	suffix := fmt.Sprintf("_%x", sum[:3])
+	readable := unsafeRun.ReplaceAllString(name.Namespace+"_"+name.Name, "_")
+	readable = readable[max(0, len(readable)+len(suffix)-maxName):]
+	return cmp.Or(strings.Trim(readable, "_"), "tool") + suffix
+}
