@@ -1,0 +1,174 @@
+package grok
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/acp"
+	"gateway/engine/toolhost"
+)
+
+// How long the CLI may take to start, and to answer a call that needs no model.
+const (
+	startWait = 30 * time.Second
+	callWait  = 10 * time.Second
+)
+
+// ErrUnsupported reports that this CLI lacks a method.
+var ErrUnsupported = errors.New("this Grok CLI lacks the method")
+
+// An Agent is one `grok agent` process, holding one session at most.
+type Agent struct {
+	workspace *Workspace
+	process   *Process
+	conn      *acp.Conn
+	hello     hello
+	session   string
+
+	events   chan Event
+	closing  chan struct{}
+	closeOne sync.Once
+	read     chan struct{} // closed when the reader has finished
+	err      error         // why it finished; set before events closes
+
+	inferred atomic.Bool
+	extended atomic.Bool // it has sent an _x.ai notification
+	ready    chan int    // how many of our tools it has loaded
+
+	// The reader owns these.
+	watch      toolWatch
+	errorType  string
+	advertised bool // it has listed its tools
+}
+
+// hello is the CLI's answer to initialize.
+type hello struct {
+	Capabilities struct {
+		Session struct {
+			Resume jsontext.Value `json:"resume"`
+		} `json:"sessionCapabilities"`
+	} `json:"agentCapabilities"`
+	Meta struct {
+		Version string     `json:"agentVersion"`
+		Models  modelState `json:"modelState"`
+	} `json:"_meta"`
+}
+
+// startAgent runs the CLI and greets it. Flags go before the transport's name.
+func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...string) (*Agent, error) {
+	profile, err := w.writeProfile("Follow the instructions of this session.")
+	if err != nil {
+		return nil, err
+	}
+	args := append([]string{"agent", "--no-leader", "--agent-profile", profile}, flags...)
+	process, err := w.start(launch{args: append(args, "stdio"), env: []string{mcpURLVariable + "=" + mcpURL}})
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{
+		workspace: w, process: process, conn: acp.NewConn(process),
+		events: make(chan Event, 256), closing: make(chan struct{}), read: make(chan struct{}), ready: make(chan int, 1),
+	}
+	go func() {
+		defer close(a.read)
+		a.err = a.conn.Serve(process, a.handle)
+		process.Kill()
+		close(a.events)
+	}()
+	greeting := struct {
+		ProtocolVersion int      `json:"protocolVersion"`
+		Capabilities    struct{} `json:"clientCapabilities"`
+	}{ProtocolVersion: 1}
+	if err := a.conn.Call(ctx, "initialize", greeting, &a.hello); err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+// Events delivers what the CLI does, in order. It closes when the process is
+// gone, and Err then says why.
+func (a *Agent) Events() <-chan Event { return a.events }
+
+// Err is acp.ErrClosed, acp.ErrInvalidStream or ErrForeignTool.
+func (a *Agent) Err() error {
+	<-a.read
+	return a.err
+}
+
+// Inferred reports whether anything has hinted that the model ran.
+func (a *Agent) Inferred() bool { return a.inferred.Load() }
+
+// Session is the CLI's id for the open session.
+func (a *Agent) Session() string { return a.session }
+
+// CanResume reports whether the CLI can reopen a session in a new process.
+func (a *Agent) CanResume() bool { return a.hello.Capabilities.Session.Resume != nil }
+
+// Close kills the process and waits for it.
+func (a *Agent) Close() {
+	a.closeOne.Do(func() { close(a.closing) })
+	a.process.Kill()
+	<-a.read
+}
+
+func (a *Agent) emit(event Event) error {
+	select {
+	case a.events <- event:
+		return nil
+	case <-a.closing:
+		return acp.ErrClosed
+	}
+}
+
+// call is for methods that need no model. It maps a missing one to ErrUnsupported.
+func (a *Agent) call(ctx context.Context, method string, params, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, callWait)
+	defer cancel()
+	err := a.conn.Call(ctx, method, params, result)
+	if refusal, ok := errors.AsType[*acp.Error](err); ok && refusal.Code == acp.MethodNotFound {
+		return ErrUnsupported
+	}
+	return err
+}
+
+// awaitTools holds the first prompt back until the CLI has our tools. Sent any
+// sooner, it would come with a note that tells the model not to use them.
+func (a *Agent) awaitTools(ctx context.Context, host *toolhost.Host) error {
+	// A CLI that does not report readiness shows it only by reading the list.
+	listed, patience := host.Listed(), 2*time.Second
+	if a.extended.Load() {
+		patience = callWait
+	}
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	for {
+		select {
+		case count := <-a.ready:
+			if count >= 0 && count != len(host.Entries) {
+				return errToolsMissing
+			}
+			return nil
+		case <-listed:
+			if !a.extended.Load() {
+				return nil
+			}
+			listed = nil
+			timer.Reset(time.Second)
+		case <-timer.C:
+			if listed != nil && a.extended.Load() {
+				return errToolsMissing
+			}
+			return nil
+		case <-a.read:
+			return a.err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,141 @@
+// Package grok holds everything that is particular to the Grok Build CLI:
+// finding it, its private home, its profile and environment, the ACP dialect
+// that it speaks, signing in, and what its errors mean.
+package grok
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gateway/engine/turn"
+)
+
+// TestedVersion is the CLI release that the end-to-end tests run.
+const TestedVersion = "1.0.41"
+
+// InstallCommand installs the CLI.
+const InstallCommand = "npm install -g @xai-official/grok"
+
+// A CLI is the Grok CLI together with one account's private home.
+type CLI struct {
+	// Path is the grokPath setting: a file, a command name, or empty.
+	Path string
+	Home Home
+}
+
+// Find returns the program to run. Its error says how to install one.
+func (c CLI) Find() (string, error) {
+	candidates := []string{c.Path}
+	if !filepath.IsAbs(c.Path) {
+		name := c.Path
+		if name == "" {
+			name = "grok"
+		}
+		candidates = nil
+		for _, dir := range searchPath() {
+			candidates = append(candidates, filepath.Join(dir, name))
+		}
+	}
+	if i := slices.IndexFunc(candidates, isProgram); i >= 0 {
+		return c.pastLauncher(candidates[i]), nil
+	}
+	if c.Path != "" {
+		return "", turn.Failf(turn.CLIFailed,
+			"There is no program at grokPath (%s), so correct that setting or install the Grok CLI with `%s`.", c.Path, InstallCommand)
+	}
+	return "", turn.Failf(turn.CLIFailed, "The Grok CLI is not installed, so install it with `%s` or set grokPath.", InstallCommand)
+}
+
+// searchPath is PATH followed by the places that installers use, because an
+// app started from Finder gets a bare PATH.
+func searchPath() []string {
+	dirs := filepath.SplitList(os.Getenv("PATH"))
+	home, _ := os.UserHomeDir()
+	for _, dir := range []string{".grok/bin", ".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin"} {
+		dirs = append(dirs, filepath.Join(home, dir))
+	}
+	dirs = append(dirs, "/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin", "/bin")
+	nvm, _ := filepath.Glob(filepath.Join(home, ".nvm/versions/node/*/bin"))
+	slices.Reverse(nvm)
+	return slices.DeleteFunc(append(dirs, nvm...), func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// pastLauncher swaps npm's Node script for the native program where it can.
+// The script needs node, stays on as a parent process, and unpacks a copy into
+// GROK_HOME that it would go on using after an upgrade.
+func (c CLI) pastLauncher(path string) string {
+	if !isNodeScript(path) {
+		return path
+	}
+	script, _ := filepath.EvalSymlinks(path)
+	home, _ := os.UserHomeDir()
+	unpacked := filepath.Join(string(c.Home), "bin", "grok")
+	if isOlder(unpacked, script) {
+		_ = os.RemoveAll(filepath.Dir(unpacked))
+	}
+	for _, native := range []string{filepath.Join(filepath.Dir(script), "grok-native"), filepath.Join(home, ".grok/bin/grok"), unpacked} {
+		if isProgram(native) && !isNodeScript(native) {
+			return native
+		}
+	}
+	return path
+}
+
+func isNodeScript(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 128))
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	return bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("node"))
+}
+
+func isOlder(path, than string) bool {
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(than)
+	return errA == nil && errB == nil && a.ModTime().Before(b.ModTime())
+}
+
+// inherited are the only variables that the CLI gets from us. Among those left
+// behind are API keys, and whatever would lead it to the user's own files.
+var inherited = []string{
+	"LANG", "LC_ALL", "TZ",
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy",
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
+}
+
+func (w *Workspace) environment(program string) []string {
+	// A proxy would otherwise capture the MCP endpoint, token and all.
+	direct := slices.DeleteFunc([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), "127.0.0.1"},
+		func(hosts string) bool { return hosts == "" })
+	noProxy := strings.Join(slices.Compact(direct), ",")
+	path := "/usr/bin:/bin"
+	if isNodeScript(program) {
+		path = strings.Join(append([]string{filepath.Dir(program)}, searchPath()...), ":")
+	}
+	env := []string{
+		"GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(), "TMPDIR=" + w.emptyHome(), "PATH=" + path,
+		"NO_PROXY=" + noProxy, "no_proxy=" + noProxy,
+		"GIT_CEILING_DIRECTORIES=" + w.dir,
+		// These stop model calls that the CLI would make of its own accord. It
+		// compacts when it believes the window full, which is Codex's job.
+		"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false", "GROK_DEBUG_CONTEXT_WINDOW=100000000",
+	}
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}

@@ -1,0 +1,68 @@
+package grok
+
+import (
+	"regexp"
+	"strings"
+
+	"gateway/engine/acp"
+	"gateway/engine/turn"
+)
+
+// The CLI's own JSON-RPC error codes.
+const (
+	codeAuthRequired = -32000
+	codeRateLimited  = -32003
+)
+
+var (
+	httpStatus  = regexp.MustCompile(`(?:\(status |"http_status\\?":\s*|Unauthorized \()(\d{3})`)
+	signedOut   = regexp.MustCompile(`(?i)authentication required|not signed in|unauthorized`)
+	outOfUsage  = regexp.MustCompile(`(?i)usage[- _](?:exhausted|limit)|spending[- _]limit|out of credits|balance exhausted`)
+	contextFull = regexp.MustCompile(`(?i)maximum (?:prompt|context) length|context[ _](?:length|window)|prompt is too long`)
+)
+
+// classify reads the CLI's error, and the type that it gave beforehand, only to
+// choose one of our own classes.
+func classify(e *acp.Error, errorType string) turn.Code {
+	text := e.Message + " " + string(e.Data)
+	status := statusIn(text)
+	switch {
+	case status == "401" || errorType == "auth",
+		status == "" && (signedOut.MatchString(text) || e.Code == codeAuthRequired && strings.Contains(strings.ToLower(text), "auth")):
+		return turn.SignedOut
+	case status == "402" || status == "403", (status == "429" || status == "") && outOfUsage.MatchString(text):
+		return turn.AllowanceSpent
+	case status == "429" || e.Code == codeRateLimited:
+		return turn.RateLimited
+	case errorType == "context_length" || (status == "400" || status == "413") && contextFull.MatchString(text):
+		return turn.ContextFull
+	default:
+		return turn.Temporary
+	}
+}
+
+// statusIn returns the first status, which is the CLI's own. Any later one is
+// part of what the provider said.
+func statusIn(text string) string {
+	if match := httpStatus.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func (h Home) failure(e *acp.Error, errorType string) *turn.Failure {
+	h.dropLog()
+	switch code := classify(e, errorType); {
+	case code == turn.SignedOut:
+		return h.SignedOut()
+	case statusIn(e.Message+" "+string(e.Data)) == "426":
+		return turn.Failf(turn.Temporary, "xAI no longer accepts this version of the Grok CLI, so update it with `%s`.", InstallCommand)
+	default:
+		return turn.Fail(code)
+	}
+}
+
+// Failure classifies the errors that `grok -p` lists in its result.
+func (h Home) Failure(errors []string) *turn.Failure {
+	return h.failure(&acp.Error{Message: strings.Join(errors, "\n")}, "")
+}

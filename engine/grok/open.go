@@ -1,0 +1,238 @@
+package grok
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"gateway/engine/acp"
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+// A Spec says which session to open, and how.
+type Spec struct {
+	Model, Effort string
+	Host          *toolhost.Host
+	// System is the system prompt. A session that already exists keeps its own
+	// unless Reinstruct is set or the model changes.
+	System     string
+	Reinstruct bool
+	// Resume is the id of a session to reopen, or empty for a new one. With
+	// CopyFrom, it belongs to that workspace and a copy of it is opened.
+	Resume, CopyFrom string
+	// Switching is set when Resume's model may be another than Model.
+	Switching bool
+}
+
+// ErrNoTranscript reports that the session to reopen is gone.
+var ErrNoTranscript = errors.New("the CLI has no such session")
+
+var (
+	errToolsMissing = turn.Failf(turn.CLIFailed,
+		"The Grok CLI did not load the tools and nothing was spent, so check that nothing blocks 127.0.0.1 and try again.")
+	errForeignTool = turn.Failf(turn.CLIFailed,
+		"This Grok CLI offers tools of its own despite the gateway's profile and was stopped, so install version %s.", TestedVersion)
+	errCannotSwitch = turn.Refuse(turn.FingerprintChanged).Saying(
+		"Grok cannot move a running conversation to that model, so change it back or start a new conversation.")
+)
+
+// Open starts a CLI with one session that is ready for a prompt. No model is
+// called. The error is ErrUnsupported, ErrNoTranscript or a *turn.Failure.
+func (w *Workspace) Open(ctx context.Context, spec Spec) (*Agent, error) {
+	ctx, cancel := context.WithTimeout(ctx, startWait)
+	defer cancel()
+	if spec.Switching {
+		restore, err := w.cli.Home.joinFamilies(ctx)
+		if err != nil {
+			return nil, w.cli.Home.unusable(err)
+		}
+		defer restore()
+	}
+	flags := []string{"-m", spec.Model}
+	if spec.Effort != "" {
+		flags = append(flags, "--reasoning-effort", spec.Effort)
+	}
+	a, err := w.startAgent(ctx, spec.Host.URL(), flags...)
+	if err == nil {
+		if err = a.open(ctx, spec); err == nil {
+			return a, nil
+		}
+		a.Close()
+	}
+	refusal, refused := errors.AsType[*acp.Error](err)
+	switch {
+	case errors.Is(err, ErrUnsupported), errors.Is(err, ErrNoTranscript):
+		return nil, err
+	case errors.Is(err, ErrForeignTool):
+		return nil, errForeignTool
+	case refused && classify(refusal, "") == turn.SignedOut:
+		return nil, w.cli.Home.SignedOut()
+	default:
+		return nil, turn.AsFailure(err, turn.CLIFailed)
+	}
+}
+
+type mcpServer struct {
+	Type    string     `json:"type"`
+	Name    string     `json:"name"`
+	URL     string     `json:"url"`
+	Headers []struct{} `json:"headers"`
+}
+
+type openParams struct {
+	Session string      `json:"sessionId,omitzero"`
+	Cwd     string      `json:"cwd"`
+	Servers []mcpServer `json:"mcpServers"`
+	Meta    struct {
+		System string `json:"systemPromptOverride,omitzero"`
+	} `json:"_meta"`
+}
+
+// opened is what the CLI says of a session that it has opened.
+type opened struct {
+	Session string     `json:"sessionId"`
+	Models  modelState `json:"models"`
+	Options []struct {
+		ID    string `json:"id"`
+		Value any    `json:"currentValue"`
+	} `json:"configOptions"`
+}
+
+func (o opened) option(id string) string {
+	for _, option := range o.Options {
+		if value, ok := option.Value.(string); ok && option.ID == id {
+			return value
+		}
+	}
+	return ""
+}
+
+func (o opened) model() string  { return cmp.Or(o.Models.Current, o.option("model")) }
+func (o opened) effort() string { return o.option(effortOption) }
+
+const effortOption = "reasoning_effort"
+
+func (a *Agent) open(ctx context.Context, spec Spec) error {
+	params := openParams{
+		Cwd:     a.workspace.cli.Home.workDir(a.workspace.id),
+		Servers: []mcpServer{{Type: "http", Name: toolhost.ServerName, URL: spec.Host.URL()}},
+	}
+	var (
+		session opened
+		err     error
+	)
+	if spec.Resume == "" {
+		params.Meta.System = spec.System
+		if err = a.conn.Call(ctx, "session/new", params, &session); err == nil && session.Session == "" {
+			err = acp.ErrInvalidStream
+		}
+		a.session = session.Session
+	} else {
+		session, err = a.reopen(ctx, spec, params)
+	}
+	// Given a model or effort that it does not know, the CLI silently uses its default.
+	switch {
+	case err != nil:
+		return err
+	case session.model() != "" && session.model() != spec.Model:
+		return turn.Failf(turn.UnknownModel, "This Grok account does not have that model, so pick another (/model in Codex).")
+	case spec.Effort != "" && len(session.Options) > 0 && session.effort() != spec.Effort:
+		return turn.Fail(turn.UnknownEffort)
+	}
+	return a.awaitTools(ctx, spec.Host)
+}
+
+// reopen resumes a session, which ignores the command line's model and effort.
+func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (session opened, err error) {
+	if !a.CanResume() {
+		return session, ErrUnsupported
+	}
+	if a.session = spec.Resume; spec.CopyFrom != "" {
+		if err := a.fork(ctx, spec.CopyFrom, params.Cwd); err != nil {
+			return session, err
+		}
+	}
+	if params.Session = a.session; spec.Reinstruct {
+		params.Meta.System = spec.System
+	}
+	if err := a.call(ctx, "session/resume", params, &session); err != nil {
+		return session, orNoTranscript(err)
+	}
+	if session.model() != "" && session.model() != spec.Model {
+		if err := a.switchModel(ctx, spec.Model, session.Models); err != nil {
+			return session, err
+		}
+		params.Meta.System, session = spec.System, opened{} // the switch threw it away
+		if err := a.call(ctx, "session/resume", params, &session); err != nil {
+			return session, err
+		}
+	}
+	return session, a.setEffort(ctx, spec, &session)
+}
+
+func (a *Agent) fork(ctx context.Context, workspace, cwd string) error {
+	params := struct {
+		Session string `json:"sourceSessionId"`
+		From    string `json:"sourceCwd"`
+		To      string `json:"newCwd"`
+	}{a.session, a.workspace.cli.Home.workDir(workspace), cwd}
+	var result struct {
+		Session string `json:"newSessionId"`
+	}
+	err := a.call(ctx, "_x.ai/session/fork", params, &result)
+	if _, refused := errors.AsType[*acp.Error](err); refused || err == nil && result.Session == "" {
+		return ErrNoTranscript
+	}
+	a.session = result.Session
+	return err
+}
+
+func orNoTranscript(err error) error {
+	var data struct {
+		Code string `json:"code"`
+	}
+	if refusal, ok := errors.AsType[*acp.Error](err); ok && acp.Decode(refusal.Data, &data) == nil && data.Code == "FS_NOT_FOUND" {
+		return ErrNoTranscript
+	}
+	return err
+}
+
+func (a *Agent) switchModel(ctx context.Context, model string, offered modelState) error {
+	if !slices.ContainsFunc(offered.Available, func(m modelEntry) bool { return m.ID == model }) {
+		return turn.Fail(turn.UnknownModel)
+	}
+	params := struct {
+		Session string `json:"sessionId"`
+		Model   string `json:"modelId"`
+	}{a.session, model}
+	err := a.call(ctx, "session/set_model", params, nil)
+	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, ErrUnsupported) {
+		return errCannotSwitch
+	}
+	return err
+}
+
+func (a *Agent) setEffort(ctx context.Context, spec Spec, session *opened) error {
+	effort := spec.Effort
+	for _, m := range session.Models.Available {
+		if m.ID == spec.Model {
+			effort = cmp.Or(effort, m.model().DefaultEffort)
+		}
+	}
+	if effort == "" || effort == session.effort() {
+		return nil
+	}
+	params := struct {
+		Session string `json:"sessionId"`
+		Option  string `json:"configId"`
+		Value   string `json:"value"`
+	}{a.session, effortOption, effort}
+	session.Options = nil
+	err := a.call(ctx, "session/set_config_option", params, session)
+	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, ErrUnsupported) {
+		return turn.Fail(turn.UnknownEffort)
+	}
+	return err
+}

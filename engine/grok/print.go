@@ -1,0 +1,78 @@
+package grok
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+const (
+	promptFile  = "prompt.json"
+	maxArgument = 100_000
+)
+
+// Print runs the CLI for one message and returns the process, whose output is
+// lines of JSON. The texts travel in private files: arguments are public, and
+// stop at 128 KiB.
+func (w *Workspace) Print(spec Spec, message []turn.Part, schema string) (*Process, error) {
+	profile, err := w.writeProfile(spec.System)
+	if err != nil {
+		return nil, err
+	}
+	shape, annotated := withoutAnnotations(schema)
+	if len(shape) > maxArgument {
+		return nil, turn.Failf(turn.TooLarge, "A standalone request's output schema may be 100 KB at most, so shorten it.")
+	}
+	if annotated {
+		message = slices.Clone(message)
+		message[0].Text += "\n\nAnswer in JSON that follows this schema:\n" + schema
+	}
+	blocks, err := json.Marshal(w.blocks(message))
+	if err != nil {
+		return nil, err
+	}
+	prompt, err := w.write(promptFile, string(blocks))
+	if err != nil {
+		return nil, err
+	}
+	args := []string{
+		"--prompt-file", prompt, "--verbatim", "--agent", profile, "-m", spec.Model,
+		"--output-format", "streaming-messages-json", "--include-partial-messages",
+		"--tools", SearchTool + "," + UseTool, "--disallowed-tools", strings.Join(nativeTools, ","),
+		"--allow", "MCPTool(" + toolhost.Prefix + "*)",
+	}
+	if spec.Effort != "" {
+		args = append(args, "--reasoning-effort", spec.Effort)
+	}
+	if shape != "" {
+		args = append(args, "--json-schema", shape)
+	}
+	return w.start(launch{args: args, env: []string{mcpURLVariable + "=" + spec.Host.URL()}})
+}
+
+// withoutAnnotations takes the prose out of a schema, which the CLI accepts
+// only as an argument. It reports whether there was any.
+func withoutAnnotations(schema string) (shape string, annotated bool) {
+	var out bytes.Buffer
+	in, encoder := jsontext.NewDecoder(strings.NewReader(schema)), jsontext.NewEncoder(&out)
+	for {
+		token, err := in.ReadToken()
+		if err != nil {
+			return strings.TrimSpace(out.String()), annotated
+		}
+		token = token.Clone()
+		container, length := in.StackIndex(in.StackDepth())
+		isName := token.Kind() == '"' && container == '{' && length%2 == 1
+		if isName && slices.Contains([]string{"description", "title", "$comment"}, token.String()) && in.PeekKind() == '"' {
+			annotated = in.SkipValue() == nil
+		} else {
+			_ = encoder.WriteToken(token) // it came from valid JSON
+		}
+	}
+}

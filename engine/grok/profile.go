@@ -1,0 +1,50 @@
+package grok
+
+import (
+	"regexp"
+	"strings"
+)
+
+// The two built-in tools through which Grok reaches MCP tools.
+const (
+	SearchTool = "search_tool"
+	UseTool    = "use_tool"
+)
+
+// nativeTools are all the others, in every spelling that a release has used.
+var nativeTools = []string{
+	"run_terminal_command", "run_terminal_cmd", "read_file", "search_replace", "write", "apply_patch",
+	"list_dir", "grep", "grep_files", "todo_write", "update_goal", "monitor", "workflow", "Agent",
+	"spawn_subagent", "kill_command_or_subagent", "get_command_or_subagent_output", "wait_commands_or_subagents",
+	"scheduler_create", "scheduler_delete", "scheduler_list", "enter_plan_mode", "exit_plan_mode",
+	"ask_user_question", "send_feedback", "web_search", "web_fetch", "x_search",
+	"image_gen", "image_edit", "image_to_video", "reference_to_video",
+}
+
+// profileHead limits the tools three ways, because each way alone fails open
+// in some case. With no profile at all the CLI runs commands without asking.
+var profileHead = `---
+name: gateway
+description: Thinks, and leaves every tool to the caller
+promptMode: full
+toolConfig:
+  tools:
+    - id: "GrokBuild:search_tool"
+    - id: "GrokBuild:use_tool"
+      description_override: "Call a tool. Give tool_name and an inline tool_input; the file forms are disabled."
+tools: [search_tool, use_tool]
+disallowedTools: [` + strings.Join(nativeTools, ", ") + `]
+injectDefaultTools: false
+agentsMd: false
+discoverSkills: false
+userMessageTemplate: "Session start."
+---
+`
+
+var templateOpener = regexp.MustCompile(`\$\{([{%#])`)
+
+// writeProfile escapes the body, which is a template: one stray "${#" in it
+// would silently empty the whole system prompt.
+func (w *Workspace) writeProfile(body string) (string, error) {
+	return w.write("profile.md", profileHead+templateOpener.ReplaceAllString(body, `$${{ "$${" }}$1`)+"\n")
+}

@@ -1,0 +1,209 @@
+package grok
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/acp"
+	"gateway/engine/toolhost"
+)
+
+// ErrForeignTool reports that the CLI advertised or ran a tool that is not ours.
+var ErrForeignTool = errors.New("the CLI has a tool that the gateway did not offer")
+
+// IsOurs reports whether the CLI may hold a tool of this name.
+func IsOurs(name string) bool {
+	return name == SearchTool || name == UseTool || strings.HasPrefix(name, toolhost.Prefix)
+}
+
+// OnlyOurs is IsOurs for a whole list.
+func OnlyOurs(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !IsOurs(name) })
+}
+
+func (a *Agent) checkAdvertised(params jsontext.Value) error {
+	var in struct {
+		Update struct {
+			Meta struct {
+				Tools []string `json:"tools"`
+			} `json:"_meta"`
+		} `json:"update"`
+	}
+	if err := acp.Decode(params, &in); err != nil {
+		return err
+	}
+	if !OnlyOurs(in.Update.Meta.Tools) {
+		return ErrForeignTool
+	}
+	a.advertised = a.advertised || in.Update.Meta.Tools != nil
+	return nil
+}
+
+// toolCall is a call as updates and permission requests describe it.
+type toolCall struct {
+	Kind    string         `json:"sessionUpdate"`
+	ID      string         `json:"toolCallId"`
+	Title   string         `json:"title"`
+	Status  string         `json:"status"`
+	Input   jsontext.Value `json:"rawInput"`
+	Content jsontext.Value `json:"content"`
+	Meta    struct {
+		Tool struct {
+			Name string `json:"name"`
+		} `json:"x.ai/tool"`
+	} `json:"_meta"`
+}
+
+// A Use is the input of use_tool.
+type Use struct {
+	Variant string         `json:"variant"`
+	Name    string         `json:"tool_name"`
+	Input   jsontext.Value `json:"tool_input"`
+}
+
+// tool names the built-in or MCP tool that the call goes to. The model writes
+// the input, so a "variant" in it counts only where nothing else names a tool.
+func (c toolCall) tool() (string, Use) {
+	var use Use
+	_ = acp.Decode(c.Input, &use) // any shape can come from the model
+	name := cmp.Or(c.Meta.Tool.Name, c.Title)
+	if c.Meta.Tool.Name == "" && !slices.Contains(nativeTools, name) {
+		switch use.Variant {
+		case "UseTool", "MCPTool":
+			name = UseTool
+		case "SearchTool":
+			name = SearchTool
+		}
+	}
+	return name, use
+}
+
+func (c toolCall) isSearch() bool {
+	name, _ := c.tool()
+	return name == SearchTool
+}
+
+// toolWatch follows calls to see that none but ours ever runs.
+type toolWatch map[string]standing
+
+// standing is what is known of one call.
+type standing uint8
+
+const (
+	harmless standing = iota + 1 // ours, or denied
+	unknown                      // not ours, and perhaps not the CLI's either
+	native                       // one that the CLI is preparing to run
+)
+
+var unknownTool = regexp.MustCompile(`(?i)tool not found|unknown tool|tool that doesn't exist`)
+
+// see reports false once a call that is not ours has run.
+func (w *toolWatch) see(c toolCall) bool {
+	was := (*w)[c.ID]
+	if name, _ := c.tool(); was == 0 && (IsOurs(name) || name == "" && c.Kind != "tool_call") {
+		was = harmless
+	}
+	switch {
+	case was == harmless:
+		w.set(c.ID, harmless)
+	case c.Status == "in_progress" || c.Status == "completed":
+		return false
+	case c.Status == "failed": // a call that the CLI fails as unknown did not run
+		delete(*w, c.ID)
+		return was != native && (c.Content == nil || unknownTool.Match(c.Content) || unknownTool.MatchString(c.Title))
+	case was == 0 && c.Meta.Tool.Name == "":
+		w.set(c.ID, unknown)
+	default:
+		w.set(c.ID, native)
+	}
+	return true
+}
+
+func (w *toolWatch) set(id string, s standing) {
+	if *w == nil {
+		*w = toolWatch{}
+	}
+	(*w)[id] = s
+}
+
+// settle forgets a prompt's calls. It reports false if one that is not ours
+// was never accounted for.
+func (w *toolWatch) settle(cancelled bool) bool {
+	defer clear(*w)
+	for _, s := range *w {
+		if s != harmless && !cancelled {
+			return false
+		}
+	}
+	return true
+}
+
+// A Permission is the CLI asking whether a call may go ahead.
+type Permission struct {
+	CallID string
+	// Search is set for search_tool. Alias is set for a call to our server, and
+	// for anything else neither is.
+	Search bool
+	Alias  string
+	Input  jsontext.Value
+
+	request jsontext.Value
+	options []permissionOption
+}
+
+type permissionOption struct {
+	ID   string `json:"optionId"`
+	Kind Answer `json:"kind"`
+}
+
+// An Answer is a reply to a Permission. There is no "always", on purpose.
+type Answer string
+
+// The answers.
+const (
+	Allow     Answer = "allow_once"
+	Reject    Answer = "reject_once"
+	Cancelled Answer = "cancelled"
+)
+
+func (a *Agent) permissionRequested(frame acp.Frame) error {
+	a.inferred.Store(true)
+	var in struct {
+		Call    toolCall           `json:"toolCall"`
+		Options []permissionOption `json:"options"`
+	}
+	if err := acp.Decode(frame.Params, &in); err != nil {
+		return err
+	}
+	// It waits for our answer, so it runs only if it is ours.
+	a.watch.set(in.Call.ID, harmless)
+	name, use := in.Call.tool()
+	p := &Permission{CallID: in.Call.ID, Search: name == SearchTool, Input: use.Input, request: frame.ID, options: in.Options}
+	if alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix); ours && (name == UseTool || name == use.Name) {
+		p.Alias = alias
+	}
+	return a.emit(p)
+}
+
+// Answer replies to a permission request, and returns the answer that it gave:
+// Cancelled when the CLI did not offer the one that was wanted.
+func (a *Agent) Answer(p *Permission, answer Answer) Answer {
+	var reply struct {
+		Outcome struct {
+			Outcome string `json:"outcome"`
+			Option  string `json:"optionId,omitzero"`
+		} `json:"outcome"`
+	}
+	if i := slices.IndexFunc(p.options, func(o permissionOption) bool { return o.Kind == answer }); i >= 0 {
+		reply.Outcome.Outcome, reply.Outcome.Option = "selected", p.options[i].ID
+	} else {
+		reply.Outcome.Outcome, answer = string(Cancelled), Cancelled
+	}
+	_ = a.conn.Respond(p.request, reply) // a dead CLI shows in Events
+	return answer
+}

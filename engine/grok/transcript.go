@@ -1,0 +1,132 @@
+package grok
+
+import (
+	"crypto/sha256"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/acp"
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+// A Receipt lets us tell later whether a tool result reached the CLI's history.
+// It holds a hash of the result's first bytes, and none of them.
+type Receipt struct {
+	CallID string            `json:"call"`
+	Size   int               `json:"size"`
+	Sum    [sha256.Size]byte `json:"sum"`
+}
+
+// NewReceipt describes the result for the call that the CLI knows by this id.
+func NewReceipt(callID string, result []turn.Part) Receipt {
+	head := ""
+	if !turn.HasAttachment(result) { // images reorder the text around them
+		head = toolhost.KeepDataURIs(turn.JoinText(result))
+		head = head[:min(len(head), 256)]
+	}
+	return Receipt{CallID: callID, Size: len(head), Sum: sha256.Sum256([]byte(head))}
+}
+
+func (r Receipt) matches(callID, content string) bool {
+	if r.Size == 0 && content != "" {
+		// The CLI's own notes on a lost call all begin with this word.
+		return r.CallID == callID && !strings.HasPrefix(content, "Tool ")
+	}
+	return r.Size >= 0 && len(content) >= r.Size && sha256.Sum256([]byte(content[:r.Size])) == r.Sum
+}
+
+// Arrivals is what a session's history holds of one batch of results.
+type Arrivals struct {
+	Results      map[string]bool // by call id
+	Interjection bool
+}
+
+// ErrUnknowable reports that the history does not show what arrived.
+var ErrUnknowable = errors.New("the transcript does not show what the model was given")
+
+type transcriptLine struct {
+	Type      string         `json:"type"`
+	CallID    string         `json:"tool_call_id"`
+	Content   jsontext.Value `json:"content"`
+	Synthetic string         `json:"synthetic_reason"`
+	Calls     []calledTool   `json:"tool_calls"`
+}
+
+type calledTool struct {
+	ID string `json:"id"`
+}
+
+// Audit reads what a CLI had written down when it died. A result that was
+// handed over in its last moments may or may not be there, and no method tells.
+// The format is the CLI's own, so anything unexpected is ErrUnknowable.
+func (w *Workspace) Audit(session string, receipts []Receipt) (Arrivals, error) {
+	folders := w.cli.Home.transcripts()[w.id]
+	if len(folders) != 1 || len(receipts) == 0 {
+		return Arrivals{}, ErrUnknowable
+	}
+	f, err := os.Open(filepath.Join(folders[0], filepath.Base(session), "chat_history.jsonl"))
+	if err != nil {
+		return Arrivals{}, ErrUnknowable
+	}
+	defer f.Close()
+	return audit(f, receipts)
+}
+
+func audit(transcript io.Reader, receipts []Receipt) (found Arrivals, err error) {
+	for text, err := range acp.Lines(transcript) {
+		var line transcriptLine
+		switch {
+		case errors.Is(err, io.EOF) && found.Results != nil:
+			return found, nil
+		case err != nil || acp.Decode(text, &line) != nil:
+			return Arrivals{}, ErrUnknowable
+		case slices.Contains(line.Calls, calledTool{receipts[0].CallID}):
+			found = Arrivals{Results: map[string]bool{}}
+		case found.Results != nil && !found.note(line, receipts):
+			return Arrivals{}, ErrUnknowable
+		}
+	}
+	return Arrivals{}, ErrUnknowable
+}
+
+// note takes in a line that follows the calls, and reports whether it could.
+func (a *Arrivals) note(line transcriptLine, receipts []Receipt) bool {
+	switch line.Type {
+	case "tool_result":
+		if !slices.ContainsFunc(receipts, func(r Receipt) bool { return r.CallID == line.CallID }) {
+			break
+		}
+		var content string
+		if acp.Decode(line.Content, &content) != nil {
+			return false
+		}
+		a.credit(line.CallID, content, receipts)
+	case "user":
+		a.Interjection = a.Interjection || line.Synthetic == "interjection"
+	case "assistant", "reasoning":
+	default:
+		return false
+	}
+	return true
+}
+
+// credit prefers the result's own call. Identical calls cannot be told apart on
+// the wire, so their results may have changed places.
+func (a *Arrivals) credit(callID, content string, receipts []Receipt) {
+	best := ""
+	for _, r := range receipts {
+		if !a.Results[r.CallID] && r.matches(callID, content) && (best == "" || r.CallID == callID) {
+			best = r.CallID
+		}
+	}
+	if best != "" {
+		a.Results[best] = true
+	}
+}
