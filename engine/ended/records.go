@@ -1,0 +1,90 @@
+package ended
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+)
+
+// The limits of the store.
+const (
+	Retention  = 7 * 24 * time.Hour
+	MaxEntries = 20_000
+	// suspectAge is too old to believe: more likely the clock jumped.
+	suspectAge = 10 * Retention
+)
+
+const version = 1
+
+// Live is the reason of a conversation that has not ended yet.
+const Live turn.Reason = "live"
+
+// records is the content of the file.
+type records struct {
+	Version int           `json:"version"`
+	Seq     int64         `json:"seq"`
+	Entries map[Key]entry `json:"entries"`
+}
+
+type entry struct {
+	At     int64       `json:"at"` // Unix milliseconds
+	Reason turn.Reason `json:"reason"`
+	Seq    int64       `json:"seq"`
+	Owner  owner       `json:"owner,omitzero"` // of a live entry
+}
+
+// parse takes nil for a file that does not exist.
+func parse(data []byte) (*records, error) {
+	if data == nil {
+		return &records{Version: version, Entries: map[Key]entry{}}, nil
+	}
+	r := new(records)
+	if json.Unmarshal(data, r) != nil || r.Version != version || r.Entries == nil {
+		return nil, ErrCorrupt
+	}
+	for _, e := range r.Entries {
+		if e.Reason == "" || e.At == 0 {
+			return nil, ErrCorrupt
+		}
+		r.Seq = max(r.Seq, e.Seq)
+	}
+	return r, nil
+}
+
+func (r *records) put(key Key, reason turn.Reason, by owner, now time.Time) {
+	r.Seq++
+	r.Entries[key] = entry{At: now.UnixMilli(), Reason: reason, Seq: r.Seq, Owner: by}
+}
+
+func (r *records) remove(key Key) {
+	r.Seq++
+	delete(r.Entries, key)
+}
+
+// tidy applies the rules for orphans, clocks and retention, in that order.
+func (r *records) tidy(now time.Time, running func(owner) bool) {
+	for key, e := range r.Entries {
+		switch age := now.Sub(time.UnixMilli(e.At)); {
+		case e.Reason == Live && !running(e.Owner):
+			r.put(key, turn.SessionLost, "", now)
+		case e.Reason == Live: // it never expires
+		case age < 0 || age > suspectAge:
+			r.put(key, e.Reason, "", now)
+		case age > Retention:
+			r.remove(key)
+		}
+	}
+}
+
+// ended counts the entries that are not live.
+func (r *records) ended() int {
+	count := 0
+	for _, e := range r.Entries {
+		if e.Reason != Live {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,81 @@
+// Package ledger records what each session and one-shot call spent, in Grok's
+// own figures and with no content. Each day has a file of JSON lines that is
+// only ever appended to, so a crash can cost one line at most.
+package ledger
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+)
+
+const (
+	dayLayout = time.DateOnly
+	extension = ".jsonl"
+)
+
+// An Entry adds to what a session has spent.
+type Entry struct {
+	Provider   string `json:"provider"`
+	Session    string `json:"session"`
+	Model      string `json:"model"`
+	turn.Spend `json:",inline"`
+}
+
+// A Ledger is the folder of those files.
+type Ledger struct {
+	dir string
+
+	mu        sync.Mutex // guards unwritten
+	unwritten []dated    // kept through a full disk
+}
+
+type dated struct {
+	day string
+	Entry
+}
+
+// maxUnwritten bounds the memory that a disk which stays full can take.
+const maxUnwritten = 10_000
+
+// Open returns the ledger of a state folder.
+func Open(stateDir string) *Ledger { return &Ledger{dir: filepath.Join(stateDir, "ledger")} }
+
+// Add books an entry on the local day of at. What cannot be written now is
+// tried again with the next entry.
+func (l *Ledger) Add(at time.Time, e Entry) {
+	if e.Spend == (turn.Spend{}) {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.unwritten) < maxUnwritten {
+		l.unwritten = append(l.unwritten, dated{at.Format(dayLayout), e})
+	}
+	for len(l.unwritten) > 0 && l.write(l.unwritten[0]) == nil {
+		l.unwritten = l.unwritten[1:]
+	}
+}
+
+func (l *Ledger) write(e dated) error {
+	line, err := json.Marshal(e.Entry)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(filepath.Join(l.dir, e.day+extension), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	// The newline goes first, so that a line torn by a crash cannot spoil the next.
+	_, err = f.Write(append([]byte("\n"), line...))
+	return errors.Join(err, f.Close())
+}

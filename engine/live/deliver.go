@@ -1,0 +1,139 @@
+package live
+
+import (
+	"errors"
+	"slices"
+
+	"gateway/engine/continuity"
+	"gateway/engine/grok"
+	"gateway/engine/prompt"
+	"gateway/engine/telemetry"
+	"gateway/engine/turn"
+)
+
+// A packet is what one held call is answered with.
+type packet struct {
+	call  *call
+	parts []turn.Part
+	marks []int
+}
+
+// deliver answers the held calls, which sends the model on its way again.
+func (s *session) deliver(plan *continuity.Plan) *ending {
+	packets, extra := s.pack(plan.Tell)
+	flight, interjection := s.attach(packets, extra)
+
+	was := s.saved
+	s.saved.State, s.saved.InFlight = plan.Next, flight
+	err := s.save()
+	if err == nil && interjection != "" {
+		if err = s.agent.Interject(s.ctx, interjection); errors.Is(err, grok.ErrUnsupported) {
+			err = turn.Refuse(turn.UnexpectedTail)
+		} else if err != nil {
+			return s.died()
+		}
+		s.stalls = 0
+	}
+	if err != nil {
+		s.saved = was
+		_ = s.save() // if this fails too, an audit will find that nothing arrived
+		return s.turnAway(err)
+	}
+	for _, p := range packets {
+		s.batch.answer(p.call, p.parts)
+	}
+	s.prompt.waiting = true
+	s.enter(Thinking)
+	s.record(telemetry.Continued, "")
+	if s.batch.hasUnreported() {
+		s.quiet.Reset(quietWait)
+	}
+	return nil
+}
+
+// pack pairs each held call with its result, and returns what is left over. The
+// last packet is the last result.
+func (s *session) pack(tell []continuity.Told) (packets []packet, extra []continuity.Told) {
+	open := s.batch.reported()
+	for _, told := range tell {
+		i := slices.IndexFunc(open, func(c *call) bool { return told.Kind == turn.Output && c.item.CallID == told.CallID })
+		if i < 0 {
+			extra = append(extra, told)
+			continue
+		}
+		packets = append(packets, packet{open[i], told.Parts, []int{told.Mark}})
+		open = slices.Delete(open, i, i+1)
+	}
+	for _, c := range open { // the caller never got these
+		packets = slices.Insert(packets, 0, packet{call: c, parts: []turn.Part{{Text: prompt.NotRun}}})
+	}
+	return packets, extra
+}
+
+// attach finds a place for everything that is not a result. The user's words
+// go as an interjection if they fit one, and all else rides on the last result.
+func (s *session) attach(packets []packet, extra []continuity.Told) (flight *delivery, interjection string) {
+	var (
+		items []turn.Item
+		marks []int
+	)
+	for _, told := range extra {
+		items, marks = append(items, told.Item), append(marks, told.Mark)
+	}
+	flight, last := new(delivery), &packets[len(packets)-1]
+	if slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.User }) {
+		if words := prompt.Message(items); len(words) == 1 && len(words[0].Text) <= grok.MaxInterjection {
+			interjection, flight.Interjected, items, marks = words[0].Text, marks, nil, nil
+		} else {
+			interjection, items = prompt.SeeAttached, slices.Insert(items, 0, prompt.Note(prompt.Attached))
+		}
+	}
+	if advice := s.job.req.Advice; advice != "" {
+		items = append(items, prompt.Note(advice))
+	}
+	if items = append(items, prompt.Choice(s.job.req.Choice, s.host.Catalog)...); len(items) > 0 {
+		last.parts, last.marks = slices.Concat(last.parts, prompt.Message(items)), append(last.marks, marks...)
+	}
+	if s.resumable() {
+		for _, p := range packets {
+			flight.Results = append(flight.Results, parcel{grok.NewReceipt(p.call.id, p.parts), p.marks})
+		}
+	}
+	return flight, interjection
+}
+
+// recover reads the saved state again, now that nobody else can change it, and
+// finds out what became of a delivery that was in flight.
+func (s *session) recover() error {
+	loaded, err := s.registry.shelf.load(s.id)
+	if err != nil {
+		return err
+	}
+	if !loaded.State.Started() {
+		return grok.ErrNoTranscript // it was forgotten a moment ago
+	}
+	s.saved = loaded
+	s.saved.State.Released()
+	flight := s.saved.InFlight
+	if flight == nil {
+		return nil
+	}
+	receipts := make([]grok.Receipt, len(flight.Results))
+	for i, p := range flight.Results {
+		receipts[i] = p.Receipt
+	}
+	arrived, err := s.workspace.Audit(s.saved.Session, receipts)
+	if err != nil {
+		return err
+	}
+	for _, p := range flight.Results {
+		if arrived.Results[p.CallID] {
+			s.saved.State.Arrived(p.Marks)
+		}
+	}
+	if arrived.Interjection {
+		s.saved.State.Arrived(flight.Interjected)
+	}
+	s.saved.InFlight = nil
+	return nil
+}

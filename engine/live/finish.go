@@ -1,0 +1,195 @@
+package live
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"gateway/engine/continuity"
+	"gateway/engine/grok"
+	"gateway/engine/loopguard"
+	"gateway/engine/prompt"
+	"gateway/engine/telemetry"
+	"gateway/engine/turn"
+)
+
+const (
+	// maxStalls is how often one user message's turn is carried on after the
+	// CLI has stopped it for repeating a call.
+	maxStalls = 3
+	// cancelWait is how long the CLI gets to honour a cancel. It needs about 8 ms.
+	cancelWait = 2 * time.Second
+)
+
+const stalledNotice = "The Grok CLI stopped this turn because the model made the same call twelve times in a row. " +
+	"Send a message to carry on."
+
+// closePrompt does the bookkeeping for a prompt that has returned.
+func (s *session) closePrompt(end grok.PromptEnd) *openPrompt {
+	if end.Failure == nil && end.Stop != turn.StopCancelled {
+		s.modelAnswered()
+	}
+	if end.Last != nil && end.Stop != turn.StopCancelled {
+		s.sizeContext(end.Last)
+	}
+	s.book(s.meter.closePrompt(end.Spend))
+	s.batch.abandon()
+	s.quiet.Stop()
+	p := s.prompt
+	s.prompt = nil
+	return p
+}
+
+func (s *session) promptEnded(end grok.PromptEnd) *ending {
+	p := s.closePrompt(end)
+	switch {
+	case s.job == nil: // the caller is running calls that no longer exist
+		return s.died()
+	case end.Failure != nil:
+		return s.failed(p, end.Failure)
+	case end.Stop == turn.StopCancelled && p.denied: // one rejection ends the whole prompt
+		return s.carryOn(prompt.Denied)
+	case end.Stalled && s.stalls < maxStalls && loopguard.Progressing(s.job.req.History):
+		s.stalls++
+		return s.carryOn(prompt.KeepPolling)
+	case end.Stalled:
+		s.job.reply.Break()
+		s.job.reply.Say(turn.Assistant, stalledNotice)
+	}
+	s.saved.State.Answered(p.index)
+	s.saved.InFlight = nil
+	if s.job.req.Purpose == turn.Compaction {
+		return s.finish(continuity.Summarised, end.Stop)
+	}
+	return s.finish(continuity.Idle, end.Stop)
+}
+
+// finish completes the job's response.
+func (s *session) finish(phase continuity.Phase, stop turn.Stop, calls ...turn.Item) *ending {
+	j := s.job
+	j.reply.Break()
+	if end := s.release(phase, calls); end != nil {
+		return end
+	}
+	j.reply.Finish(stop, j.usage, calls...)
+	j.done <- nil
+	return nil
+}
+
+// cutShort fails the job's response, and leaves the session ready for a retry.
+func (s *session) cutShort(f *turn.Failure) *ending {
+	j := s.job
+	if end := s.release(continuity.Unfinished, nil); end != nil {
+		return end
+	}
+	j.done <- f
+	return nil
+}
+
+// release makes the session ready for its next job. That comes before the
+// caller sees the end of this one, since it may answer at once.
+func (s *session) release(phase continuity.Phase, calls []turn.Item) *ending {
+	s.saved.State.Replied(slices.Concat(s.job.reply.Items(), calls), phase)
+	if err := s.save(); err != nil {
+		return &ending{reason: turn.SessionDead, outcome: telemetry.Closed, answer: err}
+	}
+	if phase == continuity.Holding {
+		s.enter(WaitingForTool)
+	} else {
+		s.enter(Idle)
+	}
+	s.job = nil
+	<-s.busy
+	return nil
+}
+
+// failed deals with an error from xAI. Only a lost sign-in ends the session.
+func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
+	if f.Code == turn.SignedOut {
+		unspent := s.prompted == 1 && !s.inferred && !s.agent.Inferred()
+		return &ending{reason: turn.SessionDead, outcome: telemetry.Closed, answer: f, unspent: unspent}
+	}
+	// What a failed model call was sent stays in the CLI's history.
+	switch err := s.retract(p); {
+	case p.answered || errors.Is(err, grok.ErrUnsupported):
+		s.saved.State.Answered(p.index)
+		s.saved.InFlight = nil
+	case err != nil:
+		return s.died()
+	}
+	if f.Code == turn.ContextFull && s.job.req.Purpose == turn.Compaction {
+		return s.shed(f)
+	}
+	return s.cutShort(f)
+}
+
+// retract takes a prompt that the model never answered back out of the CLI's
+// history, so that the caller's retry, or its edit, is the only copy there.
+func (s *session) retract(p *openPrompt) error {
+	if p.answered {
+		return nil
+	}
+	return s.rewindTo(p.index)
+}
+
+func (s *session) rewindTo(keep int) error {
+	held, err := s.agent.Prompts(s.ctx)
+	if err != nil || held <= keep {
+		return err
+	}
+	return s.agent.Rewind(s.ctx, keep)
+}
+
+// shed asks for a compaction's summary again, with less behind it.
+func (s *session) shed(full *turn.Failure) *ending {
+	history := s.job.req.History
+	ask, _ := history[len(history)-1].Get() // the planner has decoded it
+	if _, err := s.agent.Prompts(s.ctx); err != nil || !s.saved.State.Shed() {
+		return s.cutShort(full)
+	}
+	keep := s.saved.State.Prompts
+	if s.save() != nil || s.rewindTo(keep) != nil {
+		return s.died()
+	}
+	return s.send(keep, []turn.Item{prompt.Note(prompt.ShedForSpace), ask})
+}
+
+// interrupt deals with a caller that hung up in mid-response.
+func (s *session) interrupt() *ending {
+	interrupted := &ending{reason: turn.Interrupted, outcome: telemetry.Interrupted}
+	p := s.prompt
+	// Whether results in flight got in can be read only once the CLI is gone.
+	if !s.resumable() || s.saved.InFlight != nil || !s.cancelPrompt() || s.retract(p) != nil {
+		return interrupted
+	}
+	s.record(telemetry.Interrupted, "")
+	return s.cutShort(turn.Refuse(turn.Interrupted))
+}
+
+// cancelPrompt ends the open prompt, and reports whether the CLI went along.
+func (s *session) cancelPrompt() bool {
+	if s.agent.Cancel() != nil {
+		return false
+	}
+	timeout := time.NewTimer(cancelWait)
+	defer timeout.Stop()
+	for {
+		select {
+		case event := <-s.agent.Events():
+			switch e := event.(type) {
+			case nil:
+				return false
+			case grok.ModelCall:
+				s.modelCalled(e.Usage)
+			case *grok.Permission:
+				s.agent.Answer(e, grok.Cancelled)
+			case grok.PromptEnd:
+				s.closePrompt(e)
+				s.saved.State.Released()
+				return true
+			}
+		case <-timeout.C:
+			return false
+		}
+	}
+}

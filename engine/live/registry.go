@@ -1,0 +1,267 @@
+// Package live keeps one Grok CLI process for each conversation, so that a
+// history is seeded once however long the conversation runs. The Registry
+// admits conversations, and one goroutine owns each session's state.
+package live
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"gateway/engine/config"
+	"gateway/engine/continuity"
+	"gateway/engine/ended"
+	"gateway/engine/grok"
+	"gateway/engine/ledger"
+	"gateway/engine/private"
+	"gateway/engine/telemetry"
+	"gateway/engine/turn"
+)
+
+// Options are what a Registry works with. All are required.
+type Options struct {
+	Provider  string
+	Home      grok.Home
+	Store     *ended.Store
+	Telemetry *telemetry.Log
+	Ledger    *ledger.Ledger
+	// Changed is called when a session's View changes, and Ended when a
+	// conversation loses its session. Neither may block.
+	Changed func()
+	Ended   func(View, turn.Reason)
+}
+
+// A Registry holds one provider's sessions.
+type Registry struct {
+	Options
+	shelf shelf
+	// admitting lets one newcomer in at a time, so that a free slot is still
+	// free once the store has been asked.
+	admitting chan struct{}
+
+	mu       sync.Mutex // guards the fields below, and each session's view
+	cli      grok.CLI
+	settings config.Sessions
+	sessions map[ended.Key]*session
+	closed   bool
+}
+
+// NewRegistry returns a registry with no sessions. Configure it before use.
+func NewRegistry(options Options) *Registry {
+	return &Registry{
+		Options: options, shelf: shelf{home: options.Home},
+		admitting: make(chan struct{}, 1), sessions: map[ended.Key]*session{},
+	}
+}
+
+// Configure applies settings. Sessions that exist keep their mode and their slot.
+func (r *Registry) Configure(cli grok.CLI, settings config.Sessions) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.cli, r.settings = cli, settings
+	for _, s := range r.sessions {
+		select {
+		case s.reconfigured <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (r *Registry) configuration() (grok.CLI, config.Sessions) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.cli, r.settings
+}
+
+// A job is one request on its way through a session.
+type job struct {
+	ctx   context.Context
+	req   *turn.Request
+	model turn.Model
+	reply *turn.Reply
+	// done receives nil once the reply is finished, or else the failure.
+	done  chan error
+	usage *turn.Usage
+}
+
+// Holds reports whether a conversation has a session here, and whether it is
+// one that can be resumed.
+func (r *Registry) Holds(conversation string) (running, resumable bool) {
+	key := r.Store.Key(conversation)
+	if s := r.find(key); s != nil {
+		return true, s.resumable()
+	}
+	return false, r.shelf.has(idOf(key))
+}
+
+// Respond answers a request in its conversation's session, and returns once
+// req is no longer needed. It finishes the reply unless it returns a failure.
+func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	j := &job{ctx: ctx, req: req, model: model, reply: reply, done: make(chan error, 1)}
+	key := r.Store.Key(req.Conversation)
+	err := errGone
+	for errors.Is(err, errGone) {
+		if s := r.find(key); s != nil {
+			err = s.submit(j)
+		} else {
+			err = r.admit(key, j)
+		}
+	}
+	if err == nil {
+		err = <-j.done
+	}
+	if f, ok := errors.AsType[*turn.Failure](err); ok && f.Code == turn.Refused && j.reply.Empty() && ctx.Err() == nil {
+		r.record(telemetry.Event{Outcome: telemetry.Refused, Reason: f.Reason})
+	}
+	return err
+}
+
+// errGone means that the set of sessions changed, and the caller must look again.
+var errGone = errors.New("the session has gone")
+
+func (r *Registry) find(key ended.Key) *session {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.sessions[key]
+}
+
+// admit starts a session for a job, or says why not. A refusal leaves no trace.
+func (r *Registry) admit(key ended.Key, j *job) error {
+	s, err := r.prepare(key, j)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(j.ctx, private.LockWait)
+	defer cancel()
+	select {
+	case r.admitting <- struct{}{}:
+		defer func() { <-r.admitting }()
+	case <-ctx.Done():
+		return turn.Refuse(turn.StoreUnavailable)
+	}
+	if r.find(key) != nil {
+		return errGone
+	}
+	if _, room := r.victim(false); !room {
+		return r.refuse(ctx, s, turn.Refuse(turn.Capacity))
+	}
+	if err := r.reserve(ctx, s); err != nil {
+		return err
+	}
+	if err := r.seat(s, j); err != nil {
+		_ = r.Store.End(context.WithoutCancel(ctx), key, s.endedAs) // replayed later on failure
+		return err
+	}
+	return nil
+}
+
+// prepare makes the session that would serve a job, and checks that it could.
+func (r *Registry) prepare(key ended.Key, j *job) (*session, error) {
+	cli, settings := r.configuration()
+	s := newSession(r, key, cli, settings.Mode)
+	if err := s.load(j.req); err != nil {
+		return nil, err
+	}
+	_, err := s.plan(j)
+	if f, ok := errors.AsType[*turn.Failure](err); ok && f.Reason == turn.SessionMissing {
+		if s.rules == continuity.Strict && j.req.Parent != "" {
+			f = f.Avoidable()
+		}
+		return nil, r.refuse(j.ctx, s, f)
+	}
+	if err == nil {
+		_, err = cli.Find()
+	}
+	return s, err
+}
+
+// refuse prefers the reason that a conversation ended to the given one.
+func (r *Registry) refuse(ctx context.Context, s *session, otherwise *turn.Failure) error {
+	reason, err := r.Store.Lookup(ctx, s.key)
+	switch {
+	case reason == ended.Live && r.find(s.key) != nil:
+		return errGone
+	case err == nil && reason != "" && !s.resumed:
+		return s.explain(ended.Refusal(reason, nil))
+	default:
+		return s.explain(otherwise)
+	}
+}
+
+func (r *Registry) reserve(ctx context.Context, s *session) error {
+	take := r.Store.Reserve
+	if s.resumed {
+		take = r.Store.Resume
+	}
+	reason, err := take(ctx, s.key)
+	if err != nil || reason == ended.Live || reason != "" && !s.resumed {
+		return s.explain(ended.Refusal(reason, err))
+	}
+	s.endedAs = reason
+	return nil
+}
+
+// seat gives a session its slot and starts it.
+func (r *Registry) seat(s *session, j *job) error {
+	for {
+		victim, room := r.victim(true)
+		if !room {
+			return turn.Refuse(turn.Capacity)
+		}
+		if victim == nil {
+			break
+		}
+		<-victim.done
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return turn.Refuse(turn.Shutdown)
+	}
+	r.sessions[s.key] = s
+	go s.run(j)
+	return nil
+}
+
+// victim reports whether a newcomer can have a slot, and which session, if any,
+// must give it up first: the longest idle of those that can be resumed. With
+// park set, that session is also stopped.
+func (r *Registry) victim(park bool) (victim *session, room bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.sessions) < r.settings.Max {
+		return nil, true
+	}
+	spare := 0
+	for _, s := range r.sessions {
+		if s.ctx.Err() != nil {
+			return s, true // already on its way out
+		}
+		if s.rules == continuity.Resumable && s.isIdle() {
+			if spare++; victim == nil || s.view.Since.Before(victim.view.Since) {
+				victim = s
+			}
+		}
+	}
+	if len(r.sessions)-spare >= r.settings.Max {
+		return nil, false
+	}
+	if park {
+		victim.stop(&ending{reason: turn.Parked, outcome: telemetry.Reaped})
+	}
+	return victim, true
+}
+
+func (r *Registry) remove(s *session) {
+	r.mu.Lock()
+	delete(r.sessions, s.key)
+	r.mu.Unlock()
+	r.Changed()
+}
+
+func (r *Registry) record(e telemetry.Event) {
+	r.mu.Lock()
+	e.Name, e.Provider, e.Live = telemetry.Session, r.Provider, len(r.sessions)
+	r.mu.Unlock()
+	r.Telemetry.Record(e)
+}

@@ -1,0 +1,126 @@
+// Package oneshot answers a standalone request with one run of `grok -p`. It
+// keeps no history, so it refuses any request that has one, and any repeat.
+package oneshot
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"gateway/engine/continuity"
+	"gateway/engine/grok"
+	"gateway/engine/ledger"
+	"gateway/engine/prompt"
+	"gateway/engine/telemetry"
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+const (
+	// MaxInstructions bounds the caller's instructions.
+	MaxInstructions = 256 << 10
+	// maxRunning makes further requests wait their turn.
+	maxRunning = 8
+)
+
+var (
+	errHistory = turn.Refuse(turn.SessionMissing).Saying(
+		"This request carries earlier replies but is served without a session, which would charge for all of them again, " +
+			"so start a new conversation with a thread-id header in live or resumable mode.")
+	errCompaction = turn.Refuse(turn.SessionMissing).Saying(
+		"This conversation cannot be compacted without paying for its whole history again, so start a new conversation.").Avoidable()
+	// ErrRepeat refuses a conversation that has had its one request.
+	ErrRepeat = turn.Refuse(turn.SessionDead).Saying(
+		"This conversation has had its one answer without a session, so start a new conversation.")
+)
+
+// A Transport runs one provider's one-shot requests.
+type Transport struct {
+	Admissions
+	provider  string
+	telemetry *telemetry.Log
+	ledger    *ledger.Ledger
+	running   chan struct{}
+}
+
+// New returns a transport that has admitted nothing.
+func New(provider string, log *telemetry.Log, book *ledger.Ledger) *Transport {
+	return &Transport{provider: provider, telemetry: log, ledger: book, running: make(chan struct{}, maxRunning)}
+}
+
+// Respond finishes the reply unless it returns a failure. Either way the CLI
+// and its folder are gone by then.
+func (t *Transport) Respond(ctx context.Context, cli grok.CLI, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	s := &stream{reply: reply, home: cli.Home, model: model.ID, choice: req.Choice}
+	err := t.attempt(ctx, cli, req, model, s)
+
+	event := telemetry.Event{Name: telemetry.OneShot, Provider: t.provider, Outcome: telemetry.Completed, ToolCalls: len(s.calls)}
+	if err != nil {
+		f := turn.AsFailure(err, turn.CLIFailed)
+		if event.Outcome, event.Failure, event.Reason = telemetry.Failed, f.Code, f.Reason; f.Code == turn.Refused {
+			event.Outcome = telemetry.Refused
+		}
+		err = f
+	}
+	t.telemetry.Record(event.Having(s.spend))
+	t.ledger.Add(time.Now(), ledger.Entry{
+		Provider: t.provider, Session: fmt.Sprintf("once-%.8s", strings.ToLower(rand.Text())), Model: req.Model, Spend: s.spend,
+	})
+	if err == nil {
+		reply.Finish(s.stop, s.usage, s.calls...)
+	}
+	return err
+}
+
+func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request, model turn.Model, s *stream) error {
+	system, message, err := compose(req, model, s)
+	if err != nil {
+		return err
+	}
+	release, admitted := t.admit(req)
+	if !admitted {
+		return ErrRepeat
+	}
+	select {
+	case t.running <- struct{}{}:
+		err = run(ctx, cli, grok.Spec{Model: model.ID, Effort: req.Effort, System: system}, message, req.Schema, s)
+		<-t.running
+	case <-ctx.Done():
+	}
+	if err != nil && ctx.Err() != nil || !s.finished && err == nil {
+		err = turn.AsFailure(context.Cause(ctx), turn.Temporary)
+	}
+	if err != nil && !s.inferred {
+		release()
+	}
+	return err
+}
+
+// compose checks that the request stands alone, and words it.
+func compose(req *turn.Request, model turn.Model, s *stream) (system string, message []turn.Part, err error) {
+	plan, err := continuity.Decide(continuity.Strict, new(continuity.State), req)
+	if f, ok := errors.AsType[*turn.Failure](err); ok && f.Code == turn.Refused {
+		if req.Purpose == turn.Compaction {
+			return "", nil, errCompaction
+		}
+		return "", nil, errHistory
+	} else if err != nil {
+		return "", nil, err
+	}
+	items, err := prompt.Admit(plan.Items(), req, model)
+	if err != nil {
+		return "", nil, err
+	}
+	// The planner has decoded both of these.
+	instructions, _, _ := continuity.Instructions(req)
+	tools, _ := req.Tools.Get()
+	if len(instructions) > MaxInstructions {
+		return "", nil, turn.Failf(turn.TooLarge, "A standalone request's instructions may be %d KiB at most, so shorten them.", MaxInstructions>>10)
+	}
+	s.catalog = toolhost.NewCatalog(tools)
+	items = append(items, prompt.Choice(req.Choice, s.catalog)...)
+	return prompt.System(instructions, s.catalog), prompt.Message(items), nil
+}

@@ -1,0 +1,104 @@
+package oneshot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"gateway/engine/acp"
+	"gateway/engine/grok"
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+const (
+	// startWait is how long the CLI may take to show a sign of life.
+	startWait = 30 * time.Second
+	// settleWait lets the CLI finish printing a batch that it has begun to call.
+	settleWait = 100 * time.Millisecond
+)
+
+// run feeds the CLI's output to s.
+func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part, schema string, s *stream) error {
+	workspace, err := cli.Scratch(ctx)
+	if err != nil {
+		return err
+	}
+	defer workspace.Discard()
+	if spec.Host, err = toolhost.Start(s.catalog); err != nil {
+		return err
+	}
+	defer spec.Host.Close()
+	process, err := workspace.Print(spec, message, schema)
+	if err != nil {
+		return err
+	}
+	defer process.Kill()
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	printed, watched := make(chan struct{}, 1), make(chan progress, 1)
+	go func() {
+		watched <- watch(ctx, spec.Host, printed)
+		process.Stop()
+	}()
+	for line, err := range acp.Lines(process) {
+		if errors.Is(err, acp.ErrInvalidStream) {
+			return errInvalidStream
+		} else if err != nil {
+			break
+		}
+		select {
+		case printed <- struct{}{}:
+		default:
+		}
+		if err := s.read(line); err != nil || s.finished {
+			return err
+		}
+	}
+	cancel()
+	switch <-watched {
+	case called:
+		return s.stoppedAtCalls(workspace.LastUsage(process))
+	case started:
+		return turn.Fail(turn.Temporary)
+	default:
+		return turn.Fail(turn.CLIFailed)
+	}
+}
+
+// progress is how far a CLI got.
+type progress uint8
+
+const (
+	silent progress = iota
+	started
+	called
+)
+
+// watch returns when the CLI should be stopped. It prints nothing, not even its
+// init frame, until the model answers, and does not end a message while that
+// message's calls are held. So the endpoint, which never answers a call, is
+// what shows that it has started and that it has finished.
+func watch(ctx context.Context, host *toolhost.Host, printed <-chan struct{}) progress {
+	state, listed, timer := silent, host.Listed(), time.NewTimer(startWait)
+	defer timer.Stop()
+	for {
+		select {
+		case <-listed:
+			listed = nil
+		case <-printed:
+		case <-host.Calls():
+			state = called
+		case <-timer.C:
+			return state
+		case <-ctx.Done():
+			return state
+		}
+		if state = max(state, started); state == called {
+			timer.Reset(settleWait)
+		} else {
+			timer.Stop()
+		}
+	}
+}

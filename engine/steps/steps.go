@@ -1,0 +1,153 @@
+// Package steps reads the current turn of a history as tool calls with their
+// results, and knows how Codex words those. It is pure.
+package steps
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+)
+
+// lookBack bounds how many items one walk decodes.
+const lookBack = 120
+
+// Outcome is how a step went.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Succeeded Outcome = iota
+	Failed
+	Running // the command has not finished yet
+)
+
+// A Step is one call and its result.
+type Step struct {
+	// Command is the shell command, for a step that ran one.
+	Command string
+	// Action is equal for two steps that asked for the same thing.
+	Action   string
+	Outcome  Outcome
+	ExitCode string
+	// Fresh is set on the results that this request brings.
+	Fresh bool
+
+	tool, output string
+}
+
+// Recent yields the steps since the user last spoke, newest first. It decodes
+// only as far back as it is followed.
+func Recent(history turn.History) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		results, fresh := map[string]Step{}, true
+		for i := len(history) - 1; i >= max(0, len(history)-lookBack); i-- {
+			it, err := history[i].Get()
+			switch result, answered := results[it.CallID]; {
+			case err != nil || it.Kind == turn.User:
+				return
+			case it.Kind == turn.Output:
+				results[it.CallID] = resultOf(it.Text(), fresh)
+			case it.Kind == turn.Call && answered:
+				fresh = false
+				if !yield(result.of(it)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Fresh returns the steps whose results this request brings, newest first,
+// without decoding any item before them.
+func Fresh(history turn.History) []Step {
+	count := 0
+	for i := len(history) - 1; i >= 0; i-- {
+		it, err := history[i].Get()
+		if err != nil || it.Kind != turn.Output && it.Kind != turn.Developer {
+			break
+		}
+		if it.Kind == turn.Output {
+			count++
+		}
+	}
+	var fresh []Step
+	for step := range Recent(history) {
+		if fresh = append(fresh, step); len(fresh) >= count {
+			break
+		}
+	}
+	return fresh[:min(count, len(fresh))]
+}
+
+var (
+	exited   = regexp.MustCompile(`(?m)^(?:Process exited with code|Exit code:) (-?\d+)`)
+	rejected = regexp.MustCompile(`(?i)^(?:error\b|failed\b|unsupported call|\w+ (?:verification )?failed|traceback )`)
+)
+
+func resultOf(output string, fresh bool) Step {
+	step := Step{output: output, Fresh: fresh}
+	// Only the header counts: a command may print anything.
+	header, _, _ := strings.Cut(output[:min(len(output), 300)], "\nOutput:")
+	switch code := exited.FindStringSubmatch(header); {
+	case code != nil:
+		if step.ExitCode = code[1]; step.ExitCode != "0" {
+			step.Outcome = Failed
+		}
+	case strings.Contains(header, "Process running with session ID"):
+		step.Outcome = Running
+	case rejected.MatchString(header):
+		step.Outcome = Failed
+	}
+	return step
+}
+
+func (s Step) of(call turn.Item) Step {
+	var arguments struct {
+		Cmd     string `json:"cmd"`
+		Command string `json:"command"`
+		Workdir string `json:"workdir"`
+	}
+	if !call.Freeform {
+		_ = json.Unmarshal([]byte(call.Arguments), &arguments) // then it is no shell command
+	}
+	s.tool, s.Command = call.Tool.Name, strings.TrimSpace(arguments.Cmd+arguments.Command)
+	if s.Action = arguments.Workdir + "\x00" + s.Command; s.Command == "" {
+		s.Action = call.Tool.Namespace + "\x00" + call.Tool.Name + "\x00" + call.Arguments
+	}
+	return s
+}
+
+var noise = regexp.MustCompile(`(?m)^(?:Chunk ID|Wall time|Original token count):.*$|\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b|\b0x[0-9a-f]{6,}\b`)
+
+// Result is the step's output, less what differs between two equal runs.
+func (s Step) Result() string { return noise.ReplaceAllString(s.output, "") }
+
+var (
+	separator = regexp.MustCompile(`\|\||&&|[|;\n]`)
+	readers   = []string{
+		"cat ", "ls ", "rg ", "grep ", "head ", "tail ", "nl ", "wc ", "pwd ", "cd ", "which ", "stat ", "tree ", "sed -n ",
+		"git status ", "git diff ", "git log ", "git show ",
+	}
+)
+
+// OnlyLooks reports whether the step is known to have changed nothing.
+func (s Step) OnlyLooks() bool {
+	if s.Command == "" {
+		return s.tool == "view_image" || s.Outcome == Failed && s.tool != "write_stdin"
+	}
+	if strings.ContainsAny(strings.NewReplacer("2>&1", "", "2>/dev/null", "").Replace(s.Command), ">`(") {
+		return false
+	}
+	for _, part := range separator.Split(s.Command, -1) {
+		part = strings.TrimSpace(part) + " "
+		if !slices.ContainsFunc(readers, func(reader string) bool { return strings.HasPrefix(part, reader) }) {
+			return false
+		}
+	}
+	return true
+}
