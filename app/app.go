@@ -1,0 +1,97 @@
+// Package app is the command line, and wires the engine to the desktop.
+package app
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/pelletier/go-toml/v2"
+
+	"gateway/engine/config"
+)
+
+const description = `Lets Codex spend a Grok subscription through the official Grok Build CLI.
+
+With no command it runs the menu-bar app, or opens the window of the one that is running.
+
+Examples:
+
+	gateway login                     sign in to Grok
+	gateway setup codex --resumable   write Codex's grok profile
+	gateway serve                     run without the menu bar
+	codex -p grok                     work on your subscription`
+
+type commands struct {
+	Config string `help:"Settings file (default: ${config})." placeholder:"FILE" type:"path"`
+
+	App      appCommand      `cmd:"" default:"1" hidden:""`
+	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
+	Login    loginCommand    `cmd:"" help:"Sign in to Grok with a device code."`
+	Logout   logoutCommand   `cmd:"" help:"Sign out of Grok."`
+	Setup    setupCommands   `cmd:"" help:"Point a client at the gateway."`
+	Status   statusCommand   `cmd:"" help:"Show sessions, capacity and allowance."`
+	Sessions sessionCommands `cmd:"" help:"End sessions, or forget resumable conversations."`
+	Records  recordCommands  `cmd:"" help:"Manage the record of ended conversations."`
+	Usage    usageCommand    `cmd:"" help:"Show what was spent, by day and model."`
+	Skills   skillCommands   `cmd:"" help:"List or forget what micro-skills have learned."`
+	Doctor   doctorCommand   `cmd:"" help:"Check the whole set-up, without spending allowance."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+// An invocation is what every command runs with.
+type invocation struct {
+	ctx          context.Context // ends on an interrupt
+	version      string
+	settingsPath string
+	in           *os.File
+	out, errOut  io.Writer
+}
+
+func (inv *invocation) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(inv.out, format, args...)
+}
+
+// Main runs the command in os.Args and returns its exit status. The manifest is
+// the content of FyneApp.toml.
+func Main(manifest []byte) int {
+	var about struct{ Details struct{ Version string } }
+	if err := toml.Unmarshal(manifest, &about); err != nil {
+		panic(err)
+	}
+	var cli commands
+	parsed := kong.Parse(&cli, kong.Name("gateway"), kong.Description(description),
+		kong.Vars{"config": config.DefaultPath()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}))
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal is not held up by the shutdown
+	inv := &invocation{
+		ctx: ctx, version: about.Details.Version, settingsPath: config.DefaultPath(),
+		in: os.Stdin, out: os.Stdout, errOut: os.Stderr,
+	}
+	err := error(nil)
+	if cli.Config != "" {
+		inv.settingsPath, err = filepath.Abs(cli.Config)
+	}
+	if err == nil {
+		err = parsed.Run(inv)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gateway:", err)
+		return 1
+	}
+	return 0
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(inv *invocation) error {
+	inv.printf("gateway %s\n", inv.version)
+	return nil
+}

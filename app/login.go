@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gateway/engine"
+	"gateway/engine/config"
+	"gateway/engine/control"
+	"gateway/engine/grok"
+)
+
+type loginCommand struct {
+	Provider string `arg:"" optional:"" help:"Which account, when the settings have several."`
+}
+
+func (loginCommand) Help() string {
+	return "The credential goes into the gateway's private Grok home. Your own ~/.grok is neither read nor changed."
+}
+
+func (c loginCommand) Run(inv *invocation) error {
+	provider, err := inv.provider(c.Provider)
+	if err != nil {
+		return err
+	}
+	err = engine.CLIFor(provider).Login(inv.ctx, func(challenge grok.Challenge) {
+		inv.printf("Open this link:\n\n    %s\n\nand confirm this code:\n\n    %s\n\nWaiting for you to approve it…\n", challenge.URL, challenge.Code)
+		if !challenge.Opened {
+			openBrowser(challenge.URL)
+		}
+	})
+	switch {
+	case errors.Is(err, context.Canceled):
+		return errors.New("the sign-in was cancelled")
+	case errors.Is(err, grok.ErrDenied), errors.Is(err, grok.ErrExpired):
+		return fmt.Errorf("%w; run `gateway login` to try again", err)
+	case err != nil:
+		return err
+	}
+	inv.printf("Signed in.\n")
+	inv.refresh(provider.ID)
+	return nil
+}
+
+type logoutCommand struct {
+	Provider string `arg:"" optional:"" help:"Which account, when the settings have several."`
+}
+
+func (c logoutCommand) Run(inv *invocation) error {
+	provider, err := inv.provider(c.Provider)
+	if err == nil {
+		err = engine.CLIFor(provider).Logout(inv.ctx)
+	}
+	if err != nil {
+		return err
+	}
+	inv.printf("Signed out.\n")
+	inv.refresh(provider.ID)
+	return nil
+}
+
+// refresh has the account read again. If that fails, the next request does it.
+func (inv *invocation) refresh(provider string) {
+	_ = inv.withGateway(func(g control.Gateway) error {
+		_, err := control.Refresh.Call(inv.ctx, g, provider)
+		return err
+	})
+}
+
+func (inv *invocation) provider(id string) (config.Provider, error) {
+	settings, err := config.Load(inv.settingsPath)
+	if err != nil {
+		return config.Provider{}, err
+	}
+	i := slices.IndexFunc(settings.Providers, func(p config.Provider) bool { return id == "" || p.ID == id })
+	if i < 0 {
+		return config.Provider{}, fmt.Errorf("there is no provider %q in %s", id, inv.settingsPath)
+	}
+	return settings.Providers[i], nil
+}

@@ -1,0 +1,68 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+type serveCommand struct{}
+
+func (serveCommand) Help() string {
+	return "It stops on Ctrl-C or SIGTERM, and reads the settings again on SIGHUP."
+}
+
+func (serveCommand) Run(inv *invocation) error {
+	s := newService(inv)
+	stop, err := s.open()
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if err := s.engine.Start(); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(inv.errOut, "gateway: serving %s\n", s.engine.Config().Endpoint())
+	<-inv.ctx.Done()
+	return nil
+}
+
+// open takes the control socket, ahead of the settings so that it works when
+// they do not, and reloads on SIGHUP. Stop closes the whole service.
+func (s *service) open() (stop func(), err error) {
+	stopSocket, err := s.inv.socket().Serve(s.hub)
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		for {
+			select {
+			case <-hangUps:
+				if err := s.engine.Reload(); err != nil {
+					_, _ = fmt.Fprintln(s.inv.errOut, "gateway: the settings were not fully applied:", err)
+				}
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return func() {
+		cancel()
+		s.close()
+		stopSocket()
+	}, nil
+}
+
+// appCommand is what runs when no command is given.
+type appCommand struct{}
+
+func (appCommand) Run(inv *invocation) error {
+	_, _ = fmt.Fprintln(inv.errOut, "gateway: this build has no menu bar, so it only serves")
+	return serveCommand{}.Run(inv)
+}

@@ -1,0 +1,95 @@
+package app
+
+import (
+	"context"
+	"sync/atomic"
+
+	"gateway/app/doctor"
+	"gateway/engine"
+	"gateway/engine/control"
+)
+
+// A service is an engine together with the parts of a gateway that lie outside
+// it: Codex's set-up and the doctor.
+type service struct {
+	inv    *invocation
+	engine *engine.Engine
+	hub    *control.Hub
+
+	codex   atomic.Pointer[control.Codex]
+	offered chan struct{} // asks for Codex's set-up to be brought up to date
+	closing chan struct{}
+	closed  chan struct{}
+}
+
+func newService(inv *invocation) *service {
+	s := &service{inv: inv, offered: make(chan struct{}, 1), closing: make(chan struct{}), closed: make(chan struct{})}
+	s.codex.Store(new(control.Codex))
+	s.hub = control.NewHub(s.status)
+	s.engine = engine.New(engine.Options{
+		SettingsPath: inv.settingsPath, Changed: s.hub.Changed, OpenBrowser: openBrowser,
+		Offered: func() {
+			select {
+			case s.offered <- struct{}{}:
+			default:
+			}
+		},
+	})
+	s.engine.Register(s.hub)
+	control.Look.Handle(s.hub, s.look)
+	control.SetUpCodex.Handle(s.hub, s.setUpCodex)
+	control.Doctor.Handle(s.hub, func(ctx context.Context, _ control.None) (control.Report, error) {
+		return doctor.Examine(ctx, s.status()), nil
+	})
+	go s.followEngine()
+	return s
+}
+
+func (s *service) status() control.Status {
+	status := s.engine.Status()
+	status.Version, status.Codex = s.inv.version, *s.codex.Load()
+	return status
+}
+
+func (s *service) look(ctx context.Context, _ control.None) (control.Status, error) {
+	s.engine.Look(ctx)
+	s.inspectCodex()
+	return s.status(), nil
+}
+
+func (s *service) followEngine() {
+	defer close(s.closed)
+	for {
+		select {
+		case <-s.offered:
+			s.refreshCodex()
+		case <-s.closing:
+			if len(s.offered) > 0 {
+				s.refreshCodex()
+			}
+			return
+		}
+	}
+}
+
+func (s *service) close() {
+	s.engine.Close()
+	close(s.closing)
+	<-s.closed
+}
+
+// withGateway runs act against the gateway that is running, or else against a
+// service of its own that only works on the files.
+func (inv *invocation) withGateway(act func(control.Gateway) error) error {
+	if socket := inv.socket(); socket.Running(inv.ctx) {
+		return act(socket)
+	}
+	s := newService(inv)
+	defer s.close()
+	if err := s.engine.Reload(); err != nil {
+		return err
+	}
+	return act(s.hub)
+}
+
+func (inv *invocation) socket() control.Socket { return control.SocketFor(inv.settingsPath) }

@@ -1,0 +1,97 @@
+package app
+
+import (
+	"errors"
+
+	"gateway/engine/control"
+)
+
+type sessionCommands struct {
+	End    endCommand    `cmd:"" help:"Close a session and free its slot."`
+	Forget forgetCommand `cmd:"" help:"Delete a resumable conversation and its transcript."`
+}
+
+type endCommand struct {
+	ID   string `arg:"" optional:"" help:"A session's id, as 'gateway status' shows it."`
+	Idle bool   `help:"Close every session whose turn is finished."`
+}
+
+func (endCommand) Help() string {
+	return `In live mode this ends the conversation for good. In resumable mode it resumes with its next message.
+
+Examples:
+
+	gateway sessions end 3f9c21ab
+	gateway sessions end --idle`
+}
+
+func (c endCommand) Run(inv *invocation) (err error) {
+	ended := 1
+	switch {
+	case (c.ID != "") == c.Idle:
+		return errors.New("give either a session's id or --idle")
+	case c.Idle:
+		ended, err = control.EndIdle.Call(inv.ctx, inv.socket(), "")
+	default:
+		_, err = control.EndSession.Call(inv.ctx, inv.socket(), c.ID)
+	}
+	if err == nil {
+		inv.printf("Ended %s.\n", count(ended, "session"))
+	}
+	return err
+}
+
+type forgetCommand struct {
+	ID  string `arg:"" optional:"" help:"A conversation's id, as 'gateway status' shows it."`
+	All bool   `help:"Forget every resumable conversation."`
+	Yes bool   `help:"Do not ask."`
+}
+
+func (forgetCommand) Help() string {
+	return "Examples:\n\n\tgateway sessions forget 3f9c21ab\n\tgateway sessions forget --all --yes"
+}
+
+func (c forgetCommand) Run(inv *invocation) error {
+	if (c.ID != "") == c.All {
+		return errors.New("give either a conversation's id or --all")
+	}
+	if err := inv.confirm(control.ForgetWarning, c.Yes); err != nil {
+		return err
+	}
+	return inv.withGateway(func(g control.Gateway) error {
+		forgotten, err := control.Forget.Call(inv.ctx, g, c.ID)
+		if err == nil {
+			inv.printf("Forgot %s.\n", count(forgotten, "conversation"))
+		}
+		return err
+	})
+}
+
+type recordCommands struct {
+	Clear clearCommand `cmd:"" help:"Forget which conversations have ended."`
+}
+
+type clearCommand struct {
+	Yes bool `help:"Do not ask."`
+}
+
+func (clearCommand) Help() string {
+	return "The records keep an ended conversation from being charged twice. A file that cannot be read is moved aside."
+}
+
+func (c clearCommand) Run(inv *invocation) error {
+	if err := inv.confirm(control.ClearWarning, c.Yes); err != nil {
+		return err
+	}
+	return inv.withGateway(func(g control.Gateway) error {
+		cleared, err := control.ClearRecords.Call(inv.ctx, g, "")
+		if err != nil {
+			return err
+		}
+		for _, path := range cleared.MovedAside {
+			inv.printf("The records could not be read, and were moved to %s.\n", path)
+		}
+		inv.printf("Cleared %s.\n", count(cleared.Records, "record"))
+		return nil
+	})
+}

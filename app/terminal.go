@@ -1,0 +1,86 @@
+package app
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pkg/browser"
+	"golang.org/x/term"
+)
+
+func (inv *invocation) interactive() bool { return term.IsTerminal(int(inv.in.Fd())) }
+
+// ask returns the line that is typed, in lower case. It reports false when the
+// input ends or the user interrupts.
+func (inv *invocation) ask(question string) (answer string, ok bool) {
+	inv.printf("%s ", question)
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(inv.in).ReadString('\n')
+		typed <- line
+	}()
+	select {
+	case answer = <-typed:
+	case <-inv.ctx.Done():
+	}
+	if !inv.interactive() || answer == "" {
+		inv.printf("\n")
+	}
+	return strings.ToLower(strings.TrimSpace(answer)), answer != ""
+}
+
+var errNotConfirmed = errors.New("nothing was changed; type yes or pass --yes to go ahead")
+
+// confirm prints a warning, and needs a typed yes unless the flag gave one.
+func (inv *invocation) confirm(warning string, yes bool) error {
+	inv.printf("%s\n", warning)
+	if yes {
+		return nil
+	}
+	if answer, _ := inv.ask("Type yes to go ahead:"); answer != "yes" && answer != "y" {
+		return errNotConfirmed
+	}
+	return nil
+}
+
+func (inv *invocation) printJSON(value any) error {
+	err := json.MarshalWrite(inv.out, value, jsontext.WithIndent("  "))
+	inv.printf("\n")
+	return err
+}
+
+// printTable lines up rows whose cells are separated by tabs.
+func (inv *invocation) printTable(rows ...string) {
+	table := tabwriter.NewWriter(inv.out, 0, 0, 2, ' ', 0)
+	_, _ = io.WriteString(table, strings.Join(rows, "\n")+"\n")
+	_ = table.Flush()
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func hasDisplay() bool {
+	return runtime.GOOS == "darwin" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
+func init() { browser.Stdout, browser.Stderr = nil, nil }
+
+// openBrowser does not wait, because the opener may run as long as the browser.
+// With no display it does nothing: xdg-open would start one in the terminal.
+func openBrowser(url string) {
+	if hasDisplay() {
+		go func() { _ = browser.OpenURL(url) }() // the link is on show in any case
+	}
+}

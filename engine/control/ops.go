@@ -1,0 +1,76 @@
+package control
+
+// An Op is an operation with its input and output types.
+type Op[In, Out any] struct{ name string }
+
+// None is the input or output of an operation that has none.
+type None struct{}
+
+// The operations. One that takes a provider's id means the first provider by an
+// empty one, unless it says otherwise.
+var (
+	// Look returns the status for someone who is looking at it, after a short
+	// wait for a fresh allowance figure if the one at hand is stale.
+	Look = Op[None, Status]{"look"}
+	// Reload reads the settings again, and retries a port that was taken.
+	Reload      = Op[None, None]{"reload"}
+	SetSessions = Op[SessionSettings, None]{"set-sessions"}
+	SetSavings  = Op[Savings, None]{"set-savings"}
+
+	// EndSession takes a session's id, and returns once its slot is free.
+	EndSession = Op[string, None]{"end-session"}
+	// EndIdle takes a provider's id, or "" for all, and counts the sessions ended.
+	EndIdle = Op[string, int]{"end-idle"}
+	// Forget takes a resumable conversation's id, or "" for all, and counts them.
+	Forget = Op[string, int]{"forget"}
+	// ClearRecords takes a provider's id, or "" for all.
+	ClearRecords = Op[string, Cleared]{"clear-records"}
+
+	// StartLogin begins a sign-in unless one is in progress. The gateway opens
+	// the browser, once; Provider.Login shows the rest.
+	StartLogin  = Op[string, None]{"start-login"}
+	CancelLogin = Op[string, None]{"cancel-login"}
+	// Refresh reads a provider's account again, as after a sign-in elsewhere.
+	Refresh = Op[string, None]{"refresh"}
+
+	// SetUpCodex returns a few sentences on what it did.
+	SetUpCodex = Op[CodexSetup, string]{"set-up-codex"}
+	GetUsage   = Op[None, Usage]{"usage"}
+	Doctor     = Op[None, Report]{"doctor"}
+	// OpenWindow fails when the gateway has no desktop.
+	OpenWindow = Op[None, None]{"open-window"}
+)
+
+// SessionSettings is a change to one provider.
+type SessionSettings struct {
+	Provider string   `json:"provider"`
+	Sessions Sessions `json:"sessions"`
+}
+
+// Cleared is the result of clearing ended records.
+type Cleared struct {
+	Records int `json:"records"`
+	// MovedAside lists the new paths of stores that could not be read.
+	MovedAside []string `json:"movedAside"`
+}
+
+// CodexSetup says how to set Codex up.
+type CodexSetup struct {
+	// Resumable also switches every provider to resumable mode.
+	Resumable bool `json:"resumable"`
+	// Default edits config.toml, where otherwise a profile is written.
+	Default bool `json:"default"`
+	// Undo takes back all that was written, either way.
+	Undo bool `json:"undo"`
+	// Home is Codex's home, or empty for the usual one.
+	Home string `json:"home"`
+}
+
+// What people are told before they choose, in the same words everywhere.
+const (
+	ClearWarning = "After clearing, a repeated first request of an ended conversation is charged again, " +
+		"and conversations that have replies still cannot continue. Live sessions and resumable conversations stay."
+	ForgetWarning  = "Forgetting deletes the transcript, and the conversation can never be continued."
+	ResumableGain  = "Resumable mode keeps a conversation going through Esc, steering, compaction, pauses and restarts."
+	ResumablePrice = "Transcripts stay on this machine for 7 days, and a history is billed once as fresh input after a fork, a change of model or a long pause."
+)

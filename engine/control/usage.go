@@ -1,0 +1,79 @@
+package control
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Spend is what some work took from the allowance, in Grok's own figures.
+type Spend struct {
+	FreshInputTokens  int64 `json:"freshInputTokens"`
+	CachedInputTokens int64 `json:"cachedInputTokens"`
+	OutputTokens      int64 `json:"outputTokens"`
+	ModelCalls        int64 `json:"modelCalls"`
+	Searches          int64 `json:"searches"`
+	// CostUSD covers every model call but UnpricedCalls, for which Grok reported
+	// no cost. It is nil when that is all of them.
+	CostUSD       *float64 `json:"costUsd"`
+	UnpricedCalls int64    `json:"unpricedCalls"`
+}
+
+// Tokens is all input and output together.
+func (s Spend) Tokens() int64 { return s.FreshInputTokens + s.CachedInputTokens + s.OutputTokens }
+
+// CacheShare words how much of the input came from xAI's cache.
+func (s Spend) CacheShare() string {
+	input := s.FreshInputTokens + s.CachedInputTokens
+	if input == 0 {
+		return "–"
+	}
+	return fmt.Sprintf("%.0f%%", 100*float64(s.CachedInputTokens)/float64(input))
+}
+
+// Cost words the cost, and never shows an unknown one as zero.
+func (s Spend) Cost() string {
+	if s.CostUSD == nil {
+		return "unknown"
+	}
+	text := fmt.Sprintf("$%.2f", *s.CostUSD)
+	if *s.CostUSD > 0 && *s.CostUSD < 0.01 {
+		text = fmt.Sprintf("$%.4f", *s.CostUSD)
+	}
+	if s.UnpricedCalls > 0 {
+		text += " + unknown"
+	}
+	return text
+}
+
+// Abbreviate words a count in at most six characters, such as 12.3k.
+func Abbreviate(n int64) string {
+	switch f := float64(n); {
+	case n < 1000:
+		return strconv.FormatInt(n, 10)
+	case n < 999_950:
+		return fmt.Sprintf("%.1fk", f/1e3)
+	case n < 999_950_000:
+		return fmt.Sprintf("%.1fM", f/1e6)
+	default:
+		return fmt.Sprintf("%.1fB", f/1e9)
+	}
+}
+
+// Usage is the ledger, summed up.
+type Usage struct {
+	Total Spend `json:"total"`
+	Today Spend `json:"today"`
+	// Week is today and the six days before it.
+	Week Spend `json:"week"`
+	// Month has one entry for each of the last 30 days, ending with today.
+	Month []DayUsage `json:"month"`
+	// Rows has one entry for each day and model that was used, oldest first.
+	Rows []DayUsage `json:"rows"`
+}
+
+// DayUsage is one local day's spend, on one model or on all.
+type DayUsage struct {
+	Day   string `json:"day"` // such as 2027-01-02
+	Model string `json:"model,omitzero"`
+	Spend `json:",inline"`
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gateway/engine/config"
+	"gateway/engine/turn"
+)
+
+// firstModel stands in for the list until an account has been signed in, so
+// that Codex can be set up, start, and show how to sign in.
+var firstModel = turn.Model{ID: "grok-4.7", DisplayName: "grok-4.7", ContextWindow: 256_000, Guessed: true}
+
+// models lists what the provider offers, the default first.
+func (p *provider) models(ctx context.Context) []turn.Model {
+	settings, _ := p.settings()
+	known := p.account.models(ctx)
+	var models []turn.Model
+	if len(settings.Models) == 0 {
+		if len(known) == 0 {
+			known = []turn.Model{firstModel}
+		}
+		for _, m := range known {
+			models = append(models, named(m, settings.ModelPrefix+m.ID, settings))
+		}
+		return models
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings.Models)) {
+		m, _ := lookUp(known, settings.Models[name])
+		models = append(models, named(m, name, settings))
+	}
+	// The account's own order puts its default first, and what it lacks last.
+	rank := func(m turn.Model) uint {
+		return uint(slices.IndexFunc(known, func(k turn.Model) bool { return k.ID == m.ID })) //nolint:gosec // -1 sorts last
+	}
+	slices.SortStableFunc(models, func(a, b turn.Model) int { return cmp.Compare(rank(a), rank(b)) })
+	return models
+}
+
+func lookUp(known []turn.Model, id string) (turn.Model, bool) {
+	if i := slices.IndexFunc(known, func(m turn.Model) bool { return m.ID == id }); i >= 0 {
+		return known[i], true
+	}
+	return turn.Model{ID: id, DisplayName: id}, false
+}
+
+func named(m turn.Model, name string, settings config.Provider) turn.Model {
+	meta := settings.ModelMetadata[name]
+	m.Name, m.DisplayName = name, cmp.Or(meta.DisplayName, m.DisplayName)
+	m.ContextWindow = cmp.Or(meta.ContextWindow, m.ContextWindow, firstModel.ContextWindow)
+	m.Images = slices.Contains(meta.InputModalities, config.Image)
+	return m
+}
+
+// plainWord is what may become an argument of the CLI.
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/+-]{0,127}$`)
+
+// resolve finds a request's model and checks its effort, before any slot is
+// taken. A continuing conversation is not at the mercy of the cached list: its
+// own CLI has the last word.
+func (p *provider) resolve(ctx context.Context, req *turn.Request, continuing bool) (turn.Model, error) {
+	settings, _ := p.settings()
+	id := cmp.Or(settings.Models[req.Model], strings.TrimPrefix(req.Model, settings.ModelPrefix))
+	if !plainWord.MatchString(id) {
+		return turn.Model{}, turn.Fail(turn.UnknownModel)
+	}
+	known := p.account.models(ctx)
+	model, found := lookUp(known, id)
+	if !found && !continuing && len(known) > 0 {
+		if model, found = lookUp(p.account.recheck(ctx), id); !found {
+			return model, turn.Fail(turn.UnknownModel)
+		}
+	}
+	switch {
+	case model.Effortless:
+		req.Effort = ""
+	case req.Effort == "":
+	case len(model.Efforts) > 0 && !slices.Contains(model.Efforts, req.Effort):
+		return model, turn.Failf(turn.UnknownEffort,
+			"This model does not offer that reasoning effort, so choose one of %s (/model in Codex).", strings.Join(model.Efforts, ", "))
+	case !plainWord.MatchString(req.Effort):
+		return model, turn.Fail(turn.UnknownEffort)
+	}
+	return named(model, req.Model, settings), nil
+}

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"gateway/engine/control"
+	"gateway/engine/live"
+	"gateway/engine/turn"
+)
+
+const (
+	maxNotices = 20
+	// repeatWindow is how long the same trouble counts as one notice, and so
+	// makes one notification.
+	repeatWindow = 30 * time.Minute
+)
+
+const stuckCode = "stuck"
+
+// A board holds the recent notices, newest first.
+type board struct {
+	changed func()
+
+	mu      sync.Mutex // guards both
+	notices []control.Notice
+	seq     int
+}
+
+func (b *board) post(n control.Notice) {
+	defer b.changed()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	n.At, n.Count = time.Now(), 1
+	i := slices.IndexFunc(b.notices, func(old control.Notice) bool {
+		// Trouble with the account is the same trouble in every project.
+		sameProject := old.Project == n.Project || n.Notify && n.Code != stuckCode
+		signedInSince := old.Resolved && old.Code == string(turn.SignedOut)
+		return old.Code == n.Code && old.Provider == n.Provider && old.Severity == n.Severity && sameProject &&
+			n.At.Sub(old.At) < repeatWindow && !signedInSince
+	})
+	if i >= 0 {
+		n.Seq, n.Count = b.notices[i].Seq, b.notices[i].Count+1
+		b.notices = slices.Delete(b.notices, i, i+1)
+	} else {
+		b.seq++
+		n.Seq = b.seq
+	}
+	b.notices = slices.Insert(b.notices[:min(len(b.notices), maxNotices-1)], 0, n)
+}
+
+// resolve marks a provider's troubles as past. Turns go on succeeding while a
+// model is stuck or the allowance is low, so those two stay.
+func (b *board) resolve(provider string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for i, n := range b.notices {
+		if n.Provider == provider && !n.Resolved && n.Code != stuckCode && n.Code != "allowance_low" {
+			b.notices[i].Resolved = true
+			b.changed()
+		}
+	}
+}
+
+func (b *board) list() []control.Notice {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.notices)
+}
+
+// titles are for menu rows, by refusal reason or failure class.
+var titles = map[string]string{
+	string(turn.PrefixDiverged):     "An edited conversation was refused",
+	string(turn.UnexpectedTail):     "A message in mid-turn was refused",
+	string(turn.FingerprintChanged): "A change of model or tools was refused",
+	string(turn.Concurrent):         "A conversation was already busy",
+	string(turn.SessionMissing):     "A conversation had no session",
+	string(turn.Capacity):           "Refused: every session is in use",
+	string(turn.StoreUnavailable):   "The ended records cannot be used",
+	string(turn.StoreFull):          "The ended records are full",
+	string(turn.ForcedChoice):       "A forced tool choice was refused",
+	string(turn.SignedOut):          "Sign in to Grok",
+	string(turn.RateLimited):        "Grok is limiting requests",
+	string(turn.AllowanceSpent):     "The Grok allowance is spent",
+	string(turn.ContextFull):        "A conversation's context is full",
+	string(turn.CLIFailed):          "The Grok CLI could not start",
+	string(turn.Temporary):          "Grok could not answer",
+}
+
+func failureNotice(provider, project string, f *turn.Failure) control.Notice {
+	n := control.Notice{
+		Provider: provider, Project: project, Severity: control.Warning,
+		Code: cmp.Or(string(f.Reason), string(f.Code)), Detail: f.Message,
+		Notify: f.Reason == turn.Capacity || f.Code == turn.SignedOut || f.Code == turn.AllowanceSpent,
+	}
+	if n.Title = cmp.Or(titles[n.Code], "A request failed"); titles[n.Code] == "" && f.Code == turn.Refused {
+		n.Title = "An ended conversation was refused"
+	}
+	if f.Code == turn.SignedOut || f.Code == turn.CLIFailed || f.Reason == turn.StoreUnavailable || f.Reason == turn.StoreFull {
+		n.Severity = control.Fault
+	}
+	return n
+}
+
+var endings = map[turn.Reason]string{
+	turn.Parked:          "An idle session was closed",
+	turn.ToolWaitExpired: "A session waited too long for a tool",
+	turn.Interrupted:     "A session was interrupted",
+	turn.SessionDead:     "A session's Grok process stopped",
+}
+
+func endingNotice(provider string, view live.View, reason turn.Reason) control.Notice {
+	n := control.Notice{
+		Provider: provider, Project: view.Project, Severity: control.Info, Code: string(reason),
+		Title: cmp.Or(endings[reason], "A session was closed"), Detail: "Its conversation cannot continue.",
+	}
+	if view.Resumable {
+		n.Detail = "Its conversation resumes with the next message."
+	}
+	return n
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gateway/engine/config"
+	"gateway/engine/control"
+)
+
+type none = control.None
+
+// Register makes a hub answer the operations that are the engine's.
+func (e *Engine) Register(hub *control.Hub) {
+	control.Reload.Handle(hub, func(context.Context, none) (none, error) { return none{}, e.Reload() })
+	control.SetSessions.Handle(hub, func(_ context.Context, in control.SessionSettings) (none, error) {
+		return none{}, e.SetSessions(in.Provider, in.Sessions)
+	})
+	control.SetSavings.Handle(hub, func(_ context.Context, savings control.Savings) (none, error) {
+		return none{}, e.edit(func(path string) error { return config.SetSavings(path, savings) })
+	})
+	control.EndSession.Handle(hub, e.endSession)
+	control.EndIdle.Handle(hub, e.endIdle)
+	control.Forget.Handle(hub, e.forget)
+	control.ClearRecords.Handle(hub, e.clearRecords)
+	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.startLogin() }))
+	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.cancelLogin() }))
+	control.Refresh.Handle(hub, e.onProvider(func(ctx context.Context, p *provider) { p.account.renew(ctx) }))
+	control.GetUsage.Handle(hub, e.usage)
+}
+
+// chosen returns the provider with an id, or all of them for "".
+func (e *Engine) chosen(id string) ([]*provider, error) {
+	all := e.allProviders()
+	i := slices.IndexFunc(all, func(p *provider) bool { return p.id == id })
+	switch {
+	case len(all) == 0:
+		return nil, errors.New("the settings have not loaded; mend them first")
+	case id == "":
+		return all, nil
+	case i < 0:
+		return nil, fmt.Errorf("there is no provider %q in the settings", id)
+	default:
+		return all[i : i+1], nil
+	}
+}
+
+func (e *Engine) onProvider(act func(context.Context, *provider)) func(context.Context, string) (none, error) {
+	return func(ctx context.Context, id string) (none, error) {
+		providers, err := e.chosen(id)
+		if err == nil {
+			act(ctx, providers[0])
+		}
+		return none{}, err
+	}
+}
+
+// SetSessions changes a provider's settings in the file, and applies them.
+func (e *Engine) SetSessions(id string, sessions config.Sessions) error {
+	providers, err := e.chosen(id)
+	if err == nil {
+		err = sessions.Validate()
+	}
+	if err != nil {
+		return err
+	}
+	return e.edit(func(path string) error { return config.SetSessions(path, providers[0].id, sessions) })
+}
+
+func (e *Engine) edit(change func(path string) error) error {
+	e.reloading.Lock()
+	err := change(e.options.SettingsPath)
+	e.reloading.Unlock()
+	if err == nil {
+		_ = e.Reload() // the change is saved, and any trouble shows in the status
+	}
+	return err
+}
+
+func (e *Engine) endSession(_ context.Context, id string) (none, error) {
+	if !slices.ContainsFunc(e.allProviders(), func(p *provider) bool { return p.live.End(id) }) {
+		return none{}, fmt.Errorf("there is no live session %q; `gateway status` lists them", id)
+	}
+	return none{}, nil
+}
+
+func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
+	providers, err := e.chosen(id)
+	count := 0
+	for _, p := range providers {
+		count += p.live.EndIdle()
+	}
+	return count, err
+}
+
+func (e *Engine) forget(ctx context.Context, id string) (count int, err error) {
+	for _, p := range e.allProviders() {
+		forgotten, failure := p.live.Forget(ctx, id)
+		count, err = count+forgotten, errors.Join(err, failure)
+	}
+	if id != "" && count == 0 && err == nil {
+		err = fmt.Errorf("there is no resumable conversation %q; `gateway status` lists them", id)
+	}
+	return count, err
+}
+
+func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, error) {
+	defer e.options.Changed()
+	var cleared control.Cleared
+	providers, err := e.chosen(id)
+	for _, p := range providers {
+		count, aside, failure := p.store.Clear(ctx)
+		if failure != nil {
+			err = errors.Join(err, failure)
+			continue
+		}
+		if cleared.Records += count; aside != "" {
+			cleared.MovedAside = append(cleared.MovedAside, aside)
+		}
+		e.notices.resolve(p.id)
+	}
+	return cleared, err
+}
+
+func (e *Engine) usage(context.Context, none) (control.Usage, error) {
+	providers, err := e.chosen("")
+	if err != nil {
+		return control.Usage{}, err
+	}
+	rows, err := providers[0].records.ledger.Rows()
+	return summarise(rows, time.Now()), err
+}

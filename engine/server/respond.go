@@ -1,0 +1,121 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"gateway/engine/responses"
+	"gateway/engine/turn"
+)
+
+const (
+	// statusWait is how long the status line is held back, so that a failure
+	// ahead of the first content gets its real status.
+	statusWait = 15 * time.Second
+	// heartbeatEvery keeps a client's idle timer from tripping on a silent model.
+	heartbeatEvery = 5 * time.Second
+	// writeWait is how long a client may leave a response unread.
+	writeWait = time.Minute
+)
+
+func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
+	body, err := s.bodies.read(w, r)
+	if err != nil {
+		refuseUnread(w, r, err)
+		return
+	}
+	req, err := responses.Parse(r.Header, body.data)
+	if err != nil {
+		body.release()
+		writeFailure(w, err)
+		return
+	}
+	reply := turn.NewReply()
+	out := &responder{
+		w: w, encoder: responses.NewEncoder(req.Model, req.Stream, time.Now()), stream: req.Stream,
+	}
+	model := req.Model
+	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
+
+	ctx, hangUp := context.WithCancel(r.Context())
+	defer hangUp()
+	go func() {
+		defer body.release()
+		if req.DryRun {
+			reply.Finish(turn.StopEndTurn, nil)
+		} else if err := s.backend.Respond(ctx, &req.Request, reply); err != nil {
+			reply.Fail(turn.AsFailure(err, turn.Temporary))
+		}
+	}()
+	out.relay(ctx, reply)
+}
+
+// A responder writes one reply to one client.
+type responder struct {
+	w         http.ResponseWriter
+	encoder   *responses.Encoder
+	stream    bool
+	allowance func() turn.Allowance
+	committed bool // the status line has gone
+}
+
+// relay returns when the reply ends or the client is lost.
+func (o *responder) relay(ctx context.Context, reply *turn.Reply) {
+	silence := time.NewTimer(statusWait)
+	defer silence.Stop()
+	var events []turn.Event
+	for {
+		select {
+		case <-reply.Ready():
+			if events = reply.Take(events); len(events) == 0 {
+				continue
+			}
+			if ended := o.add(events); ended {
+				return
+			}
+		case <-silence.C:
+			o.encoder.Heartbeat()
+		case <-ctx.Done():
+			return
+		}
+		if o.stream {
+			if o.write() != nil || http.NewResponseController(o.w).Flush() != nil {
+				return
+			}
+			silence.Reset(heartbeatEvery)
+		}
+	}
+}
+
+// add encodes events, and writes the rest of the response if they end it.
+func (o *responder) add(events []turn.Event) (ended bool) {
+	end := events[len(events)-1].End
+	if end != nil && end.Failure != nil && (!o.stream || !o.committed && len(events) == 1) {
+		responses.Meter(o.w.Header(), o.allowance())
+		writeFailure(o.w, end.Failure)
+		return true
+	}
+	for _, event := range events {
+		o.encoder.Add(event)
+	}
+	if end != nil {
+		_ = o.write() // a client that has gone by now cancels nothing
+	}
+	return end != nil
+}
+
+func (o *responder) write() error {
+	if !o.committed {
+		o.committed = true
+		header := o.w.Header()
+		responses.Meter(header, o.allowance())
+		header.Set("Cache-Control", "no-store")
+		if header.Set("Content-Type", "application/json"); o.stream {
+			header.Set("Content-Type", "text/event-stream")
+		}
+	}
+	_ = http.NewResponseController(o.w).SetWriteDeadline(time.Now().Add(writeWait))
+	_, err := o.w.Write(o.encoder.Take())
+	return err
+}
