@@ -1,0 +1,55 @@
+package groktest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// print is `grok -p`.
+func (f *fake) print() error {
+	profile, errProfile := os.ReadFile(flagValue("--agent"))
+	file, errPrompt := os.ReadFile(flagValue("--prompt-file"))
+	var prompt []block
+	if err := errors.Join(errProfile, errPrompt, json.Unmarshal(file, &prompt)); err != nil {
+		return err
+	}
+	_, system, _ := strings.Cut(string(profile), "\n---\n")
+	req := &Request{Model: flagValue("-m"), Input: []Entry{{Role: "system", Content: Content(system)}, {Role: "user", Content: Content(textOf(prompt))}}}
+	endpoint := os.Getenv("GW_MCP_URL")
+	listTools(endpoint)
+
+	fmt.Printf(`{"type":"system","subtype":"init","model":%q,"tools":%s,"mcp_servers":[{"name":"gateway"}]}`+"\n", req.Model, f.advertised())
+	event := func(format string, args ...any) {
+		fmt.Printf(`{"type":"stream_event","event":{`+format+"}}\n", args...)
+	}
+	usage, calling := usualUsage, false
+	for step := range f.think(context.Background(), req) {
+		switch step.Kind {
+		case stepText:
+			event(`"type":"content_block_delta","delta":{"text":%s}`, encode(step.Text))
+		case stepThought:
+			event(`"type":"content_block_delta","delta":{"thinking":%s}`, encode(step.Text))
+		case stepUsage:
+			usage = step.Usage
+		case stepReject, stepDrop:
+			fmt.Printf(`{"type":"result","is_error":true,"errors":[%s]}`+"\n", encode(step.failure().Message+string(step.failure().Data)))
+			return errors.New("the model call failed")
+		default:
+			calling = true
+			event(`"type":"content_block_start","content_block":{"type":"tool_use","name":%q,"input":{}}`, step.Tool)
+			event(`"type":"content_block_delta","delta":{"partial_json":%s}`, encode(step.Text))
+			event(`"type":"content_block_stop"`)
+		}
+	}
+	if calling { // like the real one, it says no more while a call is held
+		return callMCP(context.Background(), endpoint, "tools/call", struct{}{}, new(struct{}))
+	}
+	event(`"type":"message_delta","usage":%s`, usage.ofCall())
+	fmt.Printf(`{"type":"result","stop_reason":"end_turn","num_turns":1,"total_cost_usd":%v,"usage":%s}`+"\n", float64(usage.CostTicks)/1e10, usage.ofCall())
+	return nil
+}

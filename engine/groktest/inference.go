@@ -1,0 +1,138 @@
+package groktest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// fakeHeader asks for a reply as bare steps, which is all that the fake reads.
+const fakeHeader = "X-Fake-Grok"
+
+func (b *Backend) infer(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	req := &Request{Size: len(body)}
+	if err != nil || json.Unmarshal(body, req) != nil {
+		w.WriteHeader(http.StatusBadRequest)
+		return
+	}
+	b.mu.Lock()
+	reply := b.otherwise
+	if len(b.script) > 0 {
+		reply, b.script = b.script[0], b.script[1:]
+	}
+	if !b.account.Forgetful {
+		b.requests = append(b.requests, req)
+	}
+	b.mu.Unlock()
+
+	out := &eventStream{w: w, model: req.Model, usage: usualUsage, status: "completed"}
+	for _, step := range reply(req) {
+		if step.CallID = "call_" + rand.Text(); step.Kind == stepWait {
+			step.wait(r.Context())
+		} else if r.Header.Get(fakeHeader) != "" {
+			_, _ = w.Write(append(encode(step), '\n'))
+			w.(http.Flusher).Flush()
+		} else if !out.add(step) {
+			return
+		}
+	}
+	if r.Header.Get(fakeHeader) == "" {
+		out.finish()
+	}
+}
+
+// An eventStream writes steps as xAI's Responses API would.
+type eventStream struct {
+	w        http.ResponseWriter
+	model    string
+	sequence int
+	items    []streamedItem
+	usage    Usage
+	status   string
+}
+
+type streamedItem struct {
+	Step
+	text *strings.Builder
+}
+
+func (it streamedItem) json(index int, status string) string {
+	head, text := fmt.Sprintf(`{"id":"item_%d","status":%q,`, index, status), encode(it.text.String())
+	switch it.Kind {
+	case stepText:
+		return fmt.Sprintf(`%s"type":"message","role":"assistant","content":[{"type":"output_text","text":%s,"annotations":[]}]}`, head, text)
+	case stepThought:
+		return fmt.Sprintf(`%s"type":"reasoning","encrypted_content":"sealed","summary":[{"type":"summary_text","text":%s}]}`, head, text)
+	default:
+		return fmt.Sprintf(`%s"type":"function_call","name":%q,"call_id":%q,"arguments":%s}`, head, it.Tool, it.CallID, text)
+	}
+}
+
+func (s *eventStream) add(step Step) (more bool) {
+	switch step.Kind {
+	case stepReject:
+		s.w.Header().Set("Content-Type", "application/json")
+		s.w.WriteHeader(step.Status)
+		_, _ = fmt.Fprintf(s.w, `{"error":%s}`, encode(step.Text))
+		return false
+	case stepDrop:
+		panic(http.ErrAbortHandler)
+	case stepUsage:
+		s.usage = step.Usage
+	case stepTruncate:
+		s.status = "incomplete"
+	case stepText:
+		s.delta(step, "output_text", `"content_index":0,"logprobs":[],`)
+	case stepThought:
+		s.delta(step, "reasoning_summary_text", `"summary_index":0,`)
+	case stepCall:
+		last := s.delta(step, "function_call_arguments", "")
+		s.emit("output_item.done", fmt.Sprintf(`"output_index":%d,"item":%s`, last, s.items[last].json(last, "completed")))
+	default:
+		panic("only the fake CLI can take this step")
+	}
+	return true
+}
+
+func (s *eventStream) delta(step Step, kind, fields string) (index int) {
+	if index = len(s.items) - 1; index < 0 || s.items[index].Kind != step.Kind || step.Kind == stepCall {
+		s.items, index = append(s.items, streamedItem{step, new(strings.Builder)}), index+1
+		s.emit("output_item.added", fmt.Sprintf(`"output_index":%d,"item":%s`, index, s.items[index].json(index, "in_progress")))
+	}
+	s.items[index].text.WriteString(step.Text)
+	s.emit(kind+".delta", fmt.Sprintf(`"item_id":"item_%[1]d","output_index":%[1]d,%[2]s"delta":%[3]s`, index, fields, encode(step.Text)))
+	return index
+}
+
+func (s *eventStream) finish() {
+	var items []string
+	for i, it := range s.items {
+		items = append(items, it.json(i, "completed"))
+	}
+	u, details := s.usage, ""
+	if s.status == "incomplete" {
+		details = `"incomplete_details":{"reason":"max_output_tokens"},`
+	}
+	s.emit(s.status, s.response(s.status, fmt.Sprintf(`%s"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d,`+
+		`"cost_in_usd_ticks":%d,"input_tokens_details":{"cached_tokens":%d},"output_tokens_details":{"reasoning_tokens":0}}`,
+		details, strings.Join(items, ","), u.Input, u.Output, u.Input+u.Output, u.CostTicks, u.Cached)))
+}
+
+func (s *eventStream) response(status, fields string) string {
+	return fmt.Sprintf(`"response":{"id":"resp_1","object":"response","created_at":1,"model":%q,"status":%q,%s}`, s.model, status, fields)
+}
+
+func (s *eventStream) emit(kind, fields string) {
+	if s.sequence++; s.sequence == 1 {
+		s.w.Header().Set("Content-Type", "text/event-stream")
+		s.emit("created", s.response("in_progress", `"output":[]`))
+		s.sequence++
+	}
+	_, _ = fmt.Fprintf(s.w, "event: response.%[1]s\ndata: {\"type\":\"response.%[1]s\",\"sequence_number\":%[2]d,%[3]s}\n\n", kind, s.sequence, fields)
+	s.w.(http.Flusher).Flush()
+}
