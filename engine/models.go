@@ -36,7 +36,7 @@ func (p *provider) models(ctx context.Context) []turn.Model {
 	}
 	// The account's own order puts its default first, and what it lacks last.
 	rank := func(m turn.Model) uint {
-		return uint(slices.IndexFunc(known, func(k turn.Model) bool { return k.ID == m.ID })) //nolint:gosec // -1 sorts last
+		return uint(slices.IndexFunc(known, func(k turn.Model) bool { return k.ID == m.ID })) // -1 wraps to the end
 	}
 	slices.SortStableFunc(models, func(a, b turn.Model) int { return cmp.Compare(rank(a), rank(b)) })
 	return models

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gateway/engine/config"
+	"gateway/engine/continuity"
 	"gateway/engine/control"
 	"gateway/engine/ended"
 	"gateway/engine/grok"
@@ -74,7 +75,11 @@ func (p *provider) configure(settings config.Provider, savings config.Savings) {
 	p.mu.Lock()
 	p.config, p.savings = settings, savings
 	p.mu.Unlock()
-	p.live.Configure(p.cli(), settings.Sessions)
+	sessions, rules := settings.Sessions, continuity.Strict
+	if sessions.Mode == config.Resumable {
+		rules = continuity.Resumable
+	}
+	p.live.Configure(p.cli(), live.Settings{Rules: rules, Max: sessions.Max, Park: sessions.Park(), ToolWait: sessions.ToolWait()})
 }
 
 func (p *provider) settings() (config.Provider, config.Savings) {

@@ -82,13 +82,10 @@ func answerTitle(req *turn.Request, reply *turn.Reply) error {
 func titleOf(text string) string {
 	title := ""
 	for word := range strings.FieldsSeq(text) {
-		if title == "" {
-			title = fmt.Sprintf("%.*s", maxTitle, word)
-		} else if utf8.RuneCountInString(title)+1+utf8.RuneCountInString(word) <= maxTitle {
-			title += " " + word
-		} else {
+		if title != "" && utf8.RuneCountInString(title)+1+utf8.RuneCountInString(word) > maxTitle {
 			break
 		}
+		title = strings.TrimSpace(fmt.Sprintf("%s %.*s", title, maxTitle, word))
 	}
 	return cmp.Or(title, "New chat")
 }

@@ -128,6 +128,6 @@ func hasHistory(items []turn.Item, reviews bool) bool {
 	return false
 }
 
-func hasKind(items []turn.Item, kind turn.Kind) bool {
-	return slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == kind })
+func hasUser(items []turn.Item) bool {
+	return slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.User })
 }

@@ -193,7 +193,7 @@ func (p *planner) seed() (*Plan, error) {
 	if p.alignment, err = align(nil, p.history, nil); err != nil {
 		return nil, err
 	}
-	if !hasKind(p.tail, turn.User) {
+	if !hasUser(p.tail) {
 		return nil, turn.Failf(turn.InvalidRequest, "The request is not valid: input has no user message.")
 	}
 	return p.plan(Seed, 0)
@@ -202,7 +202,7 @@ func (p *planner) seed() (*Plan, error) {
 // rewind drops what the user edited away. What follows the edit must be new
 // messages: anything else would be a history sent a second time.
 func (p *planner) rewind(keep int) (*Plan, error) {
-	endsInUser := hasKind(p.tail, turn.User) || len(p.tail) == 0 && p.lastMatched().Kind == turn.User
+	endsInUser := hasUser(p.tail) || len(p.tail) == 0 && p.lastMatched().Kind == turn.User
 	if p.rules == Strict || hasHistory(p.tail, true) || !endsInUser {
 		return nil, turn.Refuse(turn.PrefixDiverged)
 	}
@@ -211,17 +211,9 @@ func (p *planner) rewind(keep int) (*Plan, error) {
 
 // extend plans a request that keeps the whole history and may add to it.
 func (p *planner) extend() (*Plan, error) {
-	calls := p.openCalls()
-	rest, ok := takeResults(p.tail, calls)
-	holding := p.state.Phase == Holding
-	switch {
-	case len(p.missing) > 0 && len(rest) > 0 && rest[0].Kind.FromModel(),
-		p.lastMatched().Kind == 0 && hasHistory(rest, false):
-		return nil, turn.Refuse(turn.PrefixDiverged)
-	case !ok || hasStrayResult(rest) || p.rules == Strict && !p.strictlyContinues(rest):
-		return nil, turn.Refuse(turn.UnexpectedTail)
-	case len(calls) > 0 && p.req.Choice.Required && !hasKind(rest, turn.User):
-		return nil, turn.Refuse(turn.ForcedChoice)
+	switch reason, holding := p.checkTail(), p.state.Phase == Holding; {
+	case reason != "":
+		return nil, turn.Refuse(reason)
 	case len(p.tail) == 0:
 		return p.repeat()
 	case holding && digestSchema(p.req.Schema) == p.state.Schema:
@@ -230,6 +222,24 @@ func (p *planner) extend() (*Plan, error) {
 		return nil, turn.Refuse(turn.FingerprintChanged)
 	default:
 		return p.plan(Prompt, p.state.Prompts)
+	}
+}
+
+// checkTail returns the reason to refuse what the request adds, if there is one.
+func (p *planner) checkTail() turn.Reason {
+	calls := p.openCalls()
+	rest, ok := takeResults(p.tail, calls)
+	replacesOurs := len(p.missing) > 0 && len(rest) > 0 && rest[0].Kind.FromModel()
+	sharesNothing := p.lastMatched().Kind == 0 && hasHistory(rest, false)
+	switch {
+	case replacesOurs || sharesNothing:
+		return turn.PrefixDiverged
+	case !ok || hasStrayResult(rest) || p.rules == Strict && !p.strictlyContinues(rest):
+		return turn.UnexpectedTail
+	case len(calls) > 0 && p.req.Choice.Required && !hasUser(rest):
+		return turn.ForcedChoice
+	default:
+		return ""
 	}
 }
 
@@ -252,11 +262,11 @@ func (p *planner) openCalls() []string {
 func (p *planner) strictlyContinues(rest []turn.Item) bool {
 	switch p.state.Phase {
 	case Holding:
-		return !hasHistory(rest, false) && !hasKind(rest, turn.User)
+		return !hasHistory(rest, false) && !hasUser(rest)
 	case Unfinished: // a retry after a failure may add nothing
 		return !hasHistory(rest, false)
 	default:
-		return !hasHistory(rest, false) && hasKind(rest, turn.User)
+		return !hasHistory(rest, false) && hasUser(rest)
 	}
 }
 

@@ -43,6 +43,7 @@ type Agent struct {
 	// The reader owns these.
 	watch      toolWatch
 	errorType  string
+	naming     bool // it has just made up the session's title
 	advertised bool // it has listed its tools
 }
 

@@ -77,8 +77,15 @@ func (a *Agent) updated(params jsontext.Value) error {
 		return a.checkAdvertised(params)
 	case "current_mode_update", "config_option_update":
 		return nil
+	case "session_info_update":
+		// With its title call sunk, the CLI names every session after the first
+		// words of the prompt. Counting that would leave no prompt unspent.
+		if a.naming {
+			a.naming = false
+			return nil
+		}
 	}
-	// Those three are set-up. Any other kind, known or not, may mean inference.
+	// Those are set-up. Any other kind, known or not, may mean inference.
 	a.inferred.Store(true)
 	switch head.Update.Kind {
 	case "agent_message_chunk":
@@ -145,6 +152,8 @@ func (a *Agent) extension(frame acp.Frame) error {
 		case a.ready <- in.ToolCount:
 		default:
 		}
+	case update.Kind == "session_summary_generated":
+		a.naming = true
 	case update.Kind == "retry_state":
 		a.errorType = update.ErrorType
 	case update.Kind == "tool_call_delta_chunk":

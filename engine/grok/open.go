@@ -22,6 +22,9 @@ type Spec struct {
 	// Resume is the id of a session to reopen, or empty for a new one. With
 	// CopyFrom, it belongs to that workspace and a copy of it is opened.
 	Resume, CopyFrom string
+	// Standing, when set, is how many of Resume's prompts count. Any later one
+	// may be half written.
+	Standing *int
 	// Switching is set when Resume's model may be another than Model.
 	Switching bool
 }
@@ -151,6 +154,11 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 	}
 	if a.session = spec.Resume; spec.CopyFrom != "" {
 		if err := a.fork(ctx, spec.CopyFrom, params.Cwd); err != nil {
+			return session, err
+		}
+	}
+	if spec.Standing != nil {
+		if err := a.workspace.trim(a.session, *spec.Standing); err != nil {
 			return session, err
 		}
 	}

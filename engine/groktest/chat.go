@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"image"
+	"image/png"
 	"io"
 	"net/http"
 	"slices"
@@ -213,4 +216,14 @@ func (c *Chat) read(data []byte, reply *Reply) error {
 		c.OnDelta(event.Delta)
 	}
 	return err
+}
+
+// PictureURL is an image as a data URI. It is noise, because the CLI does not
+// take a file under about 1 KB for an image.
+func PictureURL() string {
+	var file bytes.Buffer
+	noise := image.NewGray(image.Rect(0, 0, 64, 64))
+	rand.Read(noise.Pix)
+	_ = png.Encode(&file, noise)
+	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
 }

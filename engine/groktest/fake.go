@@ -54,6 +54,23 @@ type Start struct {
 	Args, Env       []string
 }
 
+// Endpoint is the URL of the tool endpoint that the run was given.
+func (s Start) Endpoint() string {
+	for _, variable := range s.Env {
+		if url, ok := strings.CutPrefix(variable, "GW_MCP_URL="); ok {
+			return url
+		}
+	}
+	return ""
+}
+
+// Post sends a message to that endpoint, as if from the CLI.
+func (s Start) Post(message string) {
+	if response, err := http.Post(s.Endpoint(), "application/json", strings.NewReader(message)); err == nil {
+		_ = response.Body.Close()
+	}
+}
+
 // Starts lists the runs of the fake CLI that were given a model.
 func Starts(home string) []Start {
 	data, _ := os.ReadFile(filepath.Join(home, startsName))

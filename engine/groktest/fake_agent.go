@@ -83,7 +83,7 @@ func (f *fake) runAgent() error {
 		case frame.Method == "session/prompt":
 			var ctx context.Context
 			ctx, a.cancel = context.WithCancel(context.Background())
-			a.transcript.add(line{Type: "user", Content: textOf(p.Prompt), Prompt: true})
+			a.transcript.add(line{Type: "user", Content: textOf(p.Prompt), Prompt: new(len(a.transcript.prompts()))})
 			go func() { _ = a.conn.Respond(frame.ID, a.runTurn(ctx, p.Meta.Schema)) }()
 		case a.Plain && (strings.HasPrefix(frame.Method, "_x.ai/") || frame.Method == "session/resume"):
 			return a.conn.Respond(frame.ID, errNoMethod)

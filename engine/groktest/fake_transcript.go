@@ -23,7 +23,7 @@ type line struct {
 	CallID    string     `json:"tool_call_id,omitzero"`
 	Calls     []lineCall `json:"tool_calls,omitzero"`
 	Synthetic string     `json:"synthetic_reason,omitzero"`
-	Prompt    bool       `json:"prompt,omitzero"`
+	Prompt    *int       `json:"prompt_index,omitzero"`
 	Model     string     `json:"model,omitzero"`
 	Effort    string     `json:"effort,omitzero"`
 }
@@ -80,7 +80,7 @@ func (t *transcript) add(l line) {
 func (t *transcript) prompts() []int {
 	var at []int
 	for i, l := range t.lines {
-		if l.Prompt {
+		if l.Prompt != nil {
 			at = append(at, i)
 		}
 	}

@@ -140,21 +140,25 @@ type useInput struct {
 	Input jsontext.Value `json:"tool_input"`
 }
 
-// runCalls asks about every call before it sends any. It reports false when
-// one was rejected or the prompt was cancelled.
+// runCalls asks about every call before it sends any. A rejection cancels the
+// calls after it, and like a cancelled prompt makes it report false.
 func (t *fakeTurn) runCalls(calls []Step) bool {
-	var allowed []Step
-	for _, call := range calls {
+	var (
+		allowed  []Step
+		rejected bool
+	)
+	for i := 0; i < len(calls) && !rejected; i++ {
+		call := calls[i]
 		t.update(`"sessionUpdate":"tool_call","toolCallId":%q,"title":%q`, call.CallID, call.Tool)
 		switch {
 		case call.Kind == stepRunNative || call.Tool == "search_tool":
 			t.finishCall(call, "completed", "done")
-		case call.Kind == stepCall && call.Tool != "use_tool":
+		case call.Kind == stepCall && call.Tool != "use_tool", !jsontext.Value(call.Text).IsValid():
 			t.finishCall(call, "failed", "Tool not found")
 		case t.Unasked || t.ask(call):
 			allowed = append(allowed, call)
 		default:
-			return false
+			rejected = true
 		}
 	}
 	var running sync.WaitGroup
@@ -167,7 +171,7 @@ func (t *fakeTurn) runCalls(calls []Step) bool {
 		})
 	}
 	running.Wait()
-	return t.ctx.Err() == nil
+	return t.ctx.Err() == nil && !rejected
 }
 
 func (t *fakeTurn) ask(call Step) bool {

@@ -1,7 +1,9 @@
 package groktest
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -26,10 +28,19 @@ func realProgram(t testing.TB, variable, name string) string {
 	return path
 }
 
-// SkipNotice says what a run leaves out, or is empty when it has both programs.
-func SkipNotice() string {
-	if os.Getenv(grokVariable) != "" && os.Getenv(codexVariable) != "" {
-		return ""
+// Isolate belongs in TestMain. With the real programs at hand it cuts the tests
+// off from every network but loopback, where the system allows that. Without
+// them it says what will be skipped.
+func Isolate() {
+	if os.Getenv(grokVariable) != "" || os.Getenv(codexVariable) != "" {
+		isolate()
+		return
 	}
-	return "Skipping the tests that need the real Grok CLI or Codex; `make test` installs them and runs everything."
+	// `go test ./...` hides what a passing package prints, but not the terminal.
+	out := os.Stderr
+	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+		defer terminal.Close()
+		out = terminal
+	}
+	_, _ = fmt.Fprintf(out, "%s: skipping what needs the real Grok CLI or Codex; `make test` installs them\n", filepath.Base(os.Args[0]))
 }

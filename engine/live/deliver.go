@@ -82,9 +82,12 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *del
 	}
 	flight, last := new(delivery), &packets[len(packets)-1]
 	if slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.User }) {
-		if words := prompt.Message(items); len(words) == 1 && len(words[0].Text) <= grok.MaxInterjection {
+		switch words := prompt.Message(items); {
+		case s.prompt.denied: // the prompt is about to end, and would take an interjection with it
+			items = slices.Insert(items, 0, prompt.Note(prompt.Attached))
+		case len(words) == 1 && len(words[0].Text) <= grok.MaxInterjection:
 			interjection, flight.Interjected, items, marks = words[0].Text, marks, nil, nil
-		} else {
+		default:
 			interjection, items = prompt.SeeAttached, slices.Insert(items, 0, prompt.Note(prompt.Attached))
 		}
 	}

@@ -26,7 +26,8 @@ const stalledNotice = "The Grok CLI stopped this turn because the model made the
 
 // closePrompt does the bookkeeping for a prompt that has returned.
 func (s *session) closePrompt(end grok.PromptEnd) *openPrompt {
-	if end.Failure == nil && end.Stop != turn.StopCancelled {
+	// A prompt that ends by a denial has taken in the results of its other calls.
+	if end.Failure == nil && (end.Stop != turn.StopCancelled || s.prompt.denied) {
 		s.modelAnswered()
 	}
 	if end.Last != nil && end.Stop != turn.StopCancelled {

@@ -7,8 +7,8 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
-	"gateway/engine/config"
 	"gateway/engine/continuity"
 	"gateway/engine/ended"
 	"gateway/engine/grok"
@@ -31,6 +31,15 @@ type Options struct {
 	Ended   func(View, turn.Reason)
 }
 
+// Settings are the limits that a Registry keeps to.
+type Settings struct {
+	// Rules apply to conversations that start from now on.
+	Rules continuity.Rules
+	Max   int
+	// Park closes an idle session, and ToolWait one that awaits tool results.
+	Park, ToolWait time.Duration
+}
+
 // A Registry holds one provider's sessions.
 type Registry struct {
 	Options
@@ -41,7 +50,7 @@ type Registry struct {
 
 	mu       sync.Mutex // guards the fields below, and each session's view
 	cli      grok.CLI
-	settings config.Sessions
+	settings Settings
 	sessions map[ended.Key]*session
 	closed   bool
 }
@@ -55,7 +64,7 @@ func NewRegistry(options Options) *Registry {
 }
 
 // Configure applies settings. Sessions that exist keep their mode and their slot.
-func (r *Registry) Configure(cli grok.CLI, settings config.Sessions) {
+func (r *Registry) Configure(cli grok.CLI, settings Settings) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.cli, r.settings = cli, settings
@@ -67,7 +76,7 @@ func (r *Registry) Configure(cli grok.CLI, settings config.Sessions) {
 	}
 }
 
-func (r *Registry) configuration() (grok.CLI, config.Sessions) {
+func (r *Registry) configuration() (grok.CLI, Settings) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.cli, r.settings
@@ -158,7 +167,7 @@ func (r *Registry) admit(key ended.Key, j *job) error {
 // prepare makes the session that would serve a job, and checks that it could.
 func (r *Registry) prepare(key ended.Key, j *job) (*session, error) {
 	cli, settings := r.configuration()
-	s := newSession(r, key, cli, settings.Mode)
+	s := newSession(r, key, cli, settings.Rules)
 	if err := s.load(j.req); err != nil {
 		return nil, err
 	}

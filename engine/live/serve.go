@@ -66,9 +66,9 @@ func (s *session) turnAway(err error) *ending {
 // startTurn carries out a Seed or a Prompt.
 func (s *session) startTurn(plan *continuity.Plan) *ending {
 	was := s.saved.State
-	// After a restart in mid-turn, the CLI may hold a prompt that never counted.
+	// A process that stopped in mid-turn may have left a prompt that never counted.
 	cut := plan.Move != continuity.Seed &&
-		(plan.Next.Prompts < was.Prompts || s.parent != nil || s.agent == nil && was.Phase == continuity.Unfinished)
+		(plan.Next.Prompts < was.Prompts || s.parent != nil || plan.Launch && was.Phase == continuity.Unfinished)
 	if err := s.canMove(plan, cut); err != nil {
 		return s.turnAway(err)
 	}
@@ -134,7 +134,9 @@ func (s *session) launch(plan *continuity.Plan) error {
 	}
 	if from := s.saved; plan.Move != continuity.Seed {
 		if s.parent != nil {
-			from, spec.CopyFrom = s.parent.saved, s.parent.id
+			from, spec.CopyFrom, spec.Standing = s.parent.saved, s.parent.id, &plan.Next.Prompts
+		} else if from.State.Phase == continuity.Unfinished {
+			spec.Standing = &from.State.Prompts
 		}
 		spec.Resume, spec.Switching = from.Session, from.State.Setup.Model != req.Model
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"gateway/engine/config"
 	"gateway/engine/continuity"
 	"gateway/engine/ended"
 	"gateway/engine/grok"
@@ -69,17 +68,14 @@ type origin struct {
 	saved saved
 }
 
-func newSession(r *Registry, key ended.Key, cli grok.CLI, mode config.Mode) *session {
+func newSession(r *Registry, key ended.Key, cli grok.CLI, rules continuity.Rules) *session {
 	s := &session{
-		registry: r, key: key, id: idOf(key), cli: cli,
+		registry: r, key: key, id: idOf(key), cli: cli, rules: rules,
 		busy: make(chan struct{}, 1), jobs: make(chan *job), reconfigured: make(chan struct{}, 1), done: make(chan struct{}),
 		expiry: stoppedTimer(), quiet: stoppedTimer(),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.busy <- struct{}{} // for its first job
-	if mode == config.Resumable {
-		s.rules = continuity.Resumable
-	}
 	return s
 }
 
@@ -230,9 +226,9 @@ func (s *session) arm() {
 	s.show(func(v *View) {
 		switch v.Activity {
 		case Idle:
-			v.ClosesAt = v.Since.Add(settings.Park())
+			v.ClosesAt = v.Since.Add(settings.Park)
 		case WaitingForTool:
-			v.ClosesAt = v.Since.Add(settings.ToolWait())
+			v.ClosesAt = v.Since.Add(settings.ToolWait)
 		case Thinking:
 			v.ClosesAt = time.Time{}
 		}

@@ -1,0 +1,50 @@
+package groktest
+
+import (
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const isolatedVariable = "GROKTEST_ISOLATED"
+
+// isolate runs this program again in a network namespace that has loopback
+// alone, and exits with its status. It returns in that second run, and also
+// when the system allows no such namespace.
+func isolate() {
+	if os.Getenv(isolatedVariable) != "" {
+		raiseLoopback()
+		return
+	}
+	again := exec.Command("/proc/self/exe", os.Args[1:]...)
+	again.Args[0], again.Env = os.Args[0], append(os.Environ(), isolatedVariable+"=1")
+	again.Stdout, again.Stderr = os.Stdout, os.Stderr
+	again.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET, Pdeathsig: unix.SIGKILL,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	runtime.LockOSThread() // the death signal follows the thread
+	defer runtime.UnlockOSThread()
+	if again.Start() == nil {
+		if _ = again.Wait(); again.ProcessState.ExitCode() != noNamespace {
+			os.Exit(again.ProcessState.ExitCode())
+		}
+	}
+}
+
+// noNamespace is the second run's status when it may not use its namespace.
+const noNamespace = 77
+
+func raiseLoopback() {
+	socket, _ := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	defer unix.Close(socket) //nolint:errcheck // nothing was written
+	request, _ := unix.NewIfreq("lo")
+	request.SetUint16(unix.IFF_UP | unix.IFF_RUNNING)
+	if unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request) != nil {
+		os.Exit(noNamespace)
+	}
+}

@@ -1,0 +1,280 @@
+package engine_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"gateway/engine/control"
+	"gateway/engine/groktest"
+)
+
+// TestTheModelHearsEverythingOnce plays random sequences of what Codex does,
+// with failures and restarts among them. Each time the model answers, it must
+// have heard every message and result of the history once and in order, and
+// nothing that was edited away.
+func TestTheModelHearsEverythingOnce(t *testing.T) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "6", "rapid.steps": "25", "rapid.shrinktime": "5s"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			_ = f.Value.Set(value)
+		}
+	}
+	play := func(s setup) func(*rapid.T) {
+		return func(t *rapid.T) {
+			w := newWorld(t, s)
+			c := &codex{world: w, chat: w.chat(), seedsAllowed: 1, calls: map[string]bool{}}
+			t.Repeat(rapid.StateMachineActions(c))
+			c.ask(t, []groktest.Step{text("last")})
+		}
+	}
+	t.Run("fake", rapid.MakeCheck(play(resumable)))
+	t.Run("real", func(t *testing.T) {
+		rapid.Check(t, play(setup{grok: groktest.RealGrok(t), sessions: resumable.sessions}))
+	})
+}
+
+// A codex behaves as Codex does. Each of its exported methods is one action.
+type codex struct {
+	*world
+	chat         *groktest.Chat
+	serial       int
+	removed      []string
+	calls        map[string]bool
+	seedsAllowed int
+	answered     bool // the model has replied since the history was last replaced
+}
+
+func (c *codex) mark() string {
+	c.serial++
+	return fmt.Sprintf("«%d»", c.serial)
+}
+
+func markOf(it groktest.Item) string {
+	if parts := slices.Concat(it.Content, it.Output); len(parts) > 0 && strings.HasPrefix(*parts[0].Text, "«") {
+		return *parts[0].Text
+	}
+	return ""
+}
+
+// extend adds the results of any open calls, and perhaps more.
+func (c *codex) extend(t *rapid.T) {
+	history := c.chat.History
+	for i := len(history) - 1; history[i].Type != "function_call_output" && history[i].Role != "user" && i > 0; i-- {
+		if history[i].Type == "function_call" {
+			c.chat.History = slices.Insert(c.chat.History, len(history), result(history[i], c.mark()))
+		}
+	}
+	if rapid.Bool().Draw(t, "developer") && len(history) > 1 {
+		c.chat.History = append(c.chat.History, groktest.Message("developer", c.mark()))
+	}
+	onlyResults := len(c.chat.History) > len(history) && c.chat.History[len(history)].CallID != ""
+	retrying := history[len(history)-1].Role == "user"
+	if !onlyResults && !retrying || rapid.Bool().Draw(t, "message") {
+		c.chat.History = append(c.chat.History, user(c.mark()))
+	}
+}
+
+// script makes the model give one reply to whatever it is asked, and tags it so
+// that the model call behind a response can be found.
+func (c *codex) script(reply []groktest.Step) (heard func() *groktest.Request) {
+	var (
+		mu   sync.Mutex
+		last *groktest.Request
+	)
+	c.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+		mu.Lock()
+		defer mu.Unlock()
+		last = r
+		return reply
+	})
+	return func() *groktest.Request {
+		mu.Lock()
+		defer mu.Unlock()
+		return last
+	}
+}
+
+func (c *codex) ask(t *rapid.T, reply []groktest.Step) *groktest.Reply {
+	c.extend(t)
+	return c.send(t, c.chat, reply)
+}
+
+func (c *codex) send(t *rapid.T, chat *groktest.Chat, reply []groktest.Step) *groktest.Reply {
+	heard, history := c.script(reply), slices.Clone(chat.History)
+	got := c.say(chat)
+	for _, call := range got.Calls() {
+		if c.calls[call.Arguments] {
+			t.Fatalf("the call %s was reported twice", call.Arguments)
+		}
+		c.calls[call.Arguments] = true
+	}
+	c.answered = true
+	c.verify(t, heard().Text(), history)
+	return got
+}
+
+func (c *codex) verify(t *rapid.T, heard string, history []groktest.Item) {
+	floor, newest := 0, 0
+	for _, it := range history {
+		mark := markOf(it)
+		if mark == "" {
+			continue
+		}
+		// The results of one batch go in the order that they complete, and what
+		// rides on one of them goes with it.
+		if it.Role == "user" {
+			floor = newest
+		}
+		at := strings.Index(heard, mark)
+		if strings.Count(heard, mark) != 1 || at < floor {
+			t.Fatalf("%s must be heard once and in order:\n%s", mark, heard)
+		}
+		if newest = max(newest, at); it.Role == "user" {
+			floor = at
+		}
+	}
+	for _, mark := range c.removed {
+		if strings.Contains(heard, mark) {
+			t.Fatalf("%s was edited away:\n%s", mark, heard)
+		}
+	}
+}
+
+func (c *codex) Check(t *rapid.T) {
+	if c.seeds() > c.seedsAllowed {
+		t.Fatalf("%d seeds, where %d are allowed", c.seeds(), c.seedsAllowed)
+	}
+}
+
+func (c *codex) someCalls(t *rapid.T) []groktest.Step {
+	reply := steps(groktest.Thought("hm"))
+	for range rapid.IntRange(1, 3).Draw(t, "calls") {
+		c.serial++
+		reply = append(reply, groktest.Use("echo", `{"n":`+strconv.Itoa(c.serial)+`}`))
+	}
+	return reply
+}
+
+func (c *codex) GetAnAnswer(t *rapid.T)  { c.ask(t, steps(groktest.Thought("hm"), text("answer"))) }
+func (c *codex) GetCalls(t *rapid.T)     { c.ask(t, c.someCalls(t)) }
+func (c *codex) GetMoreCalls(t *rapid.T) { c.GetCalls(t) }
+
+func (c *codex) LoseTheEndOfAReply(t *rapid.T) {
+	reply := c.ask(t, append(steps(text("first")), c.someCalls(t)...))
+	c.chat.History = c.chat.History[:len(c.chat.History)-rapid.IntRange(1, len(reply.Items)).Draw(t, "lost")]
+}
+
+// suffer sends a request that does not complete.
+func (c *codex) suffer(ctx context.Context, t *rapid.T, reply ...groktest.Step) {
+	c.extend(t)
+	c.script(reply)
+	if got, _ := c.chat.Say(ctx); got.Status == 400 {
+		t.Fatalf("refused: %+v", got.Error)
+	}
+	c.chat.OnDelta = nil
+}
+
+func (c *codex) MeetAnError(t *rapid.T) {
+	c.suffer(c.Context(), t, rapid.SampledFrom([][]groktest.Step{
+		{groktest.Reject(500, "no")}, {groktest.Reject(429, "no")}, {groktest.Thought("hm"), text("half"), groktest.Drop()},
+	}).Draw(t, "error")...)
+}
+
+func (c *codex) PressEscape(t *rapid.T) {
+	ctx, escape := context.WithCancel(c.Context())
+	defer escape()
+	switch rapid.SampledFrom([]string{"at once", "before output", "in text"}).Draw(t, "when") {
+	case "at once":
+		if !c.answered { // a session that was never prompted is no seed, and is not counted
+			t.Skip()
+		}
+		defer time.AfterFunc(time.Duration(rapid.IntRange(0, 8000).Draw(t, "µs"))*time.Microsecond, escape).Stop()
+		c.suffer(ctx, t, groktest.Hang())
+		c.await("the end of the request", func(p control.Provider) bool {
+			return !slices.ContainsFunc(p.Sessions, func(s control.Session) bool { return s.State == control.Thinking })
+		})
+	case "before output":
+		c.suffer(ctx, t, groktest.Do(escape), groktest.Hang())
+	default:
+		c.chat.OnDelta = func(string) { escape() }
+		c.suffer(ctx, t, groktest.Thought("hm"), text("half"), groktest.Hang())
+	}
+}
+
+func (c *codex) LoseTheCLI(t *rapid.T) {
+	c.suffer(c.Context(), t, groktest.Do(c.killCLIs), groktest.Hang())
+	c.awaitSessions(0)
+}
+
+func (c *codex) Pause(t *rapid.T) {
+	pauses[rapid.SampledFrom([]string{"parked", "restarted"}).Draw(t, "pause")](c.world)
+}
+
+func (c *codex) ChangeTheSetup(t *rapid.T) {
+	switch rapid.IntRange(0, 2).Draw(t, "what") {
+	case 0:
+		c.chat.Effort = rapid.SampledFrom([]string{"", "low", "medium"}).Draw(t, "effort")
+	case 1:
+		c.chat.Model = rapid.SampledFrom([]string{groktest.Model, "grok/grok-4.7-fast"}).Draw(t, "model")
+	default:
+		c.chat.Tools = append(c.chat.Tools, groktest.Function(fmt.Sprint("late", len(c.chat.Tools))))
+	}
+}
+
+// replace puts a shorter history in place of the current one.
+func (c *codex) replace(history []groktest.Item) {
+	for _, it := range c.chat.History {
+		if mark := markOf(it); mark != "" && !slices.ContainsFunc(history, func(kept groktest.Item) bool { return markOf(kept) == mark }) {
+			c.removed = append(c.removed, mark)
+		}
+	}
+	c.chat.History = history
+}
+
+func (c *codex) Edit(t *rapid.T) {
+	var messages []int
+	for i, it := range c.chat.History {
+		if it.Role == "user" {
+			messages = append(messages, i)
+		}
+	}
+	if len(messages) == 0 {
+		t.Skip()
+	}
+	c.replace(append(slices.Clone(c.chat.History[:rapid.SampledFrom(messages).Draw(t, "from")]), user(c.mark())))
+}
+
+func (c *codex) Review(t *rapid.T) {
+	c.GetAnAnswer(t)
+	c.chat.History = append(c.chat.History, user("<user_action>"), groktest.Message("assistant", c.mark()))
+}
+
+func (c *codex) Fork(t *rapid.T) {
+	c.ask(t, rapid.SampledFrom([][]groktest.Step{{text("answer")}, c.someCalls(t)}).Draw(t, "reply"))
+	c.chat = forkOf(c.chat)
+	c.seedsAllowed++
+	c.GetAnAnswer(t)
+}
+
+func (c *codex) Compact(t *rapid.T) {
+	if !c.answered {
+		t.Skip()
+	}
+	c.extend(t)
+	summarising := c.chat.With(compaction)
+	summarising.History = append(summarising.History, user("Summarise."))
+	c.send(t, summarising, steps(text("summary")))
+	c.replace(append(slices.DeleteFunc(slices.Clone(c.chat.History), func(it groktest.Item) bool {
+		return it.Role != "user" && *slices.Concat(it.Content, user("").Content)[0].Text != "Be brief."
+	}), user(c.mark())))
+	c.seedsAllowed++
+	c.answered = false
+}

@@ -1,0 +1,404 @@
+package engine_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"gateway/engine/control"
+	"gateway/engine/groktest"
+)
+
+// pauses are the ways in which a conversation can lose its process.
+var pauses = map[string]func(*world){
+	"running": func(*world) {},
+	"parked": func(w *world) {
+		for _, s := range w.status().Sessions {
+			_, _ = control.EndSession.Call(w.Context(), w.hub, s.ID) // it may be closing by itself
+		}
+	},
+	"restarted": (*world).restart,
+}
+
+// acrossPauses runs a test once for each of them.
+func acrossPauses(t *testing.T, test func(w *world, pause func())) {
+	t.Parallel()
+	for name, pause := range pauses {
+		t.Run(name, func(t *testing.T) {
+			onBoth(t, resumable, func(_ *testing.T, w *world) { test(w, func() { pause(w) }) })
+		})
+	}
+}
+
+func compaction(c *groktest.Chat) { c.Metadata, c.Tools = `{"request_kind":"compaction"}`, nil }
+
+func forkOf(parent *groktest.Chat) *groktest.Chat {
+	return parent.With(func(c *groktest.Chat) {
+		c.Thread, c.Metadata = parent.Thread+"+", fmt.Sprintf(`{"forked_from_thread_id":%q}`, parent.Thread)
+	})
+}
+
+func TestResumingKeepsTheCachedPrefix(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.say(chat, user("FIRST"))
+		pause()
+		w.backend.Next(echo, echo)
+		calls := w.say(chat, user("SECOND")).Calls()
+		pause()
+		w.say(chat, result(calls[0], "RESULT-A"), result(calls[1], "RESULT-B"))
+		w.heard("FIRST", "SECOND", "RESULT-A")
+		w.heard("RESULT-B")
+		w.modelCalls(3)
+		w.cached()
+	})
+}
+
+func TestAnInterruptedReplyIsCarriedOnFrom(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.interrupt(chat, nil, user("BEFORE-OUTPUT"))
+		pause()
+		w.interrupt(chat, steps(groktest.Thought("hm"), text("half")), user("IN-TEXT"))
+		pause()
+		w.backend.Next(echo)
+		call := w.say(chat, user("CALL")).Calls()[0]
+		w.interrupt(chat, nil, result(call, "IN-FLIGHT"), user("STEER"))
+		pause()
+		w.say(chat, user("LAST"))
+		w.heard("BEFORE-OUTPUT", "IN-TEXT", "CALL", "IN-FLIGHT", "STEER", "LAST")
+		w.equal("the seeds", w.seeds(), 1)
+	})
+}
+
+func TestSteeringFollowsTheResultsInTheSameModelCall(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat, long := w.chat(), strings.Repeat("長い", 20_000)+"END"
+		w.backend.Next(echo)
+		w.backend.Next(echo)
+		call := w.say(chat, user("go")).Calls()[0]
+		call = w.say(chat, result(call, "RESULT-1"), user("ABORTED"), groktest.Message("developer", "NOTE"), user("STEER")).Calls()[0]
+		w.say(chat, result(call, "RESULT-2"), user(long))
+		w.heard("RESULT-1", "ABORTED", "NOTE", "STEER", "RESULT-2", long)
+		w.modelCalls(3)
+		w.cached()
+	})
+}
+
+func TestSteeringSurvivesADenialInTheSameBatch(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat := w.chat()
+		w.backend.Next(echo, groktest.Use("missing", `{}`))
+		w.backend.Next(groktest.Reject(500, "no"))
+		tail := []groktest.Item{result(w.say(chat, user("go")).Calls()[0], "RESULT"), user("STEER")}
+		w.fails(502, "temporary_failure", chat, tail...)
+		w.say(chat, tail...)
+		w.heard("RESULT", "STEER")
+	})
+}
+
+func TestARepeatAfterADroppedStreamNeverRepeatsACall(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.backend.Next(echo)
+		w.backend.Next(echo)
+		lost := w.try(chat, user("QUESTION")).Calls()[0]
+		pause()
+		call := w.say(chat, user("QUESTION")).Calls()[0]
+		w.equal("the call is a new one", call.CallID != lost.CallID, true)
+
+		w.backend.Next(echo, echo)
+		half := w.say(chat, result(call, "RESULT-1")).Calls()[0]
+		chat.History = chat.History[:len(chat.History)-1]
+		pause()
+		w.say(chat, result(half, "RESULT-2"))
+		w.heard("QUESTION", "RESULT-1", "RESULT-2")
+
+		w.equal("a repeat that holds the whole reply", w.say(chat).Items, "[]")
+		w.modelCalls(4)
+	})
+}
+
+func TestAnEditIsRewound(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.say(chat, groktest.InFolder("/project"), user("MISTAKE-1"))
+		chat.History = chat.History[:2]
+		pause()
+		w.backend.Next(echo)
+		call := w.say(chat, user("FIRST")).Calls()[0]
+		keep := len(chat.History) + 1
+		w.backend.Next(echo)
+		w.say(chat, result(call, "RESULT"), user("MISTAKE-2")) // which shares a prompt with the result
+		chat.History = chat.History[:keep]
+		pause()
+		w.say(chat, user("SECOND"))
+		w.heard("/project", "FIRST", "RESULT", "SECOND")
+		w.neverHeard("MISTAKE")
+		w.equal("the seeds", w.seeds(), 1)
+
+		w.refused("prefix_diverged", chat.With(func(c *groktest.Chat) { c.History[2] = user("rewritten") }), user("and on"))
+	})
+}
+
+func TestAForkCopiesTheSessionAndGoesItsOwnWay(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		parent := w.chat()
+		w.backend.Next(text("ANSWER"))
+		w.say(parent, user("FIRST"))
+		early := forkOf(parent)
+		w.backend.Next(echo)
+		call := w.say(parent, user("SECOND")).Calls()[0]
+		pause()
+
+		w.say(early, user("EARLY"))
+		w.heard("FIRST", "ANSWER", "EARLY")
+		w.neverHeard("SECOND", "<earlier_reply>")
+		agent := forkOf(parent) // a sub-agent gets no tool steps, and other tools
+		agent.Thread, agent.History, agent.Tools = "agent", agent.History[:len(agent.History)-1], append(agent.Tools, groktest.Function("extra"))
+		w.say(agent, user("TASK"))
+		w.heard("FIRST", "ANSWER", "gateway__extra\n")
+		w.heard("SECOND", "TASK")
+
+		w.say(parent, result(call, "RESULT"))
+		w.neverHeard("EARLY", "TASK")
+		ask(w, control.Forget, w.status().Sessions[0].ID)
+		w.refused("session_missing", parent.With(func(c *groktest.Chat) { c.Thread, c.Metadata = "orphan", `{"forked_from_thread_id":"none"}` }), user("x"))
+	})
+}
+
+func TestAReviewIsPassedOnOnce(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.say(chat, user("FIRST"))
+		pause()
+		w.say(chat, user("<user_action>review</user_action>"), groktest.Message("assistant", "FINDINGS"), user("SECOND"))
+		w.say(chat, user("THIRD"))
+		w.heard("FIRST", "FINDINGS", "SECOND", "THIRD")
+		w.cached()
+	})
+}
+
+func TestSetupChangesAreMadeInPlace(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.backend.Next(echo)
+		call := w.say(chat, user("FIRST")).Calls()[0]
+		chat.Tools = append(chat.Tools, groktest.Function("late"))
+		w.say(chat, result(call, "RESULT"))
+		pause()
+		chat.Effort = "low"
+		w.backend.Next(groktest.Use("late", `{}`))
+		call = w.say(chat, user("SECOND")).Calls()[0]
+		w.heard("FIRST", "RESULT", "Does late.", "SECOND")
+		w.equal("the effort", w.backend.Last().Reasoning.Effort, "low")
+		w.say(chat, result(call, "x"))
+		w.cached()
+
+		pause()
+		chat.Model, chat.Effort = "grok/grok-4.7-fast", ""
+		w.say(chat, user("THIRD"))
+		w.heard("Be brief.", "FIRST", "THIRD")
+		w.equal("the model and effort", []string{w.backend.Last().Model, w.backend.Last().Reasoning.Effort}, "[grok-4.7-fast high]")
+		chat.History[0] = groktest.Message("developer", "Be thorough.")
+		w.say(chat, user("FOURTH"))
+		w.heard("Be thorough.", "FIRST", "FOURTH")
+		w.neverHeard("Be brief.")
+		w.modelCalls(6)
+		w.equal("the seeds", w.seeds(), 1)
+	})
+}
+
+func TestAChangeOfModelFamilyCostsNoModelCall(t *testing.T) {
+	s := resumable
+	s.before = func(w *world) {
+		w.backend.Change(func(a *groktest.Account) { a.Models = []string{"grok-4.7 one", "grok-5 another"} })
+	}
+	w := onReal(t, s)
+	chat := w.chat()
+	w.backend.Next(groktest.Thought("hm"), text("ANSWER"))
+	w.say(chat, user("FIRST"))
+	chat.Model = "grok/grok-5"
+	w.say(chat, user("SECOND"))
+	w.heard("Be brief.", "FIRST", "ANSWER", "SECOND")
+	w.modelCalls(2)
+	config, _ := os.ReadFile(filepath.Join(w.home, "config.toml"))
+	w.equal("a family is left in the settings", strings.Contains(string(config), "model_family"), false)
+}
+
+func TestCompactionUsesTheWarmSessionAndThenStartsSmall(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.backend.Next(echo)
+		w.backend.Next(echo) // which a summary may not do
+		w.backend.Next(text("SUMMARY"))
+		call := w.say(chat, user("FIRST")).Calls()[0]
+		pause()
+		reply := w.say(chat.With(compaction), result(call, "BULK"), user("SUMMARISE"))
+		w.equal("the summary", []any{reply.Text(), reply.Calls()}, "[SUMMARY []]")
+		w.heard("FIRST", "BULK", "SUMMARISE")
+		w.cached()
+
+		pause()
+		chat.History = chat.History[:2]
+		w.say(chat, user("SUMMARY"))
+		w.heard("gateway__echo", "FIRST", "SUMMARY")
+		w.neverHeard("BULK")
+		w.equal("the seeds, sessions and old transcripts", []any{w.seeds(), len(w.status().Sessions), w.filesHolding("BULK")}, "[2 1 []]")
+	})
+}
+
+func TestAnAbandonedCompactionLeavesNoTrace(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.say(chat, user("FIRST"))
+		pause()
+		w.interrupt(chat.With(compaction), steps(text("half")), user("SUMMARISE"))
+		pause()
+		w.backend.Next(echo)
+		w.equal("the tools are still there", len(w.say(chat, user("SECOND")).Calls()), 1)
+		w.neverHeard("SUMMARISE")
+	})
+}
+
+func TestAFullContextIsCompactedByRewindingAsFarAsItMust(t *testing.T) {
+	acrossPauses(t, func(w *world, pause func()) {
+		chat := w.chat()
+		w.say(chat, user("FIRST"))
+		w.backend.Next(echo)
+		call := w.say(chat, user("SECOND")).Calls()[0]
+		w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+			if strings.Contains(r.Text(), "HUGE") {
+				return steps(groktest.Overflow())
+			}
+			return steps(text("SUMMARY"))
+		})
+		w.fails(400, "context_length_exceeded", chat, result(call, "HUGE"))
+		pause()
+		w.equal("the summary", w.say(chat.With(compaction), result(call, "HUGE"), user("SUMMARISE")).Text(), "SUMMARY")
+		w.heard("FIRST", "SUMMARISE")
+		chat.History = chat.History[:2]
+		w.say(chat, user("SUMMARY"))
+	})
+}
+
+func TestAConversationOutlivesItsSignInAndItsProcess(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		w.backend.Change(func(a *groktest.Account) { a.Revoked = true })
+		chat := w.chat()
+		w.backend.Next(echo)
+		w.backend.Next(groktest.Reject(401, "no"))
+		output := result(w.say(chat, user("FIRST")).Calls()[0], "RESULT")
+		w.fails(401, "authentication", chat, output)
+		w.must(w.backend.SignIn(w.home))
+		w.say(chat, output)
+
+		w.backend.Next(groktest.Do(w.killCLIs), groktest.Hang())
+		w.fails(502, "temporary_failure", chat, user("SECOND"))
+		w.say(chat, user("SECOND"))
+		w.heard("FIRST", "RESULT", "SECOND")
+		w.equal("the seeds", w.seeds(), 1)
+	})
+}
+
+func TestAResultIsSentAgainOnlyIfTheTranscriptLacksIt(t *testing.T) {
+	for name, test := range map[string]struct {
+		damage func(transcript string) string
+		reason string
+	}{
+		"it was lost":   {damage: func(s string) string { return s[:strings.Index(s, `{"type":"tool_result"`)] }},
+		"it is unclear": {damage: func(string) string { return "{}\n" }, reason: "session_lost"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onFake(t, resumable)
+			chat := w.chat()
+			w.backend.Next(echo)
+			w.interrupt(chat, nil, result(w.say(chat, user("go")).Calls()[0], "RESULT"), user("STEER"))
+			w.awaitSessions(0)
+			files, _ := filepath.Glob(filepath.Join(w.home, "sessions/*/*/chat_history.jsonl"))
+			transcript, _ := os.ReadFile(files[0])
+			w.must(os.WriteFile(files[0], []byte(test.damage(string(transcript))), 0o600))
+			if test.reason != "" {
+				w.refused(test.reason, chat)
+				w.equal("the files that hold the conversation", w.filesHolding("Be brief"), "[]")
+				return
+			}
+			w.say(chat)
+			w.heard("RESULT", "STEER")
+		})
+	}
+}
+
+func TestANewcomerParksTheLongestIdleAndNeverAWorkingSession(t *testing.T) {
+	w := onFake(t, setup{sessions: `"mode": "resumable", "max": 2`})
+	oldest, newer, newcomer := w.chat(), w.chat(), w.chat()
+	w.say(oldest, groktest.InFolder("/a/oldest"), user("OLDEST"))
+	w.say(newer, user("hi"))
+	w.backend.Next(echo)
+	w.say(newcomer, user("hi"))
+	w.equal("the parked project", w.status().Parked[0].Project, "oldest")
+
+	w.backend.Next(echo)
+	call := w.say(newer, user("work")).Calls()[0]
+	w.refused("capacity", oldest, user("BACK"))
+	w.say(newer, result(call, "x"))
+	w.say(oldest, user("BACK"))
+	w.heard("OLDEST", "BACK")
+}
+
+func TestAConversationKeepsTheModeThatItStartedIn(t *testing.T) {
+	w := onFake(t, setup{})
+	strict, lenient := w.chat(), w.chat()
+	w.say(strict, user("hi"))
+	sessions := w.status().Settings
+	for _, sessions.Mode = range []control.Mode{control.Resumable, control.OneShot} {
+		ask(w, control.SetSessions, control.SessionSettings{Sessions: sessions})
+		w.say(strict, user("more"))
+		w.say(lenient, user("more"))
+	}
+	w.restart()
+	w.refused("shutdown", strict, user("more"))
+	w.say(lenient, user("more"))
+}
+
+func TestClearingRecordsKeepsAConversationAndForgettingDoesNot(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		kept, stale, forgotten := w.chat(), w.chat(), w.chat()
+		w.say(stale, user("STALE"))
+		saved, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
+		w.say(kept, user("KEPT"))
+		w.say(forgotten, user("FORGOTTEN"))
+		w.equal("the number forgotten", ask(w, control.Forget, w.status().Sessions[2].ID), 1)
+		w.equal("the files that hold it", w.filesHolding("FORGOTTEN"), "[]")
+		w.refused("parked", forgotten, user("more"))
+
+		w.gateway.Close()
+		w.must(os.Chtimes(saved[0], time.Time{}, time.Now().Add(-7*24*time.Hour-time.Minute)))
+		w.start()
+		w.await("the stale one swept", func(p control.Provider) bool { return len(p.Parked) == 1 && len(w.filesHolding("STALE")) == 0 })
+		ask(w, control.ClearRecords, "")
+		w.refused("session_missing", stale, user("more"))
+		w.say(kept, user("MORE"))
+		w.heard("KEPT", "MORE")
+	})
+}
+
+func TestWithoutTheExtensionsEachMoveFallsBackToLiveMode(t *testing.T) {
+	w := onFake(t, setup{sessions: resumable.sessions, habits: groktest.Habits{Plain: true}})
+	chat := w.chat()
+	w.backend.Next(echo)
+	output := result(w.say(chat, user("FIRST")).Calls()[0], "RESULT")
+	w.refused("unexpected_tail", chat, output, user("steer"))
+	w.say(chat, output)
+	w.refused("prefix_diverged", chat.With(func(c *groktest.Chat) { c.History = c.History[:1] }), user("edited"))
+	w.refused("fingerprint_changed", chat.With(func(c *groktest.Chat) { c.Effort = "low" }), user("x"))
+	w.refused("session_missing", forkOf(chat), user("x"))
+	w.interrupt(chat, steps(text("half")), user("SECOND"))
+	w.say(chat, user("THIRD"))
+	w.heard("FIRST", "RESULT", "SECOND", "THIRD")
+	w.restart()
+	w.refused("shutdown", chat, user("more"))
+}
