@@ -27,17 +27,17 @@ func TestTheModelHearsEverythingOnce(t *testing.T) {
 			_ = f.Value.Set(value)
 		}
 	}
-	play := func(s setup) func(*rapid.T) {
+	play := func(grok string) func(*rapid.T) {
 		return func(t *rapid.T) {
-			w := newWorld(t, s)
+			w := newWorld(t, setup{grok: grok, sessions: `"mode": "resumable", "max": 16`})
 			c := &codex{world: w, chat: w.chat(), seedsAllowed: 1, calls: map[string]bool{}}
 			t.Repeat(rapid.StateMachineActions(c))
 			c.ask(t, []groktest.Step{text("last")})
 		}
 	}
-	t.Run("fake", rapid.MakeCheck(play(resumable)))
+	t.Run("fake", rapid.MakeCheck(play("")))
 	t.Run("real", func(t *testing.T) {
-		rapid.Check(t, play(setup{grok: groktest.RealGrok(t), sessions: resumable.sessions}))
+		rapid.Check(t, play(groktest.RealGrok(t)))
 	})
 }
 
@@ -210,8 +210,24 @@ func (c *codex) PressEscape(t *rapid.T) {
 }
 
 func (c *codex) LoseTheCLI(t *rapid.T) {
-	c.suffer(c.Context(), t, groktest.Do(c.killCLIs), groktest.Hang())
+	c.suffer(c.Context(), t, groktest.Do(func() {
+		c.awaitTranscript()
+		c.killCLIs()
+	}), groktest.Hang())
 	c.awaitSessions(0)
+}
+
+// awaitTranscript waits until the CLI has written down its latest calls. It
+// takes milliseconds over that, where a real tool step takes seconds. A kill
+// any sooner leaves nothing to audit, and the gateway rightly refuses.
+func (c *codex) awaitTranscript() {
+	for _, e := range slices.Backward(c.backend.Last().Input) {
+		for deadline := time.Now().Add(10 * time.Second); e.CallID != "" && time.Now().Before(deadline); {
+			if strings.Contains(fmt.Sprint(c.filesHolding(e.CallID)), c.backend.Last().Session+"/chat_history") {
+				return
+			}
+		}
+	}
 }
 
 func (c *codex) Pause(t *rapid.T) {

@@ -97,6 +97,11 @@ func (a *Agent) Rewind(ctx context.Context, keep int) error {
 	return err
 }
 
+// Flush closes the session, which makes the CLI write all of its history out.
+func (a *Agent) Flush(ctx context.Context) error {
+	return a.call(ctx, "session/close", sessionParams{a.session}, nil)
+}
+
 // Spent returns all that this process has spent, the open prompt included.
 func (a *Agent) Spent(ctx context.Context) (turn.Spend, error) {
 	var result struct {

@@ -11,6 +11,9 @@ import (
 	"gateway/engine/turn"
 )
 
+// partingWait is how long a CLI gets for its last answers. It needs about 15 ms.
+const partingWait = time.Second
+
 // An ending is why a session closes, and what that leaves behind.
 type ending struct {
 	reason  turn.Reason
@@ -71,13 +74,16 @@ func (s *session) failedToStart(err error) *ending {
 // stopAgent ends the process first and its endpoint second.
 func (s *session) stopAgent() {
 	if s.agent != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), partingWait)
+		defer cancel()
 		// The cost of a prompt that is still open has not been reported yet.
 		if s.meter.unpriced() {
-			ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
 			if total, err := s.agent.Spent(ctx); err == nil {
 				s.book(s.meter.closeProcess(total))
 			}
-			cancel()
+		}
+		if s.resumable() {
+			_ = s.agent.Flush(ctx) // or else resuming finds out what is there
 		}
 		s.agent.Close()
 	}

@@ -1,0 +1,243 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"gateway/engine/groktest"
+)
+
+// everyday runs a test with the gateway left alone, and again with it killed
+// and restarted at each pause.
+func everyday(t *testing.T, test func(m *machine, thread *thread, pause func())) {
+	t.Parallel()
+	for _, killed := range []bool{false, true} {
+		t.Run(fmt.Sprint("killed=", killed), func(t *testing.T) {
+			m := withCodex(t, "resumable")
+			test(m, m.appServer().newThread(), func() {
+				if killed {
+					m.restart(syscall.SIGKILL)
+				}
+			})
+		})
+	}
+}
+
+// gate is a shell command that runs until it is opened.
+type gate struct{ *machine }
+
+func (g gate) command() groktest.Step {
+	return shell("touch started; until [ -e open ]; do sleep 0.02; done")
+}
+
+func (g gate) awaitStart() {
+	g.eventually("the command start", func() bool { _, err := os.Stat(filepath.Join(g.project, "started")); return err == nil })
+}
+
+func (g gate) open() { g.write(filepath.Join(g.project, "open"), "") }
+
+func TestEscape(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		m.backend.Next(text("half"), groktest.Hang())
+		thread.begin("FIRST")
+		thread.until("item/agentMessage/delta", "")
+		thread.escape()
+		pause()
+
+		m.backend.Next(gate{m}.command())
+		thread.begin("SECOND")
+		gate{m}.awaitStart()
+		thread.escape()
+		gate{m}.open()
+		pause()
+		thread.ask("THIRD")
+		m.heard("FIRST", "SECOND", "aborted by user", "THIRD")
+		m.equal("the seeds and model calls", []int{m.seeds(), len(m.backend.Requests())}, "[1 3]")
+	})
+}
+
+func TestSteering(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		m.backend.Next(gate{m}.command())
+		m.backend.Next(text("half"), groktest.Hang())
+		thread.begin("FIRST")
+		gate{m}.awaitStart()
+		thread.steer("IN-TOOL")
+		pause()
+		gate{m}.open()
+		thread.until("item/agentMessage/delta", "")
+		thread.steer("IN-TEXT")
+		thread.succeed()
+		m.heard("FIRST", "Process exited", "IN-TOOL", "IN-TEXT")
+		m.equal("the seeds", m.seeds(), 1)
+	})
+}
+
+func TestAnsweringNoToAnApproval(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		thread.decision = "cancel"
+		m.backend.Next(groktest.Use("exec_command", `{"cmd":"touch x","sandbox_permissions":"require_escalated","justification":"May I?"}`))
+		thread.ask("FIRST", `"approvalPolicy":"on-request"`, `"sandboxPolicy":{"type":"readOnly"}`)
+		pause()
+		thread.ask("SECOND", `"approvalPolicy":"never"`, `"sandboxPolicy":{"type":"dangerFullAccess"}`)
+		m.heard("FIRST", "<turn_aborted>", "SECOND")
+		m.equal("the seeds and model calls", []int{m.seeds(), len(m.backend.Requests())}, "[1 2]")
+	})
+}
+
+func TestCompaction(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		m.backend.Next(shell("echo BULK$((1+1))"), groktest.Bill(groktest.Usage{Input: 240_000}))
+		m.backend.Next(text("AUTOMATIC"))
+		m.backend.Next(text("ANSWER"))
+		thread.ask("FIRST")
+		m.heard("FIRST", "AUTOMATIC")
+		m.neverHeard("BULK2")
+
+		pause()
+		m.backend.Next(text("MANUAL"))
+		thread.call("thread/compact/start", `"threadId":%q`, thread.id)
+		thread.succeed()
+		m.heard("ANSWER")
+		pause()
+		thread.ask("SECOND")
+		m.heard("FIRST", "MANUAL", "SECOND")
+		m.neverHeard("ANSWER")
+		m.equal("the seeds and sessions", []int{m.seeds(), len(m.status().Sessions)}, "[3 1]")
+	})
+}
+
+func TestAFullContext(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		thread.ask("FIRST")
+		m.backend.Next(shell("echo BULK$((1+1))"))
+		m.backend.NextFunc(func(*groktest.Request) []groktest.Step {
+			m.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+				if strings.Contains(r.Text(), "BULK2") {
+					return []groktest.Step{groktest.Overflow()}
+				}
+				return []groktest.Step{text("SUMMARY")}
+			})
+			return []groktest.Step{groktest.Overflow()}
+		})
+		thread.begin("SECOND")
+		m.contains(fmt.Sprint(thread.wait().errors), "context window")
+		pause()
+		thread.ask("THIRD")
+		m.heard("FIRST", "SECOND", "SUMMARY", "THIRD")
+	})
+}
+
+func TestEditingForkingAndChangingTheModel(t *testing.T) {
+	everyday(t, func(m *machine, parent *thread, pause func()) {
+		parent.ask("FIRST")
+		parent.call("thread/revert", `"threadId":%q,"beforeTurnId":%q`, parent.id, parent.ask("MISTAKE").id)
+		pause()
+		parent.ask("SECOND", `"effort":"low"`, `"model":"grok/grok-4.7-fast"`)
+		m.neverHeard("MISTAKE")
+		m.equal("the model and effort", []string{m.backend.Last().Model, m.backend.Last().Reasoning.Effort}, "[grok-4.7-fast low]")
+
+		pause()
+		fork := &thread{appServer: parent.appServer, id: parent.call("thread/fork", `"threadId":%q`, parent.id).Thread.ID}
+		fork.ask("FORKED")
+		m.heard("FIRST", "SECOND", "FORKED")
+		parent.ask("THIRD")
+		m.neverHeard("FORKED")
+		m.equal("the seeds and model calls", []int{m.seeds(), len(m.backend.Requests())}, "[2 5]")
+	})
+}
+
+func TestReviewAndPlanMode(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		thread.ask("FIRST")
+		m.backend.Next(text("FINDINGS"))
+		thread.call("review/start", `"threadId":%q,"target":{"type":"custom","instructions":"look"}`, thread.id)
+		thread.succeed()
+		pause()
+		thread.ask("SECOND", `"collaborationMode":{"mode":"plan","settings":{"model":"grok/grok-4.7","reasoning_effort":"medium"}}`)
+		m.heard("FIRST", "<user_action>", "<earlier_reply>\nFINDINGS", "SECOND")
+		m.contains(m.backend.Last().Text(), "<collaboration_mode>")
+		m.equal("the seeds, of which the review has its own", m.seeds(), 2)
+	})
+}
+
+func TestASubAgentWithItsParentsContext(t *testing.T) {
+	everyday(t, func(m *machine, thread *thread, pause func()) {
+		m.backend.Next(shell("echo EARLY$((1+1))"))
+		m.backend.Next(text("ANSWER"))
+		thread.ask("FIRST")
+		pause()
+
+		var (
+			child  atomic.Pointer[groktest.Request]
+			parent = m.backend.Last().Session
+		)
+		m.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+			switch {
+			case r.Session != parent:
+				child.Store(r)
+				return []groktest.Step{text("CHILD-DONE")}
+			case strings.Contains(r.Text(), "CHILD-DONE"):
+				return []groktest.Step{text("done")}
+			case strings.Contains(r.Text(), "agent_id\":"):
+				return []groktest.Step{shell(fmt.Sprint("sleep 0.2 # ", len(r.Input)))}
+			default:
+				return []groktest.Step{groktest.Use("spawn_agent", `{"message":"TASK","fork_context":true}`)}
+			}
+		})
+		m.equal("the answer", thread.ask("SECOND").text, "done")
+		m.heard("FIRST", "SECOND", "<subagent_notification>")
+		for _, mark := range []string{"FIRST", "SECOND", "TASK"} {
+			m.equal("the times that the child heard "+mark, strings.Count(child.Load().Text(), mark), 1)
+		}
+		m.equal("the seeds", m.seeds(), 2)
+	})
+}
+
+func TestAnMCPServerThatIsReadyLate(t *testing.T) {
+	m := withCodex(t, "resumable")
+	server := filepath.Join(m.root, "server.sh")
+	m.write(server, `until [ -e `+m.project+`/started ]; do sleep 0.02; done
+while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+	case $line in
+	*'"initialize"'*) result='"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"zoo","version":"1"}' ;;
+	*tools/list*) result='"tools":[{"name":"count","description":"Counts zebras.","inputSchema":{"type":"object"}}]'; touch `+m.project+`/open ;;
+	*tools/call*) result='"content":[{"type":"text","text":"SEVEN"}]' ;;
+	*) result= ;;
+	esac
+	[ -z "$id" ] || echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":{$result}}"
+done`)
+	m.write(m.codexConfigPath(), codexConfig+fmt.Sprintf("[mcp_servers.zoo]\ncommand = \"sh\"\nargs = [%q]\nstartup_timeout_sec = 60\n", server))
+	thread := m.appServer().newThread()
+	m.backend.Next(gate{m}.command())
+	thread.ask("FIRST")
+	m.neverHeard("Counts zebras.")
+
+	m.backend.NextFunc(func(r *groktest.Request) []groktest.Step {
+		listing, _, _ := strings.Cut(r.Last(), "\nCounts zebras.")
+		return []groktest.Step{groktest.Use(listing[strings.LastIndex(listing, "gateway__")+len("gateway__"):], `{}`)}
+	})
+	thread.ask("SECOND")
+	m.heard("FIRST", "Counts zebras.", "SECOND", "SEVEN")
+	m.equal("the prefix is intact", m.backend.Last().Extends(m.backend.Requests()[0]), true)
+}
+
+func TestAGatewayKilledWhileTheModelThinks(t *testing.T) {
+	m := withCodex(t, "resumable")
+	thread, thinking := m.appServer().newThread(), make(chan struct{})
+	m.backend.Next(shell("echo RAN$((1+1))"))
+	m.backend.Next(groktest.Do(func() { close(thinking) }), groktest.Hang())
+	m.backend.Next(text("done"))
+	thread.begin("FIRST")
+	<-thinking
+	m.restart(syscall.SIGKILL)
+	m.equal("the answer after Codex's own retry", thread.wait().text, "done")
+	m.heard("FIRST", "RAN2")
+	m.equal("the seeds", m.seeds(), 1)
+}
