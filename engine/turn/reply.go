@@ -9,6 +9,14 @@ import (
 // limit, so that a CLI that floods cannot fill memory.
 const MaxReplyBytes = 16 << 20
 
+const (
+	// itemCost is what an item counts for beyond its text, so that a flood of
+	// tiny items is bounded too.
+	itemCost = 1 << 10
+	// maxBacklog is how many events may wait before deltas are merged.
+	maxBacklog = 1 << 12
+)
+
 // Stop says why the model stopped.
 type Stop string
 
@@ -58,8 +66,9 @@ type Reply struct {
 	size  int
 
 	ready chan struct{}
-	mu    sync.Mutex // guards queue
+	mu    sync.Mutex // guards queue and ended
 	queue []Event
+	ended bool
 }
 
 // NewReply returns an empty reply.
@@ -76,7 +85,22 @@ func (r *Reply) Say(kind Kind, delta string) bool {
 		r.open = kind
 	}
 	r.text.WriteString(delta)
-	r.push(Event{Kind: kind, Delta: delta})
+	if !r.merge(kind, len(delta)) {
+		r.push(Event{Kind: kind, Delta: delta})
+	}
+	return true
+}
+
+// merge adds the open item's newest bytes to the last waiting delta, if the
+// reader has fallen far behind. An event costs many times a short delta's text.
+func (r *Reply) merge(kind Kind, added int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.queue) < maxBacklog || r.queue[len(r.queue)-1].Kind != kind {
+		return false
+	}
+	last, text := &r.queue[len(r.queue)-1], r.text.String()
+	last.Delta = text[len(text)-added-len(last.Delta):]
 	return true
 }
 
@@ -87,7 +111,7 @@ func (r *Reply) Break() {
 	}
 	item := Message(r.open, r.text.String())
 	r.items = append(r.items, item)
-	r.open = 0
+	r.open, r.size = 0, r.size+itemCost
 	r.text.Reset()
 	r.push(Event{Item: &item})
 }
@@ -112,9 +136,12 @@ func (r *Reply) Finish(stop Stop, usage *Usage, calls ...Item) {
 // Fail ends the reply and leaves the open item unfinished.
 func (r *Reply) Fail(f *Failure) { r.push(Event{End: &End{Failure: f}}) }
 
+// push drops whatever follows the end.
 func (r *Reply) push(events ...Event) {
 	r.mu.Lock()
-	r.queue = append(r.queue, events...)
+	if !r.ended {
+		r.queue, r.ended = append(r.queue, events...), events[len(events)-1].End != nil
+	}
 	r.mu.Unlock()
 	select {
 	case r.ready <- struct{}{}:
