@@ -54,19 +54,24 @@ func Decode(data []byte, into any) error {
 	return nil
 }
 
-// Parse checks the type of every member of a frame. Nothing is coerced, and
-// null stands for nothing.
+type rawFrame struct {
+	ID     jsontext.Value `json:"id"`
+	Method jsontext.Value `json:"method"`
+	Params jsontext.Value `json:"params"`
+	Result jsontext.Value `json:"result"`
+	Error  jsontext.Value `json:"error"`
+}
+
+func (f rawFrame) wellTyped() bool {
+	return (absentOr(f.ID, '0') || absentOr(f.ID, '"')) && absentOr(f.Method, '"') &&
+		absentOr(f.Params, '{') && absentOr(f.Result, '{') && absentOr(f.Error, '{')
+}
+
+// Parse checks the type of every member of a frame. Nothing is coerced: a
+// member that is null has the wrong type.
 func Parse(line []byte) (Frame, error) {
-	var raw struct {
-		ID     jsontext.Value `json:"id"`
-		Method jsontext.Value `json:"method"`
-		Params jsontext.Value `json:"params"`
-		Result jsontext.Value `json:"result"`
-		Error  jsontext.Value `json:"error"`
-	}
-	if Decode(line, &raw) != nil ||
-		!absentOr(raw.ID, '0') && !absentOr(raw.ID, '"') || !absentOr(raw.Method, '"') ||
-		!absentOr(raw.Params, '{') || !absentOr(raw.Result, '{') || !absentOr(raw.Error, '{') {
+	var raw rawFrame
+	if Decode(line, &raw) != nil || !raw.wellTyped() {
 		return Frame{}, ErrInvalidStream
 	}
 	f := Frame{ID: raw.ID, Params: raw.Params, Result: raw.Result}
