@@ -6,10 +6,11 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"gateway/engine/acp"
 	"gateway/engine/turn"
 )
 
@@ -42,13 +43,13 @@ func Signature(input jsontext.Value) string {
 // freeformText also takes a bare string, or a lone string under another key.
 func freeformText(input jsontext.Value) string {
 	var text string
-	if json.Unmarshal(input, &text) == nil {
+	if acp.Decode(input, &text) == nil {
 		return text
 	}
 	var fields map[string]jsontext.Value
-	_ = json.Unmarshal(input, &fields) // no fields: the tool itself will object
+	_ = acp.Decode(input, &fields) // no fields: the tool itself will object
 	for name, value := range fields {
-		if (name == "input" || len(fields) == 1) && json.Unmarshal(value, &text) == nil {
+		if (name == "input" || len(fields) == 1) && acp.Decode(value, &text) == nil {
 			return text
 		}
 	}
@@ -99,5 +100,15 @@ func wholeFloat(number []byte) (int64, bool) {
 		return 0, false
 	}
 	f, err := strconv.ParseFloat(string(number), 64)
-	return int64(f), err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53
+	if err != nil || f != math.Trunc(f) || math.Abs(f) >= 1<<53 {
+		return 0, false
+	}
+	// Parsing rounds, so a fraction can pass for a whole number until the digits
+	// are compared.
+	mantissa, _, _ := strings.Cut(strings.ToLower(string(number)), "e")
+	return int64(f), significant(mantissa) == significant(strconv.FormatInt(int64(f), 10))
+}
+
+func significant(decimal string) string {
+	return strings.Trim(strings.Replace(decimal, ".", "", 1), "-0")
 }

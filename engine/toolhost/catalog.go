@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gateway/engine/turn"
@@ -64,7 +65,8 @@ type Catalog struct {
 }
 
 // NewCatalog names each tool. A tool keeps its own name where Grok can call
-// that, and tools outside a namespace choose first.
+// that, and tools outside a namespace choose first. The order of the list
+// plays no part, so that a name cannot pass to another tool when it changes.
 func NewCatalog(tools []turn.Tool) *Catalog {
 	c := &Catalog{Entries: make([]Entry, len(tools)), byAlias: make(map[string]int, len(tools))}
 	claim := func(i int, alias string) {
@@ -72,12 +74,17 @@ func NewCatalog(tools []turn.Tool) *Catalog {
 			c.Entries[i], c.byAlias[alias] = Entry{Tool: tools[i], Alias: alias}, i
 		}
 	}
+	order := make([]int, len(tools))
 	for i, t := range tools {
-		if t.Namespace == "" && callable(t.Name) {
+		if order[i] = i; t.Namespace == "" && callable(t.Name) {
 			claim(i, t.Name)
 		}
 	}
-	for i, t := range tools {
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(tools[a].Namespace, tools[b].Namespace), cmp.Compare(tools[a].Name, tools[b].Name))
+	})
+	for _, i := range order {
+		t := tools[i]
 		// An MCP server's namespace (mcp__name) is never callable, so a server
 		// that connects late cannot take a name from another tool.
 		if callable(t.Namespace) && callable(t.Name) {

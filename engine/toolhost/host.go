@@ -43,11 +43,19 @@ type Call struct {
 }
 
 // Answer releases the call with the tool's output.
-func (c *Call) Answer(parts []turn.Part) { c.answer <- callResult{Content: Blocks(parts)} }
+func (c *Call) Answer(parts []turn.Part) { c.release(callResult{Content: Blocks(parts)}) }
 
 // Fail releases the call with an error for the model to read.
 func (c *Call) Fail(message string) {
-	c.answer <- callResult{Content: Blocks([]turn.Part{{Text: message}}), IsError: true}
+	c.release(callResult{Content: Blocks([]turn.Part{{Text: message}}), IsError: true})
+}
+
+// release never blocks. The first result is the one that counts.
+func (c *Call) release(result callResult) {
+	select {
+	case c.answer <- result:
+	default:
+	}
 }
 
 // Dropped reports whether the CLI has hung up. It then sends the call again.

@@ -82,7 +82,7 @@ var liftedURI = regexp.MustCompile(`(?i)(data:)(application/pdf[^\s,]*;base64,|i
 // KeepDataURIs puts a zero-width space in each data URI that the CLI would
 // otherwise remove from text.
 func KeepDataURIs(text string) string {
-	if !strings.Contains(text, ";base64,") && !strings.Contains(text, ";BASE64,") {
+	if !strings.Contains(text, "64,") || !strings.Contains(strings.ToLower(text), ";base64,") {
 		return text
 	}
 	return liftedURI.ReplaceAllString(text, "${1}\u200b${2}")

@@ -1,0 +1,106 @@
+package prompt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"gateway/engine/toolhost"
+	"gateway/engine/turn"
+)
+
+var (
+	exec   = turn.Tool{ToolName: turn.ToolName{Name: "exec"}, Description: "Runs.", Parameters: `{"type":"object"}`}
+	inline = turn.Part{Attachment: &turn.Attachment{MIME: "image/png", Base64: "AAAA"}}
+)
+
+func TestTheSystemPromptListsToolsAndEndsWithTheInstructionsUnchanged(t *testing.T) {
+	const instructions = "Count with ${#a[@]}.\n"
+	goal := func(name string) turn.Tool {
+		return turn.Tool{ToolName: turn.ToolName{Namespace: "goals", Name: name}, NamespaceHelp: "Tracks goals."}
+	}
+	patch := turn.Tool{ToolName: turn.ToolName{Name: "apply_patch"}, Freeform: true, Grammar: "start: patch"}
+	got := System(instructions, toolhost.NewCatalog([]turn.Tool{exec, goal("get"), goal("set"), patch}))
+	for _, want := range []string{"## gateway__exec\nRuns.\nInput: {\"type\":\"object\"}", "Tracks goals.", "start: patch", `"required":["input"]`} {
+		if strings.Count(got, want) != 1 {
+			t.Errorf("want %q once in:\n%s", want, got)
+		}
+	}
+	if !strings.HasSuffix(got, instructions) {
+		t.Errorf("got:\n%s", got)
+	}
+	if got := System(instructions, toolhost.NewCatalog(nil)); got != withoutTools+"\n"+instructions {
+		t.Errorf("with no tools:\n%s", got)
+	}
+}
+
+func TestToolsPastTheBudgetAreListedByName(t *testing.T) {
+	tools := make([]turn.Tool, 2000)
+	for i := range tools {
+		tools[i] = turn.Tool{ToolName: turn.ToolName{Name: fmt.Sprint("t", i)}, Description: strings.Repeat("d", 500)}
+	}
+	described, named, _ := strings.Cut(NewTools(toolhost.NewCatalog(tools).Entries), "# Get the schema")
+	full, brief := strings.Count(described, toolhost.Prefix), strings.Count(named, toolhost.Prefix)
+	if len(described) > schemaBudget+200 || full < 100 || full+brief != len(tools) {
+		t.Errorf("%d tools in %d bytes, and %d by name", full, len(described), brief)
+	}
+}
+
+func TestOnlyTheUsersWordsStandBare(t *testing.T) {
+	got := Message([]turn.Item{
+		Note("rule"), turn.Message(turn.Reasoning, "private"), turn.Message(turn.Assistant, "said"),
+		{Kind: turn.User, Parts: []turn.Part{{Text: "look"}, inline, {Text: "here"}}},
+	})
+	want := []turn.Part{{Text: "<developer>\nrule\n</developer>\n\n<earlier_reply>\nsaid\n</earlier_reply>\n\nlook\nhere"}, inline}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAToolChoiceIsStatedOnlyWhenItLimitsSomething(t *testing.T) {
+	catalog := toolhost.NewCatalog([]turn.Tool{exec})
+	for want, choice := range map[string]turn.Choice{
+		"without calling":            {None: true},
+		"must be a tool call":        {Required: true},
+		"no tool but gateway__exec.": {Only: []turn.ToolName{exec.ToolName}},
+		"one call at a time":         {Single: true},
+	} {
+		if notes := Choice(choice, catalog); len(notes) != 1 || !strings.Contains(notes[0].Text(), want) {
+			t.Errorf("%+v gave %+v", choice, notes)
+		}
+	}
+	if notes := slices.Concat(Choice(turn.Choice{}, catalog), Choice(turn.Choice{None: true}, toolhost.NewCatalog(nil)), Opening(nil)); len(notes) > 0 {
+		t.Errorf("got %+v", notes)
+	}
+}
+
+func TestAdmit(t *testing.T) {
+	link := turn.Part{Attachment: &turn.Attachment{}}
+	text := turn.Part{Text: "hi"}
+	for name, c := range map[string]struct {
+		kind   turn.Kind
+		part   turn.Part
+		images bool
+		choice turn.Choice
+		want   turn.Part
+		code   turn.Code
+	}{
+		"image to a text model":    {kind: turn.User, part: inline, code: turn.ImageUnsupported},
+		"image to an image model":  {kind: turn.User, part: inline, images: true, want: inline},
+		"link to an image model":   {kind: turn.User, part: link, images: true, code: turn.ImageUnsupported},
+		"image in a result":        {kind: turn.Output, part: inline, want: turn.Part{Text: NoImage}},
+		"too much text":            {kind: turn.Output, part: turn.Part{Text: strings.Repeat("x", MaxNewBytes+1)}, code: turn.TooLarge},
+		"choice of a listed tool":  {kind: turn.User, part: text, choice: turn.Choice{Only: []turn.ToolName{exec.ToolName}}, want: text},
+		"choice of a missing tool": {kind: turn.User, part: text, choice: turn.Choice{Only: []turn.ToolName{{Name: "x"}}}, code: turn.InvalidRequest},
+	} {
+		items := []turn.Item{{Kind: c.kind, Parts: []turn.Part{c.part}}}
+		got, err := Admit(items, &turn.Request{Choice: c.choice, Tools: turn.Known([]turn.Tool{exec})}, turn.Model{Images: c.images})
+		switch {
+		case items[0].Parts[0] != c.part:
+			t.Errorf("%s: the caller's item changed", name)
+		case err != nil && turn.AsFailure(err, turn.Temporary).Code != c.code, err == nil && got[0].Parts[0] != c.want:
+			t.Errorf("%s: error %v", name, err)
+		}
+	}
+}
