@@ -20,6 +20,10 @@ const (
 	MaxBodyBytes = 64 << 20
 	MaxItems     = 100_000
 	MaxTools     = 4096
+	// These texts are repeated, in every heartbeat or for every tool of a
+	// namespace, so the body's limit does not bound what they cost.
+	maxName          = 1 << 10
+	maxNamespaceHelp = 64 << 10
 )
 
 // Lone surrogates turn up in tool output that a client cut by UTF-16 length.
@@ -61,6 +65,8 @@ func Parse(header http.Header, body []byte) (*Request, error) {
 	switch {
 	case wire.Model == "":
 		return nil, invalid("model is missing")
+	case len(wire.Model) > maxName:
+		return nil, invalid("model is longer than %d bytes", maxName)
 	case len(wire.Input.history) == 0:
 		return nil, invalid("input is missing or empty")
 	case wire.Previous != "":
@@ -195,7 +201,8 @@ func (f format) schema() (string, error) {
 const maxSchemaDepth = 100
 
 func compactSchema(schema jsontext.Value, path string) (string, error) {
-	if schema.Kind() != '{' || schema.Compact() != nil {
+	// Rewriting the strings replaces lone surrogates, which the CLI's parser rejects.
+	if schema.Kind() != '{' || schema.Compact(jsontext.PreserveRawStrings(false)) != nil {
 		return "", invalid("%s must be a JSON schema object", path)
 	}
 	for d := jsontext.NewDecoder(bytes.NewBuffer(schema), lenient); ; {

@@ -14,60 +14,65 @@ type inputTool struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description"`
 	Parameters  jsontext.Value `json:"parameters"`
-	Tools       toolList       `json:"tools"`
+	Tools       jsontext.Value `json:"tools"`
 	Format      struct {
 		Definition string `json:"definition"`
 	} `json:"format"`
 }
 
-// toolList stops reading at the limit.
-type toolList []inputTool
+// A bounded list stops reading at MaxTools.
+type bounded[T any] []T
 
 var errTooManyTools = turn.Failf(turn.TooLarge, "The request offers more than %d tools, so turn some of them off.", MaxTools)
 
-func (l *toolList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+func (l *bounded[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	*l = nil
 	return each(d, func(i int) error {
 		if i == MaxTools {
 			return errTooManyTools
 		}
-		*l = append(*l, inputTool{})
-		tool := &(*l)[len(*l)-1]
-		if err := json.UnmarshalDecode(d, tool); err != nil {
-			return err
-		}
-		if tool.Type == "" {
-			return invalid("a tool's type is missing")
-		}
-		return nil
+		*l = append(*l, *new(T))
+		return json.UnmarshalDecode(d, &(*l)[i])
 	})
 }
 
 func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
-	var list toolList
-	if err := decode(raw, &list, "tools"); err != nil {
-		return nil, err
-	}
 	flat := toolSet{seen: map[turn.ToolName]bool{}}
-	err := flat.add(list, inputTool{}, "tools")
+	err := flat.add(raw, inputTool{}, "tools")
 	return flat.tools, err
 }
 
 type toolSet struct {
-	tools []turn.Tool
-	seen  map[turn.ToolName]bool
+	tools   []turn.Tool
+	seen    map[turn.ToolName]bool
+	entries int // tools of every type, and namespaces
 }
 
-// add flattens namespaces. It leaves out hosted tools, such as web_search,
-// which only OpenAI's servers can run.
-func (s *toolSet) add(list toolList, namespace inputTool, path string) (err error) {
+// isCallers tells the tools that the caller runs from hosted ones, such as
+// web_search, which only OpenAI's servers can.
+func isCallers(toolType string) bool { return toolType == "function" || toolType == "custom" }
+
+// add flattens a list of tools and namespaces, and leaves out hosted tools.
+func (s *toolSet) add(raw []byte, namespace inputTool, path string) (err error) {
+	var list bounded[inputTool]
+	if err := decode(raw, &list, path); err != nil {
+		return err
+	}
+	if s.entries += len(list); s.entries > 2*MaxTools {
+		return errTooManyTools
+	}
 	for i, in := range list {
 		path := fmt.Sprintf("%s[%d]", path, i)
 		switch {
-		case in.Type != "function" && in.Type != "custom" && in.Type != "namespace":
+		case in.Type == "":
+			err = invalid("%s.type is missing", path)
+		case !isCallers(in.Type) && in.Type != "namespace":
 		case in.Name == "":
 			err = invalid("%s.name is missing", path)
+		case len(in.Name) > maxName:
+			err = invalid("%s.name is longer than %d bytes", path, maxName)
 		case in.Type == "namespace":
-			err = s.add(in.Tools, in, path+".tools")
+			err = s.addNamespace(in, namespace, path)
 		default:
 			err = s.addOne(in, namespace, path)
 		}
@@ -76,6 +81,18 @@ func (s *toolSet) add(list toolList, namespace inputTool, path string) (err erro
 		}
 	}
 	return nil
+}
+
+func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
+	switch {
+	case outer.Name != "":
+		return invalid("%s is a namespace inside a namespace", path)
+	case len(in.Description) > maxNamespaceHelp:
+		return invalid("%s.description is longer than %d KiB", path, maxNamespaceHelp>>10)
+	case in.Tools == nil:
+		return nil
+	}
+	return s.add(in.Tools, in, path+".tools")
 }
 
 func (s *toolSet) addOne(in, namespace inputTool, path string) (err error) {
@@ -113,27 +130,41 @@ type chosenTool struct {
 func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	var in struct {
 		chosenTool
-		Mode  string       `json:"mode"`
-		Tools []chosenTool `json:"tools"`
+		Mode  string              `json:"mode"`
+		Tools bounded[chosenTool] `json:"tools"`
 	}
 	into := any(&in)
 	if d.PeekKind() != '{' {
 		into = &in.Mode
 	}
 	if err := json.UnmarshalDecode(d, into); err != nil {
-		return errWrongShape
+		return err
 	}
-	if in.Type == "function" || in.Type == "custom" {
-		in.Mode, in.Tools = "required", []chosenTool{in.chosenTool}
+	if isCallers(in.Type) {
+		in.Mode, in.Tools = "required", bounded[chosenTool]{in.chosenTool}
 	} else if in.Type != "" && in.Type != "allowed_tools" {
 		return errWrongShape
 	}
-	for _, t := range in.Tools {
-		c.Only = append(c.Only, turn.ToolName{Namespace: t.Namespace, Name: t.Name})
-	}
-	c.None, c.Required = in.Mode == "none", in.Mode == "required"
+	c.Choice = turn.Choice{None: in.Mode == "none", Required: in.Mode == "required"}
 	if !c.None && !c.Required && in.Mode != "auto" && in.Mode != "" {
 		return errWrongShape
+	}
+	if in.Type == "" {
+		return nil
+	}
+	return c.limitTo(in.Tools)
+}
+
+// limitTo allows nothing when the list has none of the caller's tools, because
+// an empty Only would allow them all.
+func (c *choice) limitTo(tools []chosenTool) error {
+	for _, t := range tools {
+		if isCallers(t.Type) {
+			c.Only = append(c.Only, turn.ToolName{Namespace: t.Namespace, Name: t.Name})
+		}
+	}
+	if c.None = c.None || len(c.Only) == 0; c.None && c.Required {
+		return invalid("tool_choice requires a call but allows no function or custom tool")
 	}
 	return nil
 }

@@ -1,0 +1,176 @@
+package responses
+
+import (
+	"fmt"
+	"net/http"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+)
+
+var calls = []turn.Item{
+	{Kind: turn.Call, CallID: "c1", Tool: turn.ToolName{Namespace: "n", Name: "f"}, Arguments: "{}"},
+	{Kind: turn.Call, CallID: "c2", Tool: turn.ToolName{Name: "p"}, Arguments: "patch", Freeform: true},
+}
+
+func fullReply(r *turn.Reply) {
+	r.Say(turn.Reasoning, "hm")
+	r.Say(turn.Assistant, "a\n\n")
+	r.Say(turn.Assistant, "b")
+	r.Finish(turn.StopEndTurn, &turn.Usage{FreshInput: 1, CachedInput: 2, Output: 4, Reasoning: 3}, calls...)
+}
+
+var randomPart = regexp.MustCompile(`_[A-Z2-7]{26}"`)
+
+// encode numbers the random ids in order of appearance.
+func encode(stream bool, produce func(*turn.Reply)) string {
+	reply, e := turn.NewReply(), NewEncoder("m", stream, time.Unix(9, 0))
+	produce(reply)
+	for _, ev := range reply.Take(nil) {
+		e.Add(ev)
+	}
+	var ids []string
+	return randomPart.ReplaceAllStringFunc(string(e.Take()), func(id string) string {
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+		return fmt.Sprintf(`_%d"`, slices.Index(ids, id))
+	})
+}
+
+// events checks each event's framing and number, and returns its type and its other members.
+func events(t *testing.T, stream string) (lines []string) {
+	t.Helper()
+	for i, block := range strings.Split(strings.TrimSuffix(stream, "\n\n"), "\n\n") {
+		name, data, _ := strings.Cut(strings.TrimPrefix(block, "event: "), "\ndata: ")
+		rest, ok := strings.CutPrefix(data, fmt.Sprintf(`{"type":%q,"sequence_number":%d,`, name, i))
+		if !ok || !jsontext.Value(data).IsValid() {
+			t.Fatalf("event %d is %q", i, block)
+		}
+		lines = append(lines, strings.TrimPrefix(name, "response.")+" "+strings.TrimSuffix(rest, "}"))
+	}
+	return lines
+}
+
+const (
+	head      = `{"id":"resp_0","object":"response","created_at":9,"model":"m",`
+	opening   = `"response":` + head + `"status":"in_progress","error":null,"incomplete_details":null,"output":[]}`
+	thought   = `{"type":"reasoning","id":"rs_1","status":"completed","summary":[{"type":"summary_text","text":"hm"}]}`
+	answer    = `{"type":"message","id":"msg_2","status":"completed","role":"assistant","content":[{"type":"output_text","text":"a\n\nb","annotations":[]}]}`
+	function  = `{"type":"function_call","id":"fc_3","status":"completed","call_id":"c1","namespace":"n","name":"f","arguments":"{}"}`
+	custom    = `{"type":"custom_tool_call","id":"ctc_4","status":"completed","call_id":"c2","name":"p","input":"patch"}`
+	wholeBody = head + `"status":"completed","error":null,"incomplete_details":null,"output":[` + thought + "," + answer + "," + function + "," + custom +
+		`],"usage":{"input_tokens":3,"input_tokens_details":{"cached_tokens":2},"output_tokens":4,"output_tokens_details":{"reasoning_tokens":3},"total_tokens":7}}`
+)
+
+func TestTheStreamsOrderAndShapes(t *testing.T) {
+	const inThought, inAnswer = `"item_id":"rs_1","output_index":0,"summary_index":0,`, `"item_id":"msg_2","output_index":1,"content_index":0,`
+	want := []string{
+		`created ` + opening,
+		`in_progress ` + opening,
+		`output_item.added "output_index":0,"item":{"type":"reasoning","id":"rs_1","status":"in_progress","summary":[]}`,
+		`reasoning_summary_part.added ` + inThought + `"part":{"type":"summary_text","text":""}`,
+		`reasoning_summary_text.delta ` + inThought + `"delta":"hm"`,
+		`reasoning_summary_text.done ` + inThought + `"text":"hm"`,
+		`reasoning_summary_part.done ` + inThought + `"part":{"type":"summary_text","text":"hm"}`,
+		`output_item.done "output_index":0,"item":` + thought,
+		`output_item.added "output_index":1,"item":{"type":"message","id":"msg_2","status":"in_progress","role":"assistant","content":[]}`,
+		`content_part.added ` + inAnswer + `"part":{"type":"output_text","text":"","annotations":[]}`,
+		`output_text.delta ` + inAnswer + `"delta":"a\n\n","logprobs":[]`,
+		`output_text.delta ` + inAnswer + `"delta":"b","logprobs":[]`,
+		`output_text.done ` + inAnswer + `"text":"a\n\nb","logprobs":[]`,
+		`content_part.done ` + inAnswer + `"part":{"type":"output_text","text":"a\n\nb","annotations":[]}`,
+		`output_item.done "output_index":1,"item":` + answer,
+		`output_item.added "output_index":2,"item":{"type":"function_call","id":"fc_3","status":"in_progress","call_id":"c1","namespace":"n","name":"f","arguments":""}`,
+		`function_call_arguments.delta "item_id":"fc_3","output_index":2,"delta":"{}"`,
+		`function_call_arguments.done "item_id":"fc_3","output_index":2,"arguments":"{}"`,
+		`output_item.done "output_index":2,"item":` + function,
+		`output_item.added "output_index":3,"item":{"type":"custom_tool_call","id":"ctc_4","status":"in_progress","call_id":"c2","name":"p","input":""}`,
+		`custom_tool_call_input.delta "item_id":"ctc_4","output_index":3,"delta":"patch"`,
+		`custom_tool_call_input.done "item_id":"ctc_4","output_index":3,"input":"patch"`,
+		`output_item.done "output_index":3,"item":` + custom,
+		`completed "response":` + wholeBody,
+	}
+	if got := events(t, encode(true, fullReply)); !slices.Equal(got, want) {
+		t.Errorf("got:\n%s", strings.Join(got, "\n"))
+	}
+}
+
+func TestAResponseThatIsNotStreamedIsOneDocument(t *testing.T) {
+	if got := encode(false, fullReply); got != wholeBody {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOurItemsComeBackAsTheyLeft(t *testing.T) {
+	var sent struct {
+		Output jsontext.Value `json:"output"`
+	}
+	if err := json.Unmarshal([]byte(encode(false, fullReply)), &sent); err != nil {
+		t.Fatal(err)
+	}
+	want := append([]turn.Item{turn.Message(turn.Reasoning, "hm"), turn.Message(turn.Assistant, "a\n\nb")}, calls...)
+	if got := mustParse(t, with(`"input":`+string(sent.Output))).items; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOtherEndings(t *testing.T) {
+	for want, end := range map[string]func(*turn.Reply){
+		`^incomplete .*"reason":"max_output_tokens".*"text":"half"`: func(r *turn.Reply) { r.Finish(turn.StopMaxTokens, nil) },
+		`^failed .*"code":"rate_limit".*"output":\[\]}$`:            func(r *turn.Reply) { r.Fail(turn.Fail(turn.RateLimited)) },
+	} {
+		got := events(t, encode(true, func(r *turn.Reply) { r.Say(turn.Assistant, "half"); end(r) }))
+		if last := got[len(got)-1]; !regexp.MustCompile(want).MatchString(last) {
+			t.Errorf("got %s", last)
+		}
+	}
+}
+
+func TestTheCatalogHasBothShapesAndEveryKeyThatCodexRequires(t *testing.T) {
+	var list struct {
+		Data   []openAIModel               `json:"data"`
+		Models []map[string]jsontext.Value `json:"models"`
+	}
+	if err := json.Unmarshal(Catalog([]turn.Model{{Name: "grok/a"}}, "base"), &list); err != nil || list.Data[0].ID != "grok/a" {
+		t.Fatalf("got %+v, %v", list, err)
+	}
+	for key := range strings.FieldsSeq(`slug display_name base_instructions supported_reasoning_levels shell_type visibility
+		supported_in_api priority support_verbosity truncation_policy experimental_supported_tools`) {
+		if value := list.Models[0][key]; value == nil || value.Kind() == 'n' {
+			t.Errorf("%s is missing", key)
+		}
+	}
+}
+
+func TestTheMeterShowsOnlyWhatIsKnown(t *testing.T) {
+	reset := time.Unix(1_000_000, 0)
+	for want, allowance := range map[string]turn.Allowance{
+		"||":               {ResetsAt: reset},
+		"0||":              {UsedPercent: new(0.0)},
+		"12.5|1000000|300": {UsedPercent: new(12.5), ResetsAt: reset, StartedAt: reset.Add(-5 * time.Hour)},
+	} {
+		h := http.Header{}
+		Meter(h, allowance)
+		const prefix = "x-codex-primary-"
+		if got := h.Get(prefix+"used-percent") + "|" + h.Get(prefix+"reset-at") + "|" + h.Get(prefix+"window-minutes"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func BenchmarkDelta(b *testing.B) {
+	e := NewEncoder("m", true, time.Now())
+	for b.Loop() {
+		e.Add(turn.Event{Kind: turn.Assistant, Delta: "word "})
+		e.Take()
+	}
+}
