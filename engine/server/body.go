@@ -60,10 +60,8 @@ func (p *bodyPool) read(w http.ResponseWriter, r *http.Request) (*body, error) {
 	if r.ContentLength > responses.MaxBodyBytes {
 		return nil, errTooLarge
 	}
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(readWait))
 	b := p.spare.Get().(*body)
-	source, err := decompress(r.Header.Get("Content-Encoding"), io.LimitReader(r.Body, responses.MaxBodyBytes+1))
+	source, err := decompress(r.Header.Get("Content-Encoding"), http.MaxBytesReader(w, r.Body, responses.MaxBodyBytes))
 	if err == nil {
 		err = b.fill(source, int(r.ContentLength))
 		_ = source.Close()
@@ -73,7 +71,7 @@ func (p *bodyPool) read(w http.ResponseWriter, r *http.Request) (*body, error) {
 		return nil, readFailure(err)
 	}
 	// Left in place, the deadline would pass for the client hanging up.
-	_ = control.SetReadDeadline(time.Time{})
+	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 	return b, nil
 }
 
@@ -124,8 +122,8 @@ func readFailure(err error) error {
 	if f, ok := errors.AsType[*turn.Failure](err); ok {
 		return f
 	}
-	switch {
-	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
+	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
+	case overLimit, errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
 		return errTooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return turn.Failf(turn.InvalidRequest, "The request is not valid: its body did not arrive within %s.", readWait)

@@ -38,9 +38,11 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
 	model := req.Model
 	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
 
-	ctx, hangUp := context.WithCancel(r.Context())
-	defer hangUp()
+	// Only losing the client in mid-reply cancels. The request's own context
+	// also ends with the response, when the backend may still be tidying up.
+	ctx, hangUp := context.WithCancel(context.WithoutCancel(r.Context()))
 	go func() {
+		defer hangUp()
 		defer body.release()
 		if req.DryRun {
 			reply.Finish(turn.StopEndTurn, nil)
@@ -48,7 +50,9 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
 			reply.Fail(turn.AsFailure(err, turn.Temporary))
 		}
 	}()
-	out.relay(ctx, reply)
+	if ended := out.relay(r.Context(), reply); !ended {
+		hangUp()
+	}
 }
 
 // A responder writes one reply to one client.
@@ -61,7 +65,7 @@ type responder struct {
 }
 
 // relay returns when the reply ends or the client is lost.
-func (o *responder) relay(ctx context.Context, reply *turn.Reply) {
+func (o *responder) relay(ctx context.Context, reply *turn.Reply) (ended bool) {
 	silence := time.NewTimer(statusWait)
 	defer silence.Stop()
 	var events []turn.Event
@@ -71,17 +75,17 @@ func (o *responder) relay(ctx context.Context, reply *turn.Reply) {
 			if events = reply.Take(events); len(events) == 0 {
 				continue
 			}
-			if ended := o.add(events); ended {
-				return
+			if o.add(events) {
+				return true
 			}
 		case <-silence.C:
 			o.encoder.Heartbeat()
 		case <-ctx.Done():
-			return
+			return false
 		}
 		if o.stream {
 			if o.write() != nil || http.NewResponseController(o.w).Flush() != nil {
-				return
+				return false
 			}
 			silence.Reset(heartbeatEvery)
 		}

@@ -69,6 +69,9 @@ func (s *Server) Shutdown(ctx context.Context) {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength != 0 { // net/http waits for a body even where we ignore it
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readWait))
+	}
 	err := s.admit(r)
 	switch {
 	case err != nil:
@@ -106,6 +109,9 @@ func writeFailure(w http.ResponseWriter, err error) {
 		w.Header().Set("x-codex-promo-message", "Your Grok allowance is spent or its billing needs attention")
 	}
 	status, body := responses.Failure(f)
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
 	writeJSON(w, status, body)
 }
 
@@ -114,5 +120,5 @@ func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeWait))
-	_, _ = w.Write(body)
+	_, _ = w.Write(body) //nolint:gosec // encoded JSON, labelled as such
 }
