@@ -3,6 +3,7 @@ package oneshot
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"gateway/engine/acp"
@@ -42,7 +43,26 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 		watched <- watch(ctx, spec.Host, printed)
 		process.Stop()
 	}()
-	for line, err := range acp.Lines(process) {
+	err = feed(s, process, printed)
+	cancel()
+	got := <-watched
+	// A call shows that the model ran, whatever became of the output.
+	s.inferred = s.inferred || got == called
+	switch {
+	case err != nil || s.finished:
+		return err
+	case got == called:
+		return s.stoppedAtCalls(workspace.LastUsage(process))
+	case got == started || s.started:
+		return turn.Fail(turn.Temporary)
+	default:
+		return turn.Fail(turn.CLIFailed)
+	}
+}
+
+// feed returns when the stream fails or finishes, or the output ends.
+func feed(s *stream, output io.Reader, printed chan<- struct{}) error {
+	for line, err := range acp.Lines(output) {
 		if errors.Is(err, acp.ErrInvalidStream) {
 			return errInvalidStream
 		} else if err != nil {
@@ -56,15 +76,7 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 			return err
 		}
 	}
-	cancel()
-	switch <-watched {
-	case called:
-		return s.stoppedAtCalls(workspace.LastUsage(process))
-	case started:
-		return turn.Fail(turn.Temporary)
-	default:
-		return turn.Fail(turn.CLIFailed)
-	}
+	return nil
 }
 
 // progress is how far a CLI got.

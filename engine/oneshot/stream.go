@@ -1,6 +1,7 @@
 package oneshot
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -69,10 +70,13 @@ type stream struct {
 	started  bool // the init frame has passed its checks
 	inferred bool // the model has produced something, or been paid for
 	streamed bool // the current message is coming as events
+	counted  bool // the current message has reported its usage
 	finished bool
 
 	tool  block // the call whose input is arriving
 	input []byte
+
+	callBytes int // the input of every call so far
 
 	calls []turn.Item
 	stop  turn.Stop
@@ -108,11 +112,15 @@ func (s *stream) read(line []byte) error {
 	return s.event(f.Event)
 }
 
+// init checks what the CLI gave the model. The CLI holds this frame back until
+// the model answers, so one that fails has probably been paid for.
 func (s *stream) init(f frame) error {
 	switch {
 	case !grok.OnlyOurs(f.Tools) || slices.ContainsFunc(f.Servers, func(m server) bool { return m.Name != toolhost.ServerName }):
+		s.inferred = true
 		return errInvalidTool
 	case f.Model != s.model && f.Model != "" && f.Model != "unknown": // "unknown" precedes a sign-in error
+		s.inferred = true
 		return turn.Fail(turn.UnknownModel)
 	}
 	s.started = true
@@ -122,7 +130,7 @@ func (s *stream) init(f frame) error {
 func (s *stream) event(e streamEvent) error {
 	switch e.Type {
 	case "content_block_start":
-		s.tool, s.input = e.Block, nil
+		s.tool, s.input, s.counted = e.Block, nil, false
 		return checkBlock(e.Block)
 	case "content_block_delta":
 		if s.input = append(s.input, e.Delta.PartialJSON...); len(s.input) > turn.MaxReplyBytes {
@@ -190,9 +198,11 @@ func (s *stream) say(thought, text string) error {
 
 func (s *stream) call(b block) error {
 	use := grok.Use{Name: b.Name, Input: b.Input}
-	switch {
+	switch s.callBytes += len(b.Input); {
 	case b.Type != "tool_use":
 		return nil
+	case s.callBytes > turn.MaxReplyBytes:
+		return errInvalidStream
 	case b.Name == grok.SearchTool:
 		s.spend.Searches++
 		return nil
@@ -201,12 +211,17 @@ func (s *stream) call(b block) error {
 			return nil //nolint:nilerr // the CLI fails the call, and the model tries again
 		}
 	}
+	return s.take(use)
+}
+
+// take adds a call to the batch, unless its input is one that the CLI rejects.
+func (s *stream) take(use grok.Use) error {
 	alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix)
 	entry, offered := s.catalog.Find(alias)
 	if !ours || !offered || !s.choice.Allows(entry.ToolName) || len(s.calls) == toolhost.MaxBatch {
 		return errInvalidTool
 	}
-	if use.Input.IsValid() && (!s.choice.Single || len(s.calls) == 0) {
+	if use.Input.IsValid(jsontext.AllowDuplicateNames(true)) && (!s.choice.Single || len(s.calls) == 0) {
 		s.calls = append(s.calls, entry.Call(unquoted(use.Input)))
 	}
 	return nil
@@ -222,12 +237,14 @@ func unquoted(input jsontext.Value) jsontext.Value {
 
 func (s *stream) count(usage *grok.CallUsage) {
 	if usage != nil {
-		s.usage = new(usage.Usage())
+		s.usage, s.counted = new(usage.Usage()), true
 		s.spend = s.spend.Plus(s.usage.Spend())
 	}
 }
 
+// handOver ends a message, and with it the stream if it made calls.
 func (s *stream) handOver() {
+	s.reply.Break()
 	if len(s.calls) > 0 {
 		s.stop, s.finished = turn.StopEndTurn, true
 	}
@@ -258,11 +275,10 @@ func (s *stream) result(f frame) error {
 // stoppedAtCalls finishes a stream that was cut off with its calls held. The
 // model call behind them counts even when its usage is unknown.
 func (s *stream) stoppedAtCalls(usage *turn.Usage) error {
-	s.inferred, s.usage = true, usage
-	if usage == nil {
-		usage = new(turn.Usage)
+	if !s.counted {
+		s.usage = usage
+		s.spend = s.spend.Plus(cmp.Or(usage, new(turn.Usage)).Spend())
 	}
-	s.spend = s.spend.Plus(usage.Spend())
 	if s.handOver(); !s.finished {
 		return errInvalidTool
 	}
