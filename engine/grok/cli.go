@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,17 +79,27 @@ func (c CLI) pastLauncher(path string) string {
 	}
 	script, _ := filepath.EvalSymlinks(path)
 	home, _ := os.UserHomeDir()
+	for _, installed := range []string{filepath.Join(filepath.Dir(script), "grok-native"), filepath.Join(home, ".grok/bin/grok")} {
+		if isNative(installed) {
+			return installed
+		}
+	}
+	// This comes last because grokHome may be the very folder of that install.
 	unpacked := filepath.Join(string(c.Home), "bin", "grok")
 	if isOlder(unpacked, script) {
 		_ = os.RemoveAll(filepath.Dir(unpacked))
 	}
-	for _, native := range []string{filepath.Join(filepath.Dir(script), "grok-native"), filepath.Join(home, ".grok/bin/grok"), unpacked} {
-		if isProgram(native) && !isNodeScript(native) {
-			return native
-		}
+	if isNative(unpacked) {
+		return unpacked
 	}
 	return path
 }
+
+func isNative(path string) bool {
+	return filepath.IsAbs(path) && isProgram(path) && !isNodeScript(path)
+}
+
+var nodeShebang = regexp.MustCompile(`^#!.*[/\s]node(\s|$)`)
 
 func isNodeScript(path string) bool {
 	f, err := os.Open(path)
@@ -98,7 +109,7 @@ func isNodeScript(path string) bool {
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 128))
 	line, _, _ := bytes.Cut(head, []byte("\n"))
-	return bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("node"))
+	return nodeShebang.Match(line)
 }
 
 func isOlder(path, than string) bool {

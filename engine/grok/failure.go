@@ -18,6 +18,7 @@ var (
 	httpStatus  = regexp.MustCompile(`(?:\(status |"http_status\\?":\s*|Unauthorized \()(\d{3})`)
 	signedOut   = regexp.MustCompile(`(?i)authentication required|not signed in|unauthorized`)
 	outOfUsage  = regexp.MustCompile(`(?i)usage[- _](?:exhausted|limit)|spending[- _]limit|out of credits|balance exhausted`)
+	rateLimited = regexp.MustCompile(`(?i)rate[- _]limit`)
 	contextFull = regexp.MustCompile(`(?i)maximum (?:prompt|context) length|context[ _](?:length|window)|prompt is too long`)
 )
 
@@ -25,17 +26,31 @@ var (
 // choose one of our own classes.
 func classify(e *acp.Error, errorType string) turn.Code {
 	text := e.Message + " " + string(e.Data)
-	status := statusIn(text)
-	switch {
-	case status == "401" || errorType == "auth",
-		status == "" && (signedOut.MatchString(text) || e.Code == codeAuthRequired && strings.Contains(strings.ToLower(text), "auth")):
+	switch status := statusIn(text); {
+	case status == "401" || errorType == "auth":
 		return turn.SignedOut
-	case status == "402" || status == "403", (status == "429" || status == "") && outOfUsage.MatchString(text):
+	case status == "402" || status == "403", status == "429" && outOfUsage.MatchString(text):
 		return turn.AllowanceSpent
-	case status == "429" || e.Code == codeRateLimited:
+	case status == "429":
 		return turn.RateLimited
 	case errorType == "context_length" || (status == "400" || status == "413") && contextFull.MatchString(text):
 		return turn.ContextFull
+	case status == "" || e.Code == codeRateLimited:
+		return classifyByWords(e.Code, text)
+	default:
+		return turn.Temporary
+	}
+}
+
+// classifyByWords is for the errors that the CLI words itself, with no status.
+func classifyByWords(code int, text string) turn.Code {
+	switch {
+	case signedOut.MatchString(text) || code == codeAuthRequired && strings.Contains(strings.ToLower(text), "auth"):
+		return turn.SignedOut
+	case outOfUsage.MatchString(text):
+		return turn.AllowanceSpent
+	case code == codeRateLimited || rateLimited.MatchString(text):
+		return turn.RateLimited
 	default:
 		return turn.Temporary
 	}

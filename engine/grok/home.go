@@ -22,6 +22,7 @@ func (h Home) Own(names ...string) string {
 	return filepath.Join(append([]string{string(h), "gateway"}, names...)...)
 }
 
+func (h Home) lockPath() string       { return h.Own("lock") }
 func (h Home) configPath() string     { return filepath.Join(string(h), "config.toml") }
 func (h Home) credentialPath() string { return filepath.Join(string(h), "auth.json") }
 
@@ -43,7 +44,7 @@ func (h Home) lock(ctx context.Context) (unlock func(), err error) {
 			return nil, err
 		}
 	}
-	return private.Lock(ctx, h.Own("lock"))
+	return private.Lock(ctx, h.lockPath())
 }
 
 // mcpURLVariable carries each process's own endpoint into the shared settings.

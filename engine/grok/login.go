@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -55,6 +56,7 @@ func (c CLI) Login(ctx context.Context, show func(Challenge)) error {
 			show(dialog.challenge)
 		}
 	}
+	_, _ = io.Copy(io.Discard, process) // past an overlong line, it would block on a full pipe
 	switch err := process.Wait(); {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -33,7 +33,7 @@ func (w *Workspace) Print(spec Spec, message []turn.Part, schema string) (*Proce
 		message = slices.Clone(message)
 		message[0].Text += "\n\nAnswer in JSON that follows this schema:\n" + schema
 	}
-	blocks, err := json.Marshal(w.blocks(message))
+	blocks, err := json.Marshal(w.blocks(message), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,8 @@ func (w *Workspace) Print(spec Spec, message []turn.Part, schema string) (*Proce
 // only as an argument. It reports whether there was any.
 func withoutAnnotations(schema string) (shape string, annotated bool) {
 	var out bytes.Buffer
-	in, encoder := jsontext.NewDecoder(strings.NewReader(schema)), jsontext.NewEncoder(&out)
+	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	in, encoder := jsontext.NewDecoder(strings.NewReader(schema), lenient), jsontext.NewEncoder(&out, lenient)
 	for {
 		token, err := in.ReadToken()
 		if err != nil {
@@ -71,8 +72,13 @@ func withoutAnnotations(schema string) (shape string, annotated bool) {
 		isName := token.Kind() == '"' && container == '{' && length%2 == 1
 		if isName && slices.Contains([]string{"description", "title", "$comment"}, token.String()) && in.PeekKind() == '"' {
 			annotated = in.SkipValue() == nil
-		} else {
-			_ = encoder.WriteToken(token) // it came from valid JSON
+			continue
+		}
+		_ = encoder.WriteToken(token) // it came from valid JSON
+		if isName && (token.String() == "const" || token.String() == "enum") {
+			// These hold data, in which a title is no annotation.
+			value, _ := in.ReadValue()
+			_ = encoder.WriteValue(value)
 		}
 	}
 }

@@ -34,12 +34,24 @@ func NewReceipt(callID string, result []turn.Part) Receipt {
 	return Receipt{CallID: callID, Size: len(head), Sum: sha256.Sum256([]byte(head))}
 }
 
-func (r Receipt) matches(callID, content string) bool {
-	if r.Size == 0 && content != "" {
-		// The CLI's own notes on a lost call all begin with this word.
-		return r.CallID == callID && !strings.HasPrefix(content, "Tool ")
+// fit says how well a result in the history matches the receipt, or 0 if it does
+// not. Identical calls cannot be told apart on the wire, so their results may
+// have changed places: content counts for more than the call's id.
+func (r Receipt) fit(callID, content string) int {
+	own := 0
+	if r.CallID == callID {
+		own = 1
 	}
-	return r.Size >= 0 && len(content) >= r.Size && sha256.Sum256([]byte(content[:r.Size])) == r.Sum
+	switch {
+	case r.Size == 0 && content != "":
+		// The CLI's own notes on a lost call all begin with this word.
+		if !strings.HasPrefix(content, "Tool ") {
+			return own
+		}
+	case r.Size >= 0 && len(content) >= r.Size && sha256.Sum256([]byte(content[:r.Size])) == r.Sum:
+		return 2 + own
+	}
+	return 0
 }
 
 // Arrivals is what a session's history holds of one batch of results.
@@ -117,13 +129,11 @@ func (a *Arrivals) note(line transcriptLine, receipts []Receipt) bool {
 	return true
 }
 
-// credit prefers the result's own call. Identical calls cannot be told apart on
-// the wire, so their results may have changed places.
 func (a *Arrivals) credit(callID, content string, receipts []Receipt) {
-	best := ""
+	best, bestFit := "", 0
 	for _, r := range receipts {
-		if !a.Results[r.CallID] && r.matches(callID, content) && (best == "" || r.CallID == callID) {
-			best = r.CallID
+		if fit := r.fit(callID, content); fit > bestFit && !a.Results[r.CallID] {
+			best, bestFit = r.CallID, fit
 		}
 	}
 	if best != "" {

@@ -41,10 +41,17 @@ func (c CLI) Claim(ctx context.Context, id string) (*Workspace, error) {
 		return nil, c.Home.unusable(err)
 	}
 	w, err := c.lease(id)
-	if err != nil && !errors.Is(err, ErrInUse) {
+	if errors.Is(err, ErrInUse) {
+		return nil, err
+	} else if err != nil {
 		return nil, c.Home.unusable(err)
 	}
-	return w, err
+	// Prompts are defused against this folder, some before the CLI starts.
+	if err := os.MkdirAll(c.Home.workDir(id), 0o700); err != nil {
+		w.remove()
+		return nil, c.Home.unusable(err)
+	}
+	return w, nil
 }
 
 // Scratch claims a workspace for a single use.
@@ -72,7 +79,12 @@ func (w *Workspace) emptyHome() string { return filepath.Join(w.dir, "home") }
 // transcript folder even when a long path is shortened to its last part.
 func (h Home) workDir(id string) string { return h.Own("run", id, "work-"+id) }
 
-var transcriptFolder = regexp.MustCompile(`work-([0-9a-f]{32})(-[0-9a-f]+)?$`)
+var (
+	workspaceID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+	// The CLI names the folder after the whole path, URL-encoded, or else after
+	// its last part and a hash.
+	transcriptFolder = regexp.MustCompile(`(?:^|[0-9a-f]{32}%2F)work-([0-9a-f]{32})(-[0-9a-f]+)?$`)
+)
 
 // transcripts maps workspace ids to the CLI's folders for them. Folders that
 // we did not cause are not listed.
@@ -117,6 +129,15 @@ func (w *Workspace) Erase(except string) {
 // Release removes the workspace and leaves its transcripts. Its CLI must have
 // been stopped.
 func (w *Workspace) Release() {
+	// The lease goes with the folder. Without the home's lock, someone could
+	// claim the id half-way through and then lose their files.
+	if unlock, err := private.Lock(context.Background(), w.cli.Home.lockPath()); err == nil {
+		defer unlock()
+	}
+	w.remove()
+}
+
+func (w *Workspace) remove() {
 	_ = os.RemoveAll(w.dir)
 	w.unlock()
 	others, _ := os.ReadDir(w.cli.Home.Own("run"))
@@ -142,12 +163,15 @@ func (c CLI) Sweep(ctx context.Context, also []string, keep func(id string) bool
 	defer unlock()
 	private.SweepTemps(c.Home.configPath())
 	folders := c.Home.transcripts()
+	ids := slices.Clone(also)
 	entries, _ := os.ReadDir(c.Home.Own("run"))
 	for _, entry := range entries {
-		also = append(also, entry.Name())
+		ids = append(ids, entry.Name())
 	}
-	for _, id := range also {
-		folders[id] = append(folders[id], c.Home.Own("run", id))
+	for _, id := range ids {
+		if workspaceID.MatchString(id) { // Finder, for one, leaves files of its own
+			folders[id] = append(folders[id], c.Home.Own("run", id))
+		}
 	}
 	for id, paths := range folders {
 		w, leaseErr := c.lease(id)
@@ -155,7 +179,7 @@ func (c CLI) Sweep(ctx context.Context, also []string, keep func(id string) bool
 			busy = append(busy, id)
 			continue
 		} else if leaseErr != nil {
-			err = leaseErr
+			err = errors.Join(err, leaseErr)
 			continue
 		}
 		if !keep(id) {
@@ -163,7 +187,7 @@ func (c CLI) Sweep(ctx context.Context, also []string, keep func(id string) bool
 				err = errors.Join(err, os.RemoveAll(path))
 			}
 		}
-		w.Release()
+		w.remove()
 	}
 	return busy, err
 }

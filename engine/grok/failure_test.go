@@ -1,0 +1,69 @@
+package grok
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"gateway/engine/acp"
+	"gateway/engine/turn"
+)
+
+func upstream(status int, words string) acp.Error {
+	data := fmt.Sprintf(`{"message":"API error (status %d Words): SECRET %s","http_status":%d}`, status, words, status)
+	return acp.Error{Code: -32603, Message: "Internal error", Data: []byte(data)}
+}
+
+func worded(code int, message, data string) acp.Error {
+	return acp.Error{Code: code, Message: message, Data: []byte(data)}
+}
+
+func TestEachErrorGetsItsClassInOurOwnWords(t *testing.T) {
+	home := Home(t.TempDir())
+	for name, c := range map[string]struct {
+		err  acp.Error
+		want turn.Code
+	}{
+		"no credential":         {worded(-32000, "Authentication required", `"SECRET"`), turn.SignedOut},
+		"401 persists":          {worded(-32603, "", `{"message":"SECRET","http_status":401}`), turn.SignedOut},
+		"refresh refused":       {worded(-32603, "", `"Unauthorized (401) from SECRET"`), turn.SignedOut},
+		"402":                   {upstream(402, ""), turn.AllowanceSpent},
+		"403":                   {upstream(403, ""), turn.AllowanceSpent},
+		"426":                   {upstream(426, ""), turn.Temporary},
+		"context overflow":      {upstream(400, "maximum prompt length is 9"), turn.ContextFull},
+		"another 400":           {upstream(400, ""), turn.Temporary},
+		"429":                   {worded(-32003, "Rate limited", `"API error (status 429 Words): SECRET"`), turn.RateLimited},
+		"429 with no status":    {worded(-32003, "Rate limited", `"SECRET"`), turn.RateLimited},
+		"free usage spent":      {worded(-32003, "Rate limited", `"API error (status 429 Words): free-usage-exhausted"`), turn.AllowanceSpent},
+		"500":                   {upstream(500, ""), turn.Temporary},
+		"500 that quotes a 401": {upstream(500, "Unauthorized (401), usage limit, context window"), turn.Temporary},
+		"dropped stream":        {worded(-32603, "", `"transport error SECRET"`), turn.Temporary},
+		"reasoning only":        {worded(-32603, "", `"empty response SECRET"`), turn.Temporary},
+		"silence":               {worded(-32603, "", `{"message":"SECRET","error_kind":"idle_timeout"}`), turn.Temporary},
+	} {
+		printed := []string{c.err.Message + ": " + string(c.err.Data)}
+		for transport, f := range map[string]*turn.Failure{"live": home.failure(&c.err, ""), "one shot": home.Failure(printed)} {
+			if f.Code != c.want || f.Message == "" || strings.Contains(f.Message, "SECRET") {
+				t.Errorf("%s, %s: %s: %s", name, transport, f.Code, f.Message)
+			}
+		}
+	}
+}
+
+func TestTheAnnouncedTypeClassifiesAnErrorThatSaysNothing(t *testing.T) {
+	for errorType, want := range map[string]turn.Code{"auth": turn.SignedOut, "context_length": turn.ContextFull, "http": turn.Temporary} {
+		if got := classify(&acp.Error{Code: -32603}, errorType); got != want {
+			t.Errorf("%s gave %s", errorType, got)
+		}
+	}
+}
+
+func TestAFailureNamesItsRemedyAndRemovesTheCLIsLog(t *testing.T) {
+	home := Home(t.TempDir())
+	for status, want := range map[int]string{401: string(home), 426: InstallCommand} {
+		log := put(t, home.logDir()+"/unified.jsonl", "the end of a token")
+		if f := home.failure(new(upstream(status, "")), ""); !strings.Contains(f.Message, want) || exists(log) {
+			t.Errorf("%d: %s", status, f.Message)
+		}
+	}
+}
