@@ -31,7 +31,7 @@ func (o owner) running() bool {
 		return false
 	}
 	actual, err := startTime(pid)
-	if err != nil { // a process that we may not inspect counts as running
+	if err != nil || started == "" { // in doubt, a process counts as running
 		return !errors.Is(err, errExited)
 	}
 	return actual == started

@@ -2,8 +2,10 @@ package ended
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 )
 
@@ -21,6 +23,9 @@ func startTime(pid int) (string, error) {
 	if len(fields) <= ticks || string(fields[state]) == "Z" {
 		return "", errExited
 	}
-	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err // a guess would make a running owner look like another process
+	}
 	return fmt.Sprintf("%s%010d", fields[ticks], crc32.ChecksumIEEE(boot)), nil
 }

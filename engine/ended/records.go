@@ -1,6 +1,7 @@
 package ended
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -53,6 +54,14 @@ func parse(data []byte) (*records, error) {
 	return r, nil
 }
 
+func (r *records) encode() ([]byte, error) {
+	// Growing by steps would allocate a full store several times over.
+	const roomPerEntry = 180
+	buffer := bytes.NewBuffer(make([]byte, 0, roomPerEntry*len(r.Entries)))
+	err := json.MarshalWrite(buffer, r)
+	return buffer.Bytes(), err
+}
+
 func (r *records) put(key Key, reason turn.Reason, by owner, now time.Time) {
 	r.Seq++
 	r.Entries[key] = entry{At: now.UnixMilli(), Reason: reason, Seq: r.Seq, Owner: by}
@@ -69,8 +78,10 @@ func (r *records) tidy(now time.Time, running func(owner) bool) {
 		switch age := now.Sub(time.UnixMilli(e.At)); {
 		case e.Reason == Live && !running(e.Owner):
 			r.put(key, turn.SessionLost, "", now)
+		case age < 0:
+			r.put(key, e.Reason, e.Owner, now)
 		case e.Reason == Live: // it never expires
-		case age < 0 || age > suspectAge:
+		case age > suspectAge:
 			r.put(key, e.Reason, "", now)
 		case age > Retention:
 			r.remove(key)

@@ -16,8 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"gateway/engine/private"
 	"gateway/engine/turn"
 )
@@ -58,7 +56,8 @@ func (s *Store) Path() string { return filepath.Join(s.home, FileName) }
 // Key leaves out the model and effort, so that changing them cannot reopen an
 // ended conversation.
 func (s *Store) Key(conversation string) Key {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", s.provider, s.home, conversation))
+	// Plain %q would follow Go's Unicode tables, which change between releases.
+	sum := sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q", s.provider, s.home, conversation))
 	return Key(hex.EncodeToString(sum[:]))
 }
 
@@ -142,7 +141,10 @@ func (s *Store) Clear(ctx context.Context) (cleared int, aside string, err error
 		aside = s.Path() + s.now().Format(".damaged-20060102-150405.000")
 		return os.Rename(s.Path(), aside)
 	})
-	return cleared, aside, err
+	if err != nil {
+		return 0, "", err
+	}
+	return cleared, aside, nil
 }
 
 // Count returns how many conversations have ended. It takes no lock, and reads
@@ -205,7 +207,7 @@ func (s *Store) rewrite(change func(*records) error) error {
 	r.tidy(s.now(), owner.running)
 	changeErr := change(r)
 	if r.Seq != before {
-		data, err := json.Marshal(r)
+		data, err := r.encode()
 		if err != nil {
 			return err
 		}
@@ -218,7 +220,10 @@ func (s *Store) rewrite(change func(*records) error) error {
 	s.remember(info, r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.unwritten, func(key Key, _ turn.Reason) bool { _, done := closings[key]; return done })
+	maps.DeleteFunc(s.unwritten, func(key Key, reason turn.Reason) bool {
+		written, ok := closings[key]
+		return ok && written == reason
+	})
 	return changeErr
 }
 

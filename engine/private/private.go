@@ -33,7 +33,7 @@ func MakeDir(dir string) error {
 	if err != nil || info.Mode().Perm()&0o077 == 0 {
 		return err
 	}
-	return os.Chmod(dir, 0o700)
+	return os.Chmod(dir, 0o700) //nolint:gosec // a folder needs its execute bit
 }
 
 // WriteFile replaces a file in one step, so that a reader or a crash finds
@@ -57,9 +57,12 @@ func WriteFile(path string, data []byte) error {
 	return err
 }
 
+// maxLinks ends the walk along links that lead in a circle.
+const maxLinks = 40
+
 // linkTarget follows links even to a file that does not exist yet.
 func linkTarget(path string) string {
-	for range 40 {
+	for range maxLinks {
 		target, err := os.Readlink(path)
 		if err != nil {
 			break
@@ -96,7 +99,8 @@ var tempName = regexp.MustCompile(`^(.+)\.(\d+)\.[0-9a-f]{12}\.tmp$`)
 // SweepTemps removes what interrupted calls of WriteFile left beside path:
 // files over a minute old whose writer is no longer running.
 func SweepTemps(path string) {
-	dir, name := filepath.Split(path)
+	path = linkTarget(path)
+	dir, name := filepath.Dir(path), filepath.Base(path)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		match := tempName.FindStringSubmatch(entry.Name())
@@ -144,12 +148,14 @@ func release(lock *flock.Flock, held bool, err error) (func(), error) {
 // Resolve follows the symbolic links in as much of a path as exists, so that
 // every process arrives at one name for it, before and after it is created.
 func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+	missing := ""
+	for range maxLinks {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			path = resolved
+			break
+		}
+		path = linkTarget(path)
+		path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing)
 	}
-	dir := filepath.Dir(path)
-	if dir == path {
-		return path
-	}
-	return filepath.Join(Resolve(dir), filepath.Base(path))
+	return filepath.Join(path, missing)
 }
