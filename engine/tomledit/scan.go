@@ -33,51 +33,69 @@ func (k Key) within(outer Key) bool {
 	return len(k) >= len(outer) && slices.Equal(k[:len(outer)], outer)
 }
 
-// A line is a table header or a key with its value, which may itself run over
-// several lines of text.
-type line struct {
-	header     bool
-	inArray    bool // belongs to an array of tables
-	table      Key  // the header in force
-	key        Key  // the full path; a header's is its table
-	start, end int  // whole lines, with any comment and the newline
+// An entry is a table header, or a key with its value. The members of an inline
+// table are entries too, and follow the entry that holds them.
+type entry struct {
+	header  bool
+	inArray bool // is an array of tables, or lies inside one
+	member  bool // of an inline table
+	inline  bool // its value is an inline table
+	table   Key  // the header in force, or the inline table that holds it
+	key     Key  // the full path; a header's is its table
 
-	valueStart, valueEnd int
-	isInlineTable        bool
-	members              []string // the inline table's pairs
+	// start and end take in whole lines, with any comment and the newline. A
+	// member starts at the end of the member before it, or of the brace.
+	start, end                     int
+	keyStart, valueStart, valueEnd int
 }
 
-// scan finds the lines of a valid document.
-func scan(text []byte) []line {
+// holds reports whether the entry gives a value to key, or to a table above it.
+func (e entry) holds(key Key) bool { return !e.header && !e.inArray && key.within(e.key) }
+
+// scan finds the entries of a valid document.
+func scan(text []byte) []entry {
 	var (
-		lines   []line
-		table   Key
-		inArray bool
+		entries []entry
+		arrays  []Key
+		header  entry
 		parser  unstable.Parser
 	)
 	for parser.Reset(text); parser.NextExpression(); {
-		node := parser.Expression()
-		key, keyStart, keyEnd := keyOf(node)
-		l := line{header: node.Kind != unstable.KeyValue, valueEnd: keyEnd}
-		if l.header {
-			table, inArray, key = key, node.Kind == unstable.ArrayTable, nil
+		node, first := parser.Expression(), len(entries)
+		if node.Kind == unstable.KeyValue {
+			entries = appendPair(entries, text, node, entry{table: header.key, inArray: header.inArray})
 		} else {
-			l.valueEnd = int(node.Raw.Offset + node.Raw.Length)
-			l.valueStart = l.valueEnd - len(bytes.TrimLeft(text[keyEnd:l.valueEnd], " \t="))
-			l.isInlineTable = node.Value().Kind == unstable.InlineTable
-			for members := node.Value().Children(); l.isInlineTable && members.Next(); {
-				l.members = append(l.members, string(parser.Raw(members.Node().Raw)))
+			key, start, end := keyOf(node)
+			if node.Kind == unstable.ArrayTable {
+				arrays = append(arrays, key)
 			}
+			header = entry{header: true, inArray: slices.ContainsFunc(arrays, key.within), table: key, key: key, keyStart: start, valueEnd: end}
+			entries = append(entries, header)
 		}
-		l.table, l.key, l.inArray = table, slices.Concat(table, key), inArray
-		l.start = bytes.LastIndexByte(text[:keyStart], '\n') + 1
-		l.end = len(text)
-		if n := bytes.IndexByte(text[l.valueEnd:], '\n'); n >= 0 {
-			l.end = l.valueEnd + n + 1
+		e := &entries[first]
+		e.start, e.end = bytes.LastIndexByte(text[:e.keyStart], '\n')+1, len(text)
+		if n := bytes.IndexByte(text[e.valueEnd:], '\n'); n >= 0 {
+			e.end = e.valueEnd + n + 1
 		}
-		lines = append(lines, l)
 	}
-	return lines
+	return entries
+}
+
+// appendPair completes e from a key and its value, and adds it with its members.
+func appendPair(entries []entry, text []byte, node *unstable.Node, e entry) []entry {
+	key, keyStart, keyEnd := keyOf(node)
+	e.key, e.keyStart = slices.Concat(e.table, key), keyStart
+	e.valueEnd = int(node.Raw.Offset + node.Raw.Length)
+	e.valueStart = e.valueEnd - len(bytes.TrimLeft(text[keyEnd:e.valueEnd], " \t="))
+	e.inline = node.Value().Kind == unstable.InlineTable
+	entries = append(entries, e)
+	start := e.valueStart + len("{")
+	for members := node.Value().Children(); e.inline && members.Next(); {
+		at := len(entries)
+		entries = appendPair(entries, text, members.Node(), entry{member: true, inArray: e.inArray, table: e.key, start: start})
+		start = entries[at].valueEnd
+	}
+	return entries
 }
 
 func keyOf(node *unstable.Node) (key Key, start, end int) {

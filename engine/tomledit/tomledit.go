@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +21,7 @@ type Document struct {
 	mark    []byte // the byte order mark, if the file had one
 	text    []byte
 	newline string
-	lines   []line
+	entries []entry
 	err     error
 }
 
@@ -39,7 +39,7 @@ func Parse(data []byte) (*Document, error) {
 	if err := validate(text); err != nil {
 		return nil, err
 	}
-	d.text, d.lines = text, scan(text)
+	d.text, d.entries = text, scan(text)
 	return d, nil
 }
 
@@ -72,91 +72,32 @@ func (d *Document) Decode(v any) error { return toml.Unmarshal(d.text, v) }
 
 // Get returns the value at key as TOML text, or "" when it has none.
 func (d *Document) Get(key Key) Value {
-	for _, l := range d.lines {
-		switch {
-		case l.header || l.inArray || !key.within(l.key):
-		case len(l.key) == len(key):
-			return Value(d.text[l.valueStart:l.valueEnd])
-		default:
-			if inner := d.inline(l); inner != nil {
-				return inner.Get(key[len(l.key):])
-			}
-		}
+	if e, ok := d.holder(key); ok && len(e.key) == len(key) {
+		return Value(d.text[e.valueStart:e.valueEnd])
 	}
 	return ""
 }
 
-// Set gives key a value, in place if it has one, or else at the end of the
-// table that it belongs to.
-func (d *Document) Set(key Key, value Value) {
-	for _, l := range d.lines {
-		switch {
-		case l.header || l.inArray || !key.within(l.key):
-			continue
-		case len(l.key) < len(key):
-			d.editInline(l, func(inner *Document) { inner.Set(key[len(l.key):], value) })
-		case !d.Get(key).Equal(value):
-			d.splice(l.valueStart, l.valueEnd, string(value))
-		}
-		return
-	}
-	d.Delete(key) // a table of that name
-	d.insert(key, value)
+// holder finds the innermost value that is key, or that key would lie in.
+func (d *Document) holder(key Key) (entry, bool) {
+	return d.last(func(e entry) bool { return e.holds(key) })
 }
 
-func (d *Document) insert(key Key, value Value) {
-	table := key[:len(key)-1]
-	// The anchor is the last line of the table itself, or else the last
-	// dotted key that reaches into it from further up.
-	var anchor *line
-	for i, l := range d.lines {
-		if !l.inArray && table.within(l.table) && l.key.within(table) {
-			anchor = &d.lines[i]
+func (d *Document) last(matches func(entry) bool) (entry, bool) {
+	for _, e := range slices.Backward(d.entries) {
+		if matches(e) {
+			return e, true
 		}
 	}
-	switch {
-	case anchor != nil:
-		d.insertLines(anchor.end, key[len(anchor.table):].String()+" = "+string(value))
-	case len(table) == 0:
-		d.insertLines(0, key.String()+" = "+string(value))
-	case len(d.text) == 0:
-		d.insertLines(0, "["+table.String()+"]", key[len(table):].String()+" = "+string(value))
-	default:
-		d.insertLines(len(d.text), "", "["+table.String()+"]", key[len(table):].String()+" = "+string(value))
-	}
-}
-
-func (d *Document) insertLines(at int, lines ...string) {
-	text := strings.Join(lines, d.newline) + d.newline
-	if at > 0 && d.text[at-1] != '\n' {
-		text = d.newline + text
-	}
-	d.splice(at, at, text)
-}
-
-// Delete removes key and everything under it. Comments on lines of their own
-// stay.
-func (d *Document) Delete(key Key) {
-	for _, l := range slices.Backward(d.lines) {
-		switch {
-		case l.key.within(key):
-			d.remove(l)
-		case !l.header && !l.inArray && key.within(l.key) && d.Get(key) != "":
-			d.editInline(l, func(inner *Document) { inner.Delete(key[len(l.key):]) })
-		}
-	}
+	return entry{}, false
 }
 
 // Children lists the names directly under a table.
 func (d *Document) Children(table Key) []string {
 	var names []string
-	for _, l := range d.lines {
-		if len(l.key) > len(table) && l.key.within(table) {
-			names = append(names, l.key[len(table)])
-		} else if !l.header && table.within(l.key) {
-			if inner := d.inline(l); inner != nil {
-				names = append(names, inner.Children(table[len(l.key):])...)
-			}
+	for _, e := range d.entries {
+		if len(e.key) > len(table) && e.key.within(table) {
+			names = append(names, e.key[len(table)])
 		}
 	}
 	slices.Sort(names)
@@ -165,80 +106,119 @@ func (d *Document) Children(table Key) []string {
 
 // HasHeader reports whether the document opens table with a line of its own.
 func (d *Document) HasHeader(table Key) bool {
-	return slices.ContainsFunc(d.lines, func(l line) bool { return l.header && slices.Equal(l.key, table) })
+	return slices.ContainsFunc(d.entries, func(e entry) bool { return e.header && slices.Equal(e.key, table) })
 }
 
-// remove takes out a line and, for a header, the blank line that insert puts
-// above one.
-func (d *Document) remove(l line) {
-	start := l.start
-	if l.header && bytes.HasSuffix(d.text[:start], []byte(d.newline+d.newline)) {
-		start -= len(d.newline)
+// Set gives key a value, in place if it has one, or else at the end of the
+// table that it belongs to.
+func (d *Document) Set(key Key, value Value) {
+	e, held := d.holder(key)
+	if held && len(e.key) == len(key) {
+		if !d.Get(key).Equal(value) {
+			d.splice(e.valueStart, e.valueEnd, string(value))
+		}
+		return
 	}
-	d.splice(start, l.end, "")
+	array, inArray := d.last(func(e entry) bool { return e.header && e.inArray && key[:len(key)-1].within(e.key) })
+	switch {
+	case inArray:
+		d.err = fmt.Errorf("%s must be a table", array.key)
+	case held && !e.inline:
+		d.err = fmt.Errorf("%s must be a table", e.key)
+	default:
+		d.Delete(key) // a table of that name
+		d.insert(key, value)
+	}
+}
+
+func (d *Document) insert(key Key, value Value) {
+	pair := func(table Key) string { return key[len(table):].String() + " = " + string(value) }
+	if inline, ok := d.holder(key); ok {
+		at, comma := inline.valueStart+len("{"), ""
+		if last, ok := d.last(func(e entry) bool { return e.member && slices.Equal(e.table, inline.key) }); ok {
+			at, comma = last.valueEnd, ", "
+		}
+		d.splice(at, at, comma+pair(inline.key))
+		return
+	}
+	table := key[:len(key)-1]
+	// The anchor is the last line of the table itself, or else the last
+	// dotted key that reaches into it from further up.
+	anchor, anchored := d.last(func(e entry) bool { return !e.member && table.within(e.table) && e.key.within(table) })
+	switch {
+	case anchored:
+		d.insertLines(anchor.end, pair(anchor.table))
+	case len(table) == 0:
+		d.insertLines(0, pair(table))
+	case len(d.text) == 0:
+		d.insertLines(0, "["+table.String()+"]", pair(table))
+	default:
+		d.insertLines(len(d.text), "", "["+table.String()+"]", pair(table))
+	}
+}
+
+// insertLines and removeLines keep a file that has no final newline that way,
+// so that the one undoes the other exactly.
+func (d *Document) insertLines(at int, lines ...string) {
+	if text := strings.Join(lines, d.newline); at > 0 && d.text[at-1] != '\n' {
+		d.splice(at, at, d.newline+text)
+	} else {
+		d.splice(at, at, text+d.newline)
+	}
+}
+
+func (d *Document) removeLines(e entry) {
+	kept := d.text[:e.start]
+	blankAbove := string(kept) == d.newline || bytes.HasSuffix(kept, []byte("\n"+d.newline))
+	if e.header && blankAbove { // insert adds one
+		kept = kept[:len(kept)-len(d.newline)]
+	}
+	if d.text[e.end-1] != '\n' {
+		kept = bytes.TrimSuffix(bytes.TrimSuffix(kept, []byte("\n")), []byte("\r"))
+	}
+	d.splice(len(kept), e.end, "")
+}
+
+// Delete removes key and everything under it. Comments on lines of their own
+// stay.
+func (d *Document) Delete(key Key) {
+	for d.err == nil {
+		switch e, found := d.last(func(e entry) bool { return e.key.within(key) }); {
+		case !found:
+			return
+		case e.member:
+			d.removeMember(e)
+		default:
+			d.removeLines(e)
+		}
+	}
+}
+
+// DeleteEmptyHeader removes a table's header if no key follows it. Tables under
+// it that have headers of their own stay.
+func (d *Document) DeleteEmptyHeader(table Key) {
+	if e, ok := d.last(func(e entry) bool { return slices.Equal(e.table, table) }); ok && e.header && !e.inArray {
+		d.removeLines(e)
+	}
+}
+
+var commaAhead = regexp.MustCompile(`^((?:\s|#.*\n)*),[ \t]*`)
+
+// removeMember takes one comma with it: the one before, where no comment would
+// go too, or else the one after.
+func (d *Document) removeMember(e entry) {
+	if string(bytes.TrimSpace(d.text[e.start:e.keyStart])) == "," {
+		d.splice(e.start, e.valueEnd, "")
+	} else if match := commaAhead.FindSubmatch(d.text[e.valueEnd:]); match != nil {
+		d.splice(e.keyStart, e.valueEnd+len(match[0]), string(match[1]))
+	} else {
+		d.splice(e.keyStart, e.valueEnd, "")
+	}
 }
 
 func (d *Document) splice(start, end int, text string) {
 	if d.err == nil {
 		d.text = slices.Concat(d.text[:start], []byte(text), d.text[end:])
-		d.lines = scan(d.text)
+		d.entries = scan(d.text)
 	}
-}
-
-// inline returns an inline table as a document of its own, or nil when the
-// line holds something else.
-func (d *Document) inline(l line) *Document {
-	if !l.isInlineTable {
-		return nil
-	}
-	text := []byte(strings.Join(l.members, "\n"))
-	return &Document{text: text, newline: "\n", lines: scan(text)}
-}
-
-func (d *Document) editInline(l line, edit func(*Document)) {
-	inner := d.inline(l)
-	if inner == nil {
-		d.err = fmt.Errorf("%s must be a table", l.key)
-		return
-	}
-	before := inner.text
-	if edit(inner); inner.err != nil {
-		d.err = inner.err
-	}
-	if bytes.Equal(before, inner.text) {
-		return
-	}
-	var members []string
-	for _, m := range inner.lines {
-		if !m.header {
-			members = append(members, m.key.String()+" = "+string(inner.text[m.valueStart:m.valueEnd]))
-		}
-	}
-	d.splice(l.valueStart, l.valueEnd, "{ "+strings.Join(members, ", ")+" }")
-}
-
-// Value is the TOML text of a value.
-type Value string
-
-// ValueOf encodes a string, number, boolean or a list of those.
-func ValueOf[T string | int | bool | []string](v T) Value {
-	text, _ := toml.Marshal(struct{ V T }{v}) // these types always encode
-	return Value(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("V = "))))
-}
-
-// Equal reports whether two texts mean the same value.
-func (v Value) Equal(other Value) bool {
-	return v == other || reflect.DeepEqual(v.decode(), other.decode())
-}
-
-// Text returns the value if it is a string, and otherwise "".
-func (v Value) Text() string {
-	text, _ := v.decode().(string)
-	return text
-}
-
-func (v Value) decode() any {
-	var holder struct{ V any }
-	_ = toml.Unmarshal([]byte("V = "+v), &holder) // no value decodes to nil
-	return holder.V
 }
