@@ -55,8 +55,9 @@ type record struct {
 
 func (s Setup) read() (*record, error) {
 	r := &record{Version: 1}
+	damaged := func(e *edit) bool { return e == nil || e.Keys == nil }
 	data, err := private.ReadFile(s.path)
-	if data != nil && (json.Unmarshal(data, r) != nil || r.Version != 1 || slices.Contains(r.Edits, nil)) {
+	if data != nil && (json.Unmarshal(data, r) != nil || r.Version != 1 || slices.ContainsFunc(r.Edits, damaged)) {
 		err = fmt.Errorf("%s is damaged, or from a later release; delete it and run setup again", s.path)
 	}
 	return r, err
@@ -98,7 +99,7 @@ func (s Setup) Install(ctx context.Context, home string, asDefault bool, target 
 	base, err := load(filepath.Join(home, configName))
 	file := base
 	if err == nil && !asDefault {
-		if file, err = load(filepath.Join(home, profileName)); base.doc.Children(tomledit.Key{"profiles", providerID}) != nil {
+		if file, err = load(filepath.Join(home, profileName)); base.hasTable(tomledit.Key{"profiles", providerID}) {
 			err = fmt.Errorf("%s has a [profiles.grok] table, which stops `codex -p grok`; remove or rename it", base.path)
 		}
 	}
@@ -115,8 +116,7 @@ func (s Setup) Install(ctx context.Context, home string, asDefault bool, target 
 		if err := file.checkProvider(); err != nil {
 			return err
 		}
-		e := r.editOf(file)
-		e.install(file.doc, base.doc, target)
+		r.editOf(file).install(file, base.doc, target)
 		return s.save(r, file)
 	})
 }
@@ -133,16 +133,20 @@ func (s Setup) save(r *record, file *file) error {
 	return private.WriteFile(file.path, data)
 }
 
+func (r *record) index(f *file) int {
+	return slices.IndexFunc(r.Edits, func(e *edit) bool { return e.Path == f.path })
+}
+
 func (r *record) editOf(f *file) *edit {
-	i := slices.IndexFunc(r.Edits, func(e *edit) bool { return e.Path == f.path })
-	if i >= 0 && f.isOurs() {
-		return r.Edits[i]
+	i := r.index(f)
+	if i < 0 {
+		i, r.Edits = len(r.Edits), append(r.Edits, newEdit(f))
 	}
-	if i >= 0 { // the user has taken our settings out by hand
-		r.Edits = slices.Delete(r.Edits, i, i+1)
+	e := r.Edits[i]
+	if !f.isOurs() {
+		e.disown()
+		e.Created = e.Created || f.before == nil
 	}
-	e := newEdit(f)
-	r.Edits = append(r.Edits, e)
 	return e
 }
 
@@ -151,17 +155,19 @@ func (r *record) editOf(f *file) *edit {
 func (s Setup) Refresh(ctx context.Context, current func() (Target, error)) error {
 	return s.locked(ctx, func(r *record) error {
 		target, err := current()
+		if err != nil {
+			return err
+		}
+		var failures []error // one broken file must not leave the other stale
 		for _, e := range r.Edits {
-			if err != nil {
-				break
-			}
-			var file *file
-			if file, err = load(e.Path); err == nil && file.isOurs() {
+			file, err := load(e.Path)
+			if err == nil && file.isOurs() {
 				e.refresh(file.doc, inherited(file), target)
 				err = s.save(r, file)
 			}
+			failures = append(failures, err)
 		}
-		return err
+		return errors.Join(failures...)
 	})
 }
 
@@ -181,7 +187,7 @@ func (s Setup) Undo(ctx context.Context, home string) (restored []string, err er
 			if err != nil {
 				return err
 			}
-			if file.isOurs() {
+			if file.isOurs() || file.isStranded() && r.index(file) >= 0 {
 				if err := r.editOf(file).undo(file); err != nil {
 					return err
 				}

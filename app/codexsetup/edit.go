@@ -18,6 +18,7 @@ const (
 	providerName  = "Grok Gateway"
 	providerTable = "model_providers." + providerID
 
+	providerKey  = "model_provider"
 	modelKey     = "model"
 	effortKey    = "model_reasoning_effort"
 	interruptKey = "features.instant_interrupt"
@@ -30,7 +31,6 @@ type setting struct {
 
 // choices are set once, and are the user's to change afterwards.
 var choices = []setting{
-	{"model_provider", tomledit.ValueOf(providerID)},
 	// Only OpenAI's servers can run Codex's search tool.
 	{"web_search", `"disabled"`},
 	// Codex's two retry counts multiply, to 30 attempts by default.
@@ -70,24 +70,47 @@ type change struct {
 func newEdit(f *file) *edit {
 	e := &edit{Path: f.path, Created: f.before == nil, Keys: map[string]change{}}
 	if f.isOurs() { // the record was lost, and with it what the keys held before
-		all := slices.Concat(choices, address(Target{}), []setting{{key: modelKey}, {key: interruptKey}})
-		for _, s := range all {
-			e.Keys[s.key] = change{Wrote: f.doc.Get(tomledit.Dotted(s.key))}
+		rest := []setting{{providerKey, tomledit.ValueOf(providerID)}, {interruptKey, "false"}, {key: modelKey}}
+		for _, s := range slices.Concat(choices, address(Target{}), rest) {
+			e.Keys[s.key] = change{Wrote: s.value}
 		}
 		e.Created, e.Tables = true, []string{providerTable, "features", "tui"}
 	}
 	return e
 }
 
+func inProvider(key string) bool { return strings.HasPrefix(key+".", providerTable+".") }
+
+func isSelected(doc *tomledit.Document) bool {
+	return doc.Get(tomledit.Key{providerKey}).Text() == providerID
+}
+
+// disown forgets our provider's table, once the user has taken it out or over.
+func (e *edit) disown() {
+	maps.DeleteFunc(e.Keys, func(key string, _ change) bool { return inProvider(key) })
+	e.Tables = slices.DeleteFunc(e.Tables, inProvider)
+}
+
+// owns reports whether undo may take back what a key holds now. That is so of
+// what we wrote, and of whatever makes sense only with our provider.
+func (e *edit) owns(doc *tomledit.Document, key string) bool {
+	_, known := e.Keys[key]
+	return e.untouched(doc, key) || known && (inProvider(key) || isSelected(doc) && (key == modelKey || key == effortKey))
+}
+
+// remember makes the user's latest value of a key the one that undo returns to.
+func (e *edit) remember(doc *tomledit.Document, key string) {
+	if !e.owns(doc, key) {
+		value := doc.Get(tomledit.Dotted(key))
+		e.Keys[key] = change{Was: value, Wrote: value}
+	}
+}
+
 func (e *edit) set(doc *tomledit.Document, key string, value tomledit.Value) {
+	e.remember(doc, key)
+	e.Keys[key] = change{Was: e.Keys[key].Was, Wrote: value}
 	path := tomledit.Dotted(key)
 	table := path[:len(path)-1]
-	c, known := e.Keys[key]
-	if !known {
-		c.Was = doc.Get(path)
-	}
-	c.Wrote = value
-	e.Keys[key] = c
 	hadHeader := doc.HasHeader(table)
 	if doc.Set(path, value); !hadHeader && doc.HasHeader(table) && !slices.Contains(e.Tables, table.String()) {
 		e.Tables = append(e.Tables, table.String())
@@ -111,22 +134,24 @@ func (e *edit) restore(doc *tomledit.Document, key string) {
 
 // install keeps a model of ours that is already chosen, since /model writes the
 // user's choice into this very file.
-func (e *edit) install(doc, base *tomledit.Document, t Target) {
-	_, again := e.Keys[modelKey]
-	chosen := doc.Get(tomledit.Key{modelKey})
+func (e *edit) install(f *file, base *tomledit.Document, t Target) {
+	doc, again := f.doc, f.isOurs()
+	e.remember(doc, modelKey)
+	e.remember(doc, effortKey) // /model may change this one too
 	// With no list to check it against, the choice made under an earlier set-up stands.
-	unchecked := t.Models[0].Guessed && again && doc.Get(tomledit.Key{"model_provider"}).Text() == providerID
-	if _, offered := find(t.Models, chosen.Text()); !offered && !unchecked {
-		chosen, e.Guessed = tomledit.ValueOf(t.Models[0].Name), t.Models[0].Guessed
+	unchecked := t.Models[0].Guessed && again && isSelected(doc) && f.text(modelKey) != ""
+	if _, offered := find(t.Models, f.text(modelKey)); !offered && !unchecked {
+		e.Guessed = t.Models[0].Guessed
+		e.set(doc, modelKey, tomledit.ValueOf(t.Models[0].Name))
 	}
-	if !again || !chosen.Equal(doc.Get(tomledit.Key{modelKey})) {
-		e.set(doc, modelKey, chosen)
-	}
-	if _, known := e.Keys[effortKey]; !known { // /model may change this one too
-		e.Keys[effortKey] = change{Was: doc.Get(tomledit.Key{effortKey})}
-	}
-	for _, s := range slices.Concat(address(t), choices) {
+	e.set(doc, providerKey, tomledit.ValueOf(providerID))
+	for _, s := range address(t) {
 		e.set(doc, s.key, s.value)
+	}
+	for _, s := range choices {
+		if !again || doc.Get(tomledit.Dotted(s.key)) == "" {
+			e.set(doc, s.key, s.value)
+		}
 	}
 	e.refresh(doc, base, t)
 }
@@ -135,7 +160,7 @@ func (e *edit) refresh(doc, base *tomledit.Document, t Target) {
 	for _, s := range address(t) {
 		e.set(doc, s.key, s.value)
 	}
-	if doc.Get(tomledit.Key{"model_provider"}).Text() != providerID {
+	if !isSelected(doc) {
 		return
 	}
 	// Typing in mid-reply closes the connection, which only resumable mode survives.
@@ -172,16 +197,16 @@ func find(models []turn.Model, name string) (turn.Model, bool) {
 // undo leaves alone whatever the user has changed since, except for a choice of
 // model that makes sense only with our provider.
 func (e *edit) undo(f *file) error {
-	selected := f.isSelected()
-	for _, key := range slices.Sorted(maps.Keys(e.Keys)) {
-		ourModel := selected && (key == modelKey || key == effortKey)
-		if ourModel || e.untouched(f.doc, key) || strings.HasPrefix(key, providerTable+".") {
-			e.restore(f.doc, key)
-		}
+	// Decide first: restoring one key changes what is ours among the others.
+	ours := slices.DeleteFunc(slices.Sorted(maps.Keys(e.Keys)), func(key string) bool { return !e.owns(f.doc, key) })
+	for _, key := range ours {
+		e.restore(f.doc, key)
 	}
 	for _, table := range slices.Backward(e.Tables) {
-		if key := tomledit.Dotted(table); f.doc.Children(key) == nil || table == providerTable {
-			f.doc.Delete(key)
+		if table == providerTable { // Codex rejects a provider that has lost its name
+			f.doc.Delete(tomledit.Dotted(table))
+		} else {
+			f.doc.DeleteEmptyHeader(tomledit.Dotted(table))
 		}
 	}
 	data, err := f.doc.Bytes()

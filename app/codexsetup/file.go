@@ -29,7 +29,16 @@ func load(path string) (*file, error) {
 func (f *file) text(key string) string { return f.doc.Get(tomledit.Dotted(key)).Text() }
 
 func (f *file) isOurs() bool     { return f.text(providerTable+".name") == providerName }
-func (f *file) isSelected() bool { return f.text("model_provider") == providerID }
+func (f *file) isSelected() bool { return isSelected(f.doc) }
+
+// isStranded reports whether the file selects our provider but no longer has it.
+func (f *file) isStranded() bool {
+	return f.isSelected() && f.doc.Children(tomledit.Dotted(providerTable)) == nil
+}
+
+func (f *file) hasTable(key tomledit.Key) bool {
+	return f.doc.HasHeader(key) || f.doc.Children(key) != nil
+}
 
 // checkProvider refuses to mix with another provider of the same id, whose key
 // Codex would send to the gateway in place of the token.
