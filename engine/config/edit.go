@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 
 	"gateway/engine/private"
@@ -19,14 +20,16 @@ func SetSessions(path, providerID string, sessions Sessions) error {
 		if i < 0 {
 			return fmt.Errorf("there is no provider %q", providerID)
 		}
-		if doc.Find("/providers") == nil {
-			type stub struct {
-				ID   string       `json:"id"`
-				Type ProviderType `json:"type"`
-			}
-			if err := put(doc, "/providers", []stub{{providerID, GrokSubscription}}); err != nil {
-				return err
-			}
+		type stub struct {
+			ID   string       `json:"id"`
+			Type ProviderType `json:"type"`
+		}
+		provider := stub{providerID, GrokSubscription}
+		if err := ensure(doc, "/providers", []stub{provider}); err != nil {
+			return err
+		}
+		if err := ensure(doc, fmt.Sprintf("/providers/%d", i), provider); err != nil {
+			return err
 		}
 		return merge(doc, fmt.Sprintf("/providers/%d/grokSessions", i), c.Providers[i].Sessions, sessions)
 	})
@@ -48,6 +51,9 @@ func edit(path string, change func(*hujson.Value, *Config) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	if err := ensure(&doc, "", struct{}{}); err != nil {
+		return err
+	}
 	if err := change(&doc, before); err != nil {
 		return err
 	}
@@ -57,17 +63,24 @@ func edit(path string, change func(*hujson.Value, *Config) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	return private.WriteFile(path, tidy(doc))
+}
+
+// tidy lays plain JSON out as editors do. A file with comments or trailing
+// commas needs the formatter that knows them.
+func tidy(doc hujson.Value) []byte {
+	if plain := jsontext.Value(doc.Pack()); plain.Indent(jsontext.WithIndent("  ")) == nil {
+		return append(plain, '\n')
+	}
 	doc.Format()
-	return private.WriteFile(path, doc.Pack())
+	return doc.Pack()
 }
 
 // merge writes the fields that differ between two structs into the object at
 // pointer, so that defaults which the user never set stay defaults.
 func merge[T any](doc *hujson.Value, pointer string, before, after T) error {
-	if doc.Find(pointer) == nil {
-		if err := put(doc, pointer, struct{}{}); err != nil {
-			return err
-		}
+	if err := ensure(doc, pointer, struct{}{}); err != nil {
+		return err
 	}
 	old := members(before)
 	for i, m := range members(after) {
@@ -89,7 +102,11 @@ func members(settings any) []hujson.ObjectMember {
 	return object.Value.(*hujson.Object).Members
 }
 
-func put(doc *hujson.Value, pointer string, value any) error {
+// ensure puts a value where the file has none, or has null.
+func ensure(doc *hujson.Value, pointer string, value any) error {
+	if existing := doc.Find(pointer); existing != nil && existing.Value.Kind() != 'n' {
+		return nil
+	}
 	text, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -99,8 +116,9 @@ func put(doc *hujson.Value, pointer string, value any) error {
 
 func patch(doc *hujson.Value, pointer string, value []byte) error {
 	if existing := doc.Find(pointer); existing != nil {
-		existing.Value = hujson.Literal(value) // keeps the comments around it
-		return nil
+		parsed, err := hujson.Parse(value)
+		existing.Value = parsed.Value // keeps the comments around it
+		return err
 	}
 	return doc.Patch(fmt.Appendf(nil, "[{\"op\":\"add\",\"path\":%q,\n\"value\":%s}]", pointer, value))
 }

@@ -43,11 +43,11 @@ func read(path string) (hujson.Value, error) {
 	if err != nil {
 		return hujson.Value{}, err
 	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		data = []byte("{}")
-	}
 	if !bytes.HasSuffix(data, []byte("\n")) {
 		data = append(data, '\n') // ends a last // comment
+	}
+	if doc, err := hujson.Parse(slices.Concat(data, []byte("{}\n"))); err == nil {
+		return doc, nil // the file holds comments at most
 	}
 	doc, err := hujson.Parse(data)
 	if err != nil {
@@ -64,9 +64,20 @@ func decode(doc hujson.Value, dir string) (*Config, error) {
 		*p = defaultProvider()
 		return errors.ErrUnsupported // carry on with the usual decoding
 	})
-	err := json.Unmarshal(doc.Pack(), c, json.RejectUnknownMembers(true), json.WithUnmarshalers(startFromDefaults))
+	// Left to itself, null would zero a setting and so switch off what is on by default.
+	nullIsUnset := json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ any) error {
+		if d.PeekKind() == 'n' {
+			return d.SkipValue()
+		}
+		return errors.ErrUnsupported
+	})
+	err := json.Unmarshal(doc.Pack(), c, json.RejectUnknownMembers(true),
+		json.WithUnmarshalers(json.JoinUnmarshalers(startFromDefaults, nullIsUnset)))
 	if err != nil {
 		return nil, errors.New(jsonerr.Describe(err, ""))
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
 	}
 	c.resolve(dir)
 	return c, c.validate()

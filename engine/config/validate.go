@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/adrg/xdg"
+
+	"gateway/engine/private"
 )
 
 var (
@@ -45,7 +47,7 @@ func (p Provider) validate() error {
 		return errors.New("id must be up to 64 letters, digits, dots, dashes or underscores")
 	case p.Type != GrokSubscription:
 		return fmt.Errorf("type must be %q", GrokSubscription)
-	case p.GrokHome == xdg.Home || p.GrokHome == filepath.Join(xdg.Home, ".grok"):
+	case sameFolder(p.GrokHome, xdg.Home) || sameFolder(p.GrokHome, filepath.Join(xdg.Home, ".grok")):
 		return errors.New("grokHome must be a folder of the gateway's own, because the gateway rewrites the settings in it")
 	}
 	if err := p.Sessions.Validate(); err != nil {
@@ -79,13 +81,16 @@ func (p Provider) validateMetadata(name string) error {
 	return nil
 }
 
+// sameFolder sees through links, and ignores case as a Mac's disk does.
+func sameFolder(a, b string) bool { return strings.EqualFold(private.Resolve(a), private.Resolve(b)) }
+
 // clash finds what p must not share with the providers before it.
 func (p Provider) clash(earlier []Provider) error {
 	for _, other := range earlier {
 		switch {
 		case other.ID == p.ID:
 			return fmt.Errorf("id %q is used twice", p.ID)
-		case other.GrokHome == p.GrokHome:
+		case sameFolder(other.GrokHome, p.GrokHome):
 			return fmt.Errorf("grokHome is also the home of %q, and each account needs its own", other.ID)
 		}
 		for name := range p.Models {
