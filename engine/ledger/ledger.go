@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 )
@@ -48,23 +49,30 @@ const maxUnwritten = 10_000
 func Open(stateDir string) *Ledger { return &Ledger{dir: filepath.Join(stateDir, "ledger")} }
 
 // Add books an entry on the local day of at. What cannot be written now is
-// tried again with the next entry.
+// tried again with the next entry, or the next reading.
 func (l *Ledger) Add(at time.Time, e Entry) {
 	if e.Spend == (turn.Spend{}) {
 		return
 	}
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	if len(l.unwritten) < maxUnwritten {
 		l.unwritten = append(l.unwritten, dated{at.Format(dayLayout), e})
 	}
+	l.mu.Unlock()
+	l.flush()
+}
+
+func (l *Ledger) flush() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for len(l.unwritten) > 0 && l.write(l.unwritten[0]) == nil {
 		l.unwritten = l.unwritten[1:]
 	}
 }
 
 func (l *Ledger) write(e dated) error {
-	line, err := json.Marshal(e.Entry)
+	// An entry that could never be encoded would hold up all those behind it.
+	line, err := json.Marshal(e.Entry, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,7 @@ type dayTotals struct {
 
 // Rows returns the whole ledger, by day and then by model.
 func (l *Ledger) Rows() ([]Row, error) {
+	l.flush()
 	files, err := os.ReadDir(l.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -64,10 +65,18 @@ func (l *Ledger) Rows() ([]Row, error) {
 			rows = append(rows, Row{Day: day, Model: model, Spend: totals.Models[model]})
 		}
 	}
-	if data, err := json.Marshal(index); stale && err == nil {
-		_ = private.WriteFile(filepath.Join(l.dir, indexName), data) // only a cache
+	if stale {
+		l.saveIndex(index)
 	}
 	return rows, nil
+}
+
+func (l *Ledger) saveIndex(index map[string]dayTotals) {
+	if data, err := json.Marshal(index); err == nil {
+		path := filepath.Join(l.dir, indexName)
+		private.SweepTemps(path)
+		_ = private.WriteFile(path, data) // only a cache
+	}
 }
 
 func (l *Ledger) totals(file fs.DirEntry, cached dayTotals) (totals dayTotals, reread bool, err error) {
