@@ -43,6 +43,9 @@ func Inspect(history turn.History) Verdict {
 	recent, verdict := slices.Collect(steps.Recent(history)), Fine
 	for i, step := range fresh {
 		if !isFailure(step) {
+			if !step.OnlyLooks() { // it may have mended the failures before it
+				break
+			}
 			continue
 		}
 		switch repeats(recent[i:]) {
@@ -58,7 +61,7 @@ func Inspect(history turn.History) Verdict {
 func isFailure(s steps.Step) bool { return s.Outcome == steps.Failed && !waits.MatchString(s.Command) }
 
 // repeats counts how often the first step has failed alike, going back to the
-// last step that may have changed something.
+// last step that may have changed something. It stops counting past stuckAt.
 func repeats(recent []steps.Step) int {
 	failure, result, count := recent[0], "", 1
 	for i, step := range recent[1:] {
@@ -74,7 +77,9 @@ func repeats(recent []steps.Step) int {
 		if step.Outcome != steps.Failed || step.Result() != result {
 			break
 		}
-		count++
+		if count++; count > stuckAt {
+			break
+		}
 	}
 	return count
 }
@@ -83,8 +88,12 @@ func repeats(recent []steps.Step) int {
 // the model goes back and forth between two commands.
 func failsAgain(recent []steps.Step, at int) bool {
 	step := recent[at]
+	if !isFailure(step) {
+		return false
+	}
+	result := step.Result()
 	for i, other := range recent {
-		if i != at && isFailure(step) && other.Action == step.Action && other.Result() == step.Result() {
+		if i != at && other.Action == step.Action && other.Result() == result {
 			return true
 		}
 	}

@@ -3,7 +3,6 @@
 package skills
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,13 +31,14 @@ type Observation struct {
 func Observe(history turn.History) Observation {
 	var o Observation
 	for i, step := range steps.Fresh(history) {
+		words := step.Words()
 		switch {
-		case step.Command == "":
-		case step.ExitCode == "126" || step.ExitCode == "127":
-			o.Missing = append(o.Missing, step.Command)
+		case len(words) == 0:
+		case isMissing(step):
+			o.Missing = append(o.Missing, strings.Join(words, " "))
 		case step.ExitCode == "0":
-			o.Worked = append(o.Worked, step.Command)
-			if fix, ok := fixBefore(history, i, step.Command); ok {
+			o.Worked = append(o.Worked, strings.Join(words, " "))
+			if fix, ok := fixBefore(history, i, words); ok {
 				o.Fixes = append(o.Fixes, fix)
 			}
 		}
@@ -46,16 +46,24 @@ func Observe(history turn.History) Observation {
 	return o
 }
 
+func isMissing(step steps.Step) bool { return step.ExitCode == "126" || step.ExitCode == "127" }
+
+// isBroken leaves out a search that found nothing, and a command that the user
+// would not allow: neither says anything about the project.
+func isBroken(step steps.Step) bool {
+	return isMissing(step) || step.Outcome == steps.Failed && step.ExitCode != "" && !step.OnlyLooks()
+}
+
 // fixBefore looks for the failure that a command put right. With an edit in
 // between, the edit may deserve the credit.
-func fixBefore(history turn.History, at int, worked string) (Fix, bool) {
+func fixBefore(history turn.History, at int, worked []string) (Fix, bool) {
 	const reach = 5
 	seen := 0
 	for step := range steps.Recent(history) {
-		if seen++; seen <= at+1 || step.Fresh {
+		if seen++; seen <= at+1 {
 			continue
 		}
-		if fix, ok := variant(step.Command, worked); ok && step.Outcome == steps.Failed {
+		if fix, ok := variant(step.Words(), worked); ok && !step.Fresh && isBroken(step) {
 			return fix, true
 		}
 		if seen > at+reach || !step.OnlyLooks() {
@@ -65,22 +73,27 @@ func fixBefore(history turn.History, at int, worked string) (Fix, bool) {
 	return Fix{}, false
 }
 
-// variant reports whether worked is failed with words added, or with another
+// variant reports whether b is a with a launcher or flags added, or with another
 // program. Arguments that both end in are left out, since they vary by task.
-func variant(failed, worked string) (Fix, bool) {
-	a, b := strings.Fields(failed), strings.Fields(worked)
-	if len(a) == 0 || slices.Equal(a, b) || !fitToKeep(failed) || !fitToKeep(worked) {
+func variant(a, b []string) (Fix, bool) {
+	if len(a) == 0 || slices.Equal(a, b) {
 		return Fix{}, false
 	}
-	akin := strings.Contains(b[0], a[0]) || strings.Contains(a[0], b[0])
-	otherProgram := slices.Equal(a[1:], b[1:]) && (akin || len(a) > 1 && !isArgument(a[1]))
-	if !otherProgram && !isSubsequence(a, b) {
+	sameArguments := slices.Equal(a[1:], b[1:])
+	renamed := sameArguments && (strings.Contains(b[0], a[0]) || strings.Contains(a[0], b[0]))
+	sameSubcommand := sameArguments && len(a) > 1 && !isArgument(a[1])
+	if !renamed && !sameSubcommand && !extends(a, b) {
 		return Fix{}, false
 	}
-	for len(a) > 1 && a[len(a)-1] == b[len(b)-1] && (otherProgram && akin || slices.ContainsFunc(a[1:], isArgument)) {
+	a, b = dropSharedArguments(a, b, renamed)
+	return Fix{Failed: strings.Join(a, " "), Worked: strings.Join(b, " ")}, fitToKeep(a) && fitToKeep(b)
+}
+
+func dropSharedArguments(a, b []string, all bool) (_, _ []string) {
+	for len(a) > 1 && a[len(a)-1] == b[len(b)-1] && (all || slices.ContainsFunc(a[1:], isArgument)) {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
-	return Fix{Failed: strings.Join(a, " "), Worked: strings.Join(b, " ")}, true
+	return a, b
 }
 
 // isArgument tells a path or flag from a subcommand such as "test".
@@ -88,25 +101,21 @@ func isArgument(word string) bool {
 	return strings.HasPrefix(word, "-") || strings.ContainsAny(word, "./=")
 }
 
-func isSubsequence(a, b []string) bool {
-	for _, word := range b {
+// extends reports whether b is a with words in front or flags among its own.
+// Any other added word more likely picks out the part of the task that passes.
+func extends(a, b []string) bool {
+	start := slices.Index(b, a[0])
+	if start < 0 {
+		return false
+	}
+	for _, word := range b[start:] {
 		if len(a) > 0 && a[0] == word {
 			a = a[1:]
+		} else if !strings.HasPrefix(word, "-") {
+			return false
 		}
 	}
 	return len(a) == 0
-}
-
-var (
-	// Quotes, pipes, URLs' "@" and the like all fall outside this.
-	plainCommand = regexp.MustCompile(`^[A-Za-z0-9 _./=+,-]{1,120}$`)
-	secretLike   = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|bearer|cred|cookie|login|sudo|[a-z0-9_+=-]{20}|\s-[pua]`)
-	assignment   = regexp.MustCompile(`=[^\s]{6}|[A-Za-z]\d+[A-Za-z]+\d`)
-)
-
-// fitToKeep errs on the side of forgetting.
-func fitToKeep(command string) bool {
-	return plainCommand.MatchString(command) && !secretLike.MatchString(command) && !assignment.MatchString(command)
 }
 
 // contradicts reports whether the observation shows the fix to be wrong.

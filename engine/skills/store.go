@@ -17,8 +17,11 @@ const Confirmations = 3
 
 // The store keeps the most recently seen facts within these bounds.
 const (
+	// A confirmed fact is not seen again once the model heeds it, so a project
+	// has this much room for those and as much again for the rest.
 	maxPerProject = 12
 	maxFacts      = 300
+	maxPathBytes  = 1024
 )
 
 // A Fact is a fix that was seen in a project.
@@ -73,6 +76,9 @@ func (s Store) Lessons(project string) []string {
 
 // Learn takes in what a conversation has just shown.
 func (s Store) Learn(ctx context.Context, project, conversation string, o Observation) error {
+	if len(o.Fixes)+len(o.Worked)+len(o.Missing) == 0 || len(project) > maxPathBytes {
+		return nil
+	}
 	contradicted := func(f Fact) bool { return f.Project == project && o.contradicts(f.Fix) }
 	if facts, err := s.Facts(); err != nil || len(o.Fixes) == 0 && !slices.ContainsFunc(facts, contradicted) {
 		return err
@@ -82,10 +88,22 @@ func (s Store) Learn(ctx context.Context, project, conversation string, o Observ
 		for _, fix := range o.Fixes {
 			facts = confirm(facts, Fact{Project: project, Fix: fix}, shortHash(conversation))
 		}
-		kept := map[string]int{}
-		facts = slices.DeleteFunc(facts, func(f Fact) bool { kept[f.Project]++; return kept[f.Project] > maxPerProject })
-		return facts[:min(len(facts), maxFacts)]
+		return bound(facts)
 	})
+}
+
+func bound(facts []Fact) []Fact {
+	type share struct {
+		project   string
+		confirmed bool
+	}
+	kept := map[share]int{}
+	facts = slices.DeleteFunc(facts, func(f Fact) bool {
+		s := share{f.Project, len(f.Seen) >= Confirmations}
+		kept[s]++
+		return kept[s] > maxPerProject
+	})
+	return facts[:min(len(facts), maxFacts)]
 }
 
 func confirm(facts []Fact, fact Fact, conversation string) []Fact {
@@ -128,5 +146,6 @@ func (s Store) update(ctx context.Context, change func([]Fact) []Fact) error {
 	if err != nil {
 		return err
 	}
+	private.SweepTemps(s.path)
 	return private.WriteFile(s.path, data)
 }

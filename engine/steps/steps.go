@@ -75,18 +75,24 @@ func Fresh(history turn.History) []Step {
 			count++
 		}
 	}
+	if count == 0 {
+		return nil
+	}
 	var fresh []Step
 	for step := range Recent(history) {
-		if fresh = append(fresh, step); len(fresh) >= count {
+		if !step.Fresh { // a result had no call
+			break
+		}
+		if fresh = append(fresh, step); len(fresh) == count {
 			break
 		}
 	}
-	return fresh[:min(count, len(fresh))]
+	return fresh
 }
 
 var (
 	exited   = regexp.MustCompile(`(?m)^(?:Process exited with code|Exit code:) (-?\d+)`)
-	rejected = regexp.MustCompile(`(?i)^(?:error\b|failed\b|unsupported call|\w+ (?:verification )?failed|traceback )`)
+	rejected = regexp.MustCompile(`(?i)^(?:error\b|failed\b|aborted$|unsupported call|\w+ is not allowed|\w+ (?:verification )?failed|traceback )`)
 )
 
 func resultOf(output string, fresh bool) Step {
@@ -122,28 +128,65 @@ func (s Step) of(call turn.Item) Step {
 	return s
 }
 
-var noise = regexp.MustCompile(`(?m)^(?:Chunk ID|Wall time|Original token count):.*$|\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b|\b0x[0-9a-f]{6,}\b`)
+var (
+	runHeader = regexp.MustCompile(`^(?:Chunk ID|Wall time|Original token count):`)
+	// A duration or an address, with the character before it.
+	runNumber = regexp.MustCompile(`^\W(?:\d+(?:\.\d+)? ?(?:ms|s|seconds)|0x[0-9a-f]{6,})\b`)
+)
 
-// Result is the step's output, less what differs between two equal runs.
-func (s Step) Result() string { return noise.ReplaceAllString(s.output, "") }
+// Result is the step's output, less what differs between two equal runs. One
+// unanchored pattern would do the same, at many times the cost.
+func (s Step) Result() string {
+	var result strings.Builder
+	result.Grow(len(s.output))
+	for line := range strings.Lines(s.output) {
+		if runHeader.MatchString(line) {
+			continue
+		}
+		line = "\n" + strings.TrimSuffix(line, "\n")
+		for i := 1; i < len(line); i++ {
+			if line[i] < '0' || line[i] > '9' {
+				continue
+			}
+			if match := runNumber.FindString(line[i-1 : min(i+40, len(line))]); match != "" {
+				result.WriteString(line[:i])
+				line, i = line[i-1+len(match):], 0
+			}
+		}
+		result.WriteString(line)
+	}
+	return result.String()
+}
 
 var (
-	separator = regexp.MustCompile(`\|\||&&|[|;\n]`)
+	separator = regexp.MustCompile(`\|\||&&|[|;&\n]`)
+	harmless  = strings.NewReplacer("2>&1", "", "2>/dev/null", "")
 	readers   = []string{
 		"cat ", "ls ", "rg ", "grep ", "head ", "tail ", "nl ", "wc ", "pwd ", "cd ", "which ", "stat ", "tree ", "sed -n ",
 		"git status ", "git diff ", "git log ", "git show ",
 	}
 )
 
+// Words splits a command that runs one program, whose own exit code is then the
+// step's. It returns nil for any other step.
+func (s Step) Words() []string {
+	command := harmless.Replace(s.Command)
+	if command == "" || strings.ContainsAny(command, "|;&<>`$\n") {
+		return nil
+	}
+	return strings.Fields(command)
+}
+
 // OnlyLooks reports whether the step is known to have changed nothing.
 func (s Step) OnlyLooks() bool {
 	if s.Command == "" {
 		return s.tool == "view_image" || s.Outcome == Failed && s.tool != "write_stdin"
 	}
-	if strings.ContainsAny(strings.NewReplacer("2>&1", "", "2>/dev/null", "").Replace(s.Command), ">`(") {
+	command := harmless.Replace(s.Command)
+	if strings.ContainsAny(command, ">`(") {
 		return false
 	}
-	for _, part := range separator.Split(s.Command, -1) {
+	for _, part := range separator.Split(command, -1) {
 		part = strings.TrimSpace(part) + " "
 		if !slices.ContainsFunc(readers, func(reader string) bool { return strings.HasPrefix(part, reader) }) {
 			return false
