@@ -1,0 +1,47 @@
+# The releases of the two real programs that the tests run, and of the linter.
+GROK_VERSION := $(shell sed -n 's/^const TestedVersion = "\(.*\)"/\1/p' engine/grok/cli.go)
+CODEX_VERSION := 0.177.4
+LINT_VERSION := v2.15.0
+
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/grok-gateway-dev
+PROGRAMS := $(CACHE)/grok-$(GROK_VERSION)-codex-$(CODEX_VERSION)
+LINTER := $(CACHE)/lint-$(LINT_VERSION)/golangci-lint
+REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex"
+
+.PHONY: run demo test soak bench fuzz lint package programs
+
+run: ## Build and start the app, installing what it needs
+	@packaging/run.sh
+
+demo: ## Start the app against stand-ins, with no account
+	@packaging/demo.sh
+
+test: programs ## Run every test, with the real Grok CLI and Codex
+	$(REAL) go test -race -timeout 30m ./...
+
+soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode
+	$(REAL) go test ./app/e2e -run Soak/.*/real -timeout 60m -v -soak.sessions 16 -soak.steps 2000
+
+bench: programs ## Measure the gateway's own cost (Linux)
+	$(REAL) go test ./app/e2e -run '^$$' -bench 'ToolStep|Delta|Start|FirstModelCall' -benchtime 40x
+	$(REAL) go test ./app/e2e -run '^$$' -bench Commands -benchtime 7x
+	go test ./engine/... ./ui/... -run '^$$' -bench .
+
+fuzz: ## Run each fuzz target for half a minute
+	@grep -rEo '^func Fuzz[A-Za-z]+' --include='*_test.go' . | while IFS=: read -r file target; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$${target#func }$$" -fuzztime 30s || exit; \
+	done
+
+lint: ## Lint and vet all code, for the desktop build and for macOS too
+	@test -x "$(LINTER)" || GOBIN="$(dir $(LINTER))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	"$(LINTER)" run ./...
+	"$(LINTER)" run --build-tags desktop ./...
+	go vet ./...
+	go vet -tags desktop ./...
+	packaging/vet-darwin.sh
+
+package: ## Put the packages for this system in dist/
+	@packaging/package.sh
+
+programs:
+	@.ci/programs "$(PROGRAMS)" $(GROK_VERSION) $(CODEX_VERSION)

@@ -1,0 +1,72 @@
+package app_test
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// list returns a line for each package, from `go list` with extra arguments.
+func list(t *testing.T, cgo string, args ...string) []string {
+	t.Helper()
+	cmd := exec.Command("go", append([]string{"list"}, args...)...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
+	out, err := cmd.Output()
+	if err != nil || len(out) == 0 {
+		t.Fatalf("go list %v: %v", args, err)
+	}
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+func under(path string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(path+"/", root+"/") })
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	// The first rule whose package matches applies.
+	rules := []struct {
+		packages string
+		may      []string
+	}{
+		{"gateway/engine/turn", nil},
+		{"gateway/engine/continuity", []string{"gateway/engine/turn"}},
+		{"gateway/engine/responses", []string{"gateway/engine/turn", "gateway/engine/jsonerr"}},
+		{"gateway/engine", []string{"gateway/engine"}},
+		{"gateway/ui", []string{"gateway/ui", "gateway/assets", "gateway/engine/control"}},
+		{"gateway/assets", nil},
+		{"gateway/app", []string{"gateway/app", "gateway/ui", "gateway/assets", "gateway/engine"}},
+		{"gateway", []string{"gateway/app"}},
+	}
+	for _, line := range list(t, "1", "-tags", "desktop", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "gateway/...") {
+		paths := strings.Fields(line)
+		for _, rule := range rules {
+			if !under(paths[0], rule.packages) {
+				continue
+			}
+			for _, imported := range paths[1:] {
+				if under(imported, "gateway") && !under(imported, rule.may...) || under(imported, "fyne.io") && under(paths[0], "gateway/engine") {
+					t.Errorf("%s imports %s", paths[0], imported)
+				}
+			}
+			break
+		}
+	}
+}
+
+func TestTheShippedProgramHasNoStandIns(t *testing.T) {
+	for _, path := range list(t, "1", "-tags", "desktop", "-deps", "gateway") {
+		if under(path, "gateway") && strings.HasSuffix(path, "test") {
+			t.Errorf("the program links %s", path)
+		}
+	}
+}
+
+func TestTheHeadlessProgramHasNoToolkit(t *testing.T) {
+	for _, path := range list(t, "0", "-deps", "gateway") {
+		if under(path, "fyne.io") {
+			t.Errorf("the headless program links %s", path)
+		}
+	}
+}
