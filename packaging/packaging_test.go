@@ -62,6 +62,9 @@ func files(root string) (names []string) {
 
 func bundle(t *testing.T, system string) string {
 	t.Helper()
+	// The test cache misses a change to what only the scripts read, so look at it.
+	files(".")
+	must(os.Stat("../FyneApp.toml"))
 	dir := must(filepath.EvalSymlinks(t.TempDir()))
 	write(t, dir+"/program", standIn)
 	run(t, true, nil, system+"/bundle.sh", dir+"/program", dir+"/the package")
