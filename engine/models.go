@@ -58,7 +58,9 @@ func named(m turn.Model, name string, settings config.Provider) turn.Model {
 }
 
 // plainWord is what may become an argument of the CLI.
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/+-]{0,127}$`)
+func plainWord(text string) bool { return len(text) <= 128 && wordPattern.MatchString(text) }
+
+var wordPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/+-]*$`)
 
 // resolve finds a request's model and checks its effort, before any slot is
 // taken. A continuing conversation is not at the mercy of the cached list: its
@@ -66,7 +68,7 @@ var plainWord = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/+-]{0,127}$`)
 func (p *provider) resolve(ctx context.Context, req *turn.Request, continuing bool) (turn.Model, error) {
 	settings, _ := p.settings()
 	id := cmp.Or(settings.Models[req.Model], strings.TrimPrefix(req.Model, settings.ModelPrefix))
-	if !plainWord.MatchString(id) {
+	if !plainWord(id) {
 		return turn.Model{}, turn.Fail(turn.UnknownModel)
 	}
 	known := p.account.models(ctx)
@@ -83,7 +85,7 @@ func (p *provider) resolve(ctx context.Context, req *turn.Request, continuing bo
 	case len(model.Efforts) > 0 && !slices.Contains(model.Efforts, req.Effort):
 		return model, turn.Failf(turn.UnknownEffort,
 			"This model does not offer that reasoning effort, so choose one of %s (/model in Codex).", strings.Join(model.Efforts, ", "))
-	case !plainWord.MatchString(req.Effort):
+	case !plainWord(req.Effort):
 		return model, turn.Fail(turn.UnknownEffort)
 	}
 	return named(model, req.Model, settings), nil

@@ -18,8 +18,13 @@ import (
 	"gateway/engine/turn"
 )
 
-// sweepEvery is how often retention is applied in a gateway that keeps running.
-const sweepEvery = time.Hour
+const (
+	// settleWait keeps the first reading of the account, which starts a CLI,
+	// from competing with the gateway's own start.
+	settleWait = 50 * time.Millisecond
+	// sweepEvery is how often retention is applied in a gateway that keeps running.
+	sweepEvery = time.Hour
+)
 
 // A provider is one account: its home, its two transports and its meter.
 type provider struct {
@@ -114,25 +119,39 @@ func (p *provider) spawn(work func()) bool {
 	return true
 }
 
-// start clears up after earlier gateways and reads the account.
+// start removes what dead gateways left behind, and begins the housekeeping.
+// Whatever makes any of that fail also stops requests, which then say so.
 func (p *provider) start() {
 	p.startOnce.Do(func() {
-		p.account.refresh(0)
-		p.spawn(func() {
-			for tick := time.Tick(sweepEvery); ; {
-				// Whatever stops these also stops requests, which say so.
-				_ = p.live.Sweep(p.ctx)
-				_ = p.store.Tidy(p.ctx)
-				_, _ = p.records.ledger.Rows() // keeps its index current
-				p.options.Changed()
-				select {
-				case <-tick:
-				case <-p.ctx.Done():
-					return
-				}
-			}
-		})
+		_ = p.live.Sweep(p.ctx)
+		p.spawn(p.keepHouse)
 	})
+}
+
+func (p *provider) keepHouse() {
+	if !p.sleep(settleWait) {
+		return
+	}
+	p.account.refresh(afterTurn)
+	for {
+		_ = p.store.Tidy(p.ctx)
+		_, _ = p.records.ledger.Rows() // keeps its index current
+		p.options.Changed()
+		if !p.sleep(sweepEvery) {
+			return
+		}
+		_ = p.live.Sweep(p.ctx)
+	}
+}
+
+// sleep reports false if the provider closes meanwhile.
+func (p *provider) sleep(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-p.ctx.Done():
+		return false
+	}
 }
 
 func (p *provider) close() {

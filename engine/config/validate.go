@@ -18,7 +18,7 @@ import (
 
 var (
 	providerID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-	modelName  = regexp.MustCompile(`^[A-Za-z0-9][!-~]{0,127}$`)
+	modelName  = regexp.MustCompile(`^[A-Za-z0-9][!-~]*$`)
 )
 
 func (c *Config) validate() error {

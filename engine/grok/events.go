@@ -106,6 +106,7 @@ func (a *Agent) chunk(kind turn.Kind, content jsontext.Value) error {
 	if err := acp.Decode(content, &block); err != nil {
 		return err
 	}
+	a.process.stdout.chunks++
 	return a.emit(Text{kind, block.Text})
 }
 
@@ -134,6 +135,7 @@ func (a *Agent) toolUpdated(params jsontext.Value) error {
 // extension reads the little that we use of xAI's own notifications. They are
 // undocumented, so one that does not fit is ignored.
 func (a *Agent) extension(frame acp.Frame) error {
+	a.process.stdout.chunks = 0 // whatever this is, it should not wait behind text
 	if frame.Method != "_x.ai/mcp_initialized" && frame.Method != "_x.ai/session_notification" {
 		return nil
 	}

@@ -17,10 +17,11 @@ const writeWait = 10 * time.Second
 
 // A Process is a running CLI with all its descendants.
 type Process struct {
-	stdin, stdout *os.File
-	pid           int
-	done          chan struct{}
-	err           error // how it exited; set before done closes
+	stdin  *os.File
+	stdout *output
+	pid    int
+	done   chan struct{}
+	err    error // how it exited; set before done closes
 }
 
 type launch struct {
@@ -53,7 +54,7 @@ func spawn(cmd *exec.Cmd, withStderr bool) (*Process, error) {
 	ourOut, theirOut, errOut := os.Pipe()
 	defer theirIn.Close()
 	defer theirOut.Close()
-	p.stdin, p.stdout = ourIn, ourOut
+	p.stdin, p.stdout = ourIn, &output{file: ourOut}
 	cmd.Stdin, cmd.Stdout = theirIn, theirOut
 	if withStderr {
 		cmd.Stderr = theirOut
@@ -90,8 +91,7 @@ func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {
 	started <- err
 	p.err = cmd.Wait()
 	p.signal()
-	// A descendant that left the group could hold the pipe open for ever.
-	_ = p.stdout.SetReadDeadline(time.Now().Add(time.Second))
+	p.stdout.drain()
 	if dismiss != nil {
 		dismiss()
 	}
@@ -149,5 +149,5 @@ func (p *Process) Kill() {
 
 func (p *Process) closePipes() {
 	_ = p.stdin.Close()
-	_ = p.stdout.Close()
+	p.stdout.close()
 }

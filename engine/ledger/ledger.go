@@ -4,8 +4,6 @@
 package ledger
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"gateway/engine/private"
 	"gateway/engine/turn"
 )
 
@@ -76,14 +75,6 @@ func (l *Ledger) write(e dated) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(l.dir, 0o700); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(filepath.Join(l.dir, e.day+extension), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
 	// The newline goes first, so that a line torn by a crash cannot spoil the next.
-	_, err = f.Write(append([]byte("\n"), line...))
-	return errors.Join(err, f.Close())
+	return private.Append(filepath.Join(l.dir, e.day+extension), append([]byte("\n"), line...))
 }

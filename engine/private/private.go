@@ -60,6 +60,23 @@ func WriteFile(path string, data []byte) error {
 // maxLinks ends the walk along links that lead in a circle.
 const maxLinks = 40
 
+// Append adds to a file, and makes it and its folder if need be. It runs on
+// every tool step, so it skips the five system calls with which os.OpenFile
+// finds out that a file cannot be polled.
+func Append(path string, data []byte) error {
+	const flags = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CREAT | syscall.O_CLOEXEC
+	fd, err := syscall.Open(path, flags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		fd, err = syscall.Open(path, flags, 0o600)
+	}
+	if err != nil {
+		return &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	f := os.NewFile(uintptr(fd), path)
+	_, err = f.Write(data)
+	return errors.Join(err, f.Close())
+}
+
 // linkTarget follows links even to a file that does not exist yet.
 func linkTarget(path string) string {
 	for range maxLinks {

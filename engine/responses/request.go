@@ -58,16 +58,30 @@ type requestBody struct {
 // Parse scans body once. History items and tools are only marked out and
 // hashed, so the result points into body until it is no longer used.
 func Parse(header http.Header, body []byte) (*Request, error) {
-	wire := requestBody{Input: input{body: body}}
-	if err := decode(body, &wire, ""); err != nil {
-		return nil, err
+	req, _, err := parse(header, body, nil)
+	return req, err
+}
+
+// parse passes over the known items, and returns where all the items lie.
+func parse(header http.Header, body []byte, known []span) (*Request, []span, error) {
+	wire := requestBody{Input: input{gap: gap{known}}}
+	if err := decode(wire.Input.gap.cut(body), &wire, ""); err != nil {
+		return nil, nil, err
 	}
+	req, err := wire.request(body)
+	if err == nil {
+		err = req.identify(header)
+	}
+	return req, wire.Input.items, err
+}
+
+func (wire *requestBody) request(body []byte) (*Request, error) {
 	switch {
 	case wire.Model == "":
 		return nil, invalid("model is missing")
 	case len(wire.Model) > maxName:
 		return nil, invalid("model is longer than %d bytes", maxName)
-	case len(wire.Input.history) == 0:
+	case len(wire.Input.items) == 0 && wire.Input.text == nil:
 		return nil, invalid("input is missing or empty")
 	case wire.Previous != "":
 		return nil, invalid("previous_response_id is not supported; send the whole history with a thread-id header")
@@ -75,17 +89,22 @@ func Parse(header http.Header, body []byte) (*Request, error) {
 	r := &Request{Stream: wire.Stream, DryRun: wire.Generate != nil && !*wire.Generate}
 	r.Request = turn.Request{
 		Model: wire.Model, Effort: wire.Reasoning.Effort, Instructions: wire.Instructions,
-		History: wire.Input.history, Choice: wire.ToolChoice.Choice,
+		History: wire.Input.history(body), Choice: wire.ToolChoice.Choice,
 	}
 	r.Choice.Single = wire.Parallel != nil && !*wire.Parallel
 	if wire.Tools.end > 0 {
-		r.Tools = turn.Defer(body[wire.Tools.start:wire.Tools.end], 0, decodeTools)
+		at := wire.Input.gap.restore(nil, wire.Tools)[0]
+		r.Tools = turn.Defer(body[at.start:at.end], 0, decodeTools)
 	}
 	var err error
-	if r.Schema, err = wire.Text.Format.schema(); err != nil {
-		return nil, err
-	}
-	return r, r.identify(header)
+	r.Schema, err = wire.Text.Format.schema()
+	return r, err
+}
+
+// conversationOf puts the thread id first, because sub-agents share their
+// parent's session id.
+func conversationOf(header http.Header) string {
+	return cmp.Or(header.Get("thread-id"), header.Get("session-id"))
 }
 
 // identify reads who is asking, and why, from Codex's headers.
@@ -100,8 +119,7 @@ func (r *Request) identify(header http.Header) error {
 	if text := header.Get(name); text != "" && decode([]byte(text), &meta, name) != nil {
 		return invalid("the %s header is not the JSON object that Codex sends", name)
 	}
-	// Sub-agents share their parent's session id, so the thread id comes first.
-	r.Conversation = cmp.Or(header.Get("thread-id"), header.Get("session-id"))
+	r.Conversation = conversationOf(header)
 	r.Parent = cmp.Or(meta.ForkedFrom, meta.Parent, header.Get("x-codex-parent-thread-id"))
 	switch {
 	case meta.Source == "thread_title":
@@ -120,30 +138,42 @@ func (r *Request) identify(header http.Header) error {
 
 // input splits the history without decoding it.
 type input struct {
-	body    []byte
-	history turn.History
+	gap   gap
+	items []span
+	text  *string // in place of items
+}
+
+func (in *input) history(body []byte) turn.History {
+	if in.text != nil {
+		return turn.HistoryOf(turn.Message(turn.User, *in.text))
+	}
+	history := make(turn.History, len(in.items))
+	for i, at := range in.items {
+		history[i] = turn.Defer(body[at.start:at.end], i, decodeItem)
+	}
+	return history
 }
 
 func (*input) Shape() string { return "a string or a list of items" }
 
 func (in *input) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	in.history = nil
+	in.items, in.text = make([]span, 0, len(in.gap.items)+16), nil
 	if d.PeekKind() == '"' {
 		text, err := d.ReadToken()
 		if err == nil {
-			in.history = turn.HistoryOf(turn.Message(turn.User, text.String()))
+			in.text = new(text.String())
 		}
 		return err
 	}
-	return each(d, func(i int) error {
-		if i == MaxItems {
+	return each(d, func(int) error {
+		if len(in.items) == MaxItems {
 			return turn.Failf(turn.TooLarge, "The request has more than %d input items, so start a new conversation.", MaxItems)
 		}
 		var item span
 		if err := item.UnmarshalJSONFrom(d); err != nil {
 			return err
 		}
-		in.history = append(in.history, turn.Defer(in.body[item.start:item.end], i, decodeItem))
+		in.items = in.gap.restore(in.items, item)
 		return nil
 	})
 }

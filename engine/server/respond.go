@@ -25,7 +25,7 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
 		refuseUnread(w, r, err)
 		return
 	}
-	req, err := responses.Parse(r.Header, body.data)
+	req, err := s.parser.Parse(r.Header, body.data)
 	if err != nil {
 		body.release()
 		writeFailure(w, err)

@@ -32,6 +32,7 @@ type Server struct {
 	backend Backend
 	token   string
 	address string
+	parser  responses.Parser
 	bodies  *bodyPool
 	http    *http.Server
 	served  chan struct{}

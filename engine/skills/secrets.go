@@ -8,7 +8,7 @@ import (
 
 var (
 	// Quotes, a URL's "@" and the like all fall outside this.
-	plainCommand = regexp.MustCompile(`^[A-Za-z0-9 _./:=+,-]{1,120}$`)
+	plainCommand = regexp.MustCompile(`^[A-Za-z0-9 _./:=+,-]+$`)
 	secretWord   = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|bearer|cred|cookie|login|sudo|\bpin\b|://`)
 	// Most programs take a user or a password after these flags. Build tools do not.
 	secretFlag = regexp.MustCompile(`(?i) -[pua]`)
@@ -25,7 +25,7 @@ var (
 // forgetting.
 func fitToKeep(words []string) bool {
 	command := strings.Join(words, " ")
-	return plainCommand.MatchString(command) && !secretWord.MatchString(command) &&
+	return len(command) <= 120 && plainCommand.MatchString(command) && !secretWord.MatchString(command) &&
 		(!secretFlag.MatchString(command) || buildTool.MatchString(command)) &&
 		!slices.ContainsFunc(words, looksSecret)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"gateway/engine/private"
 	"gateway/engine/turn"
 )
 
@@ -100,8 +101,5 @@ func (l *Log) Record(e Event) {
 			return
 		}
 	}
-	if f, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = f.Write(append(line, '\n'))
-		_ = f.Close()
-	}
+	_ = private.Append(l.path, append(line, '\n'))
 }

@@ -3,6 +3,7 @@ package toolhost
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -77,7 +78,9 @@ func Blocks(parts []turn.Part) []Block {
 
 // The CLI cuts a PDF data URI out of any text, and one for an image once it is
 // about 1 KB long, even when that runs over several lines.
-var liftedURI = regexp.MustCompile(`(?i)(data:)(application/pdf[^\s,]*;base64,|image/[^\s,]+;base64,(?:[A-Za-z0-9+/]\s*){1000})`)
+var liftedURI = sync.OnceValue(func() *regexp.Regexp { // slow to compile, and seldom needed
+	return regexp.MustCompile(`(?i)(data:)(application/pdf[^\s,]*;base64,|image/[^\s,]+;base64,(?:[A-Za-z0-9+/]\s*){1000})`)
+})
 
 // KeepDataURIs puts a zero-width space in each data URI that the CLI would
 // otherwise remove from text.
@@ -85,5 +88,5 @@ func KeepDataURIs(text string) string {
 	if !strings.Contains(text, "64,") || !strings.Contains(strings.ToLower(text), ";base64,") {
 		return text
 	}
-	return liftedURI.ReplaceAllString(text, "${1}\u200b${2}")
+	return liftedURI().ReplaceAllString(text, "${1}\u200b${2}")
 }
