@@ -156,6 +156,10 @@ func TestACLIThatMisbehavesAfterThePromptEndsTheConversation(t *testing.T) {
 			update(`"sessionUpdate":"tool_call","toolCallId":"1","title":"read_file"`),
 			update(`"sessionUpdate":"tool_call_update","toolCallId":"1","status":"failed","content":["no such file"]`), groktest.Hang(),
 		},
+		"a native tool that ran though it was denied": {
+			groktest.Print(`{"jsonrpc":"2.0","id":"p","method":"session/request_permission","params":{"toolCall":{"toolCallId":"1","title":"write"}}}`),
+			update(`"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed"`), groktest.Hang(),
+		},
 		"a native tool never heard of again": {update(`"sessionUpdate":"tool_call","toolCallId":"1","title":"write"`)},
 	} {
 		t.Run(name, func(t *testing.T) {

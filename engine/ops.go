@@ -81,17 +81,20 @@ func (e *Engine) edit(change func(path string) error) error {
 }
 
 func (e *Engine) endSession(_ context.Context, id string) (none, error) {
-	if !slices.ContainsFunc(e.allProviders(), func(p *provider) bool { return p.live.End(id) }) {
-		return none{}, fmt.Errorf("there is no live session %q; `gateway status` lists them", id)
+	for _, p := range e.allProviders() {
+		if ended, err := p.live.End(id); ended > 0 {
+			return none{}, err
+		}
 	}
-	return none{}, nil
+	return none{}, fmt.Errorf("there is no live session %q; `gateway status` lists them", id)
 }
 
 func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
 	providers, err := e.chosen(id)
 	count := 0
 	for _, p := range providers {
-		count += p.live.EndIdle()
+		ended, failure := p.live.EndIdle()
+		count, err = count+ended, errors.Join(err, failure)
 	}
 	return count, err
 }

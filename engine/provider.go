@@ -22,6 +22,9 @@ const (
 	// settleWait keeps the first reading of the account, which starts a CLI,
 	// from competing with the gateway's own start.
 	settleWait = 50 * time.Millisecond
+	// silenceLimit is well past the wait after which the CLI itself gives up on
+	// a silent model, so it is reached only when the CLI has frozen.
+	silenceLimit = 20 * time.Minute
 	// sweepEvery is how often retention is applied in a gateway that keeps running.
 	sweepEvery = time.Hour
 )
@@ -84,7 +87,7 @@ func (p *provider) configure(settings config.Provider, savings config.Savings) {
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
 	}
-	p.live.Configure(p.cli(), live.Settings{Rules: rules, Max: sessions.Max, Park: sessions.Park(), ToolWait: sessions.ToolWait()})
+	p.live.Configure(p.cli(), live.Settings{Rules: rules, Max: sessions.Max, Park: sessions.Park(), ToolWait: sessions.ToolWait(), Silence: silenceLimit})
 }
 
 func (p *provider) settings() (config.Provider, config.Savings) {

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -156,7 +157,8 @@ func TestABadStoreStopsNewConversationsOnly(t *testing.T) {
 	w.equal("the count", w.status().EndedRecords, "<nil>")
 	w.equal("the CLIs started", len(groktest.Starts(w.home)), 1)
 
-	ask(w, control.EndIdle, "") // whose record cannot be written yet
+	_, err := control.EndIdle.Call(w.Context(), w.hub, "")
+	w.equal("ending says that its record must wait", strings.Contains(fmt.Sprint(err), "written later"), true)
 	aside, _ := os.ReadFile(ask(w, control.ClearRecords, "").MovedAside[0])
 	w.equal("the file moved aside", string(aside), "{broken")
 	w.say(w.chat(), user("hi"))

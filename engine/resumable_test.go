@@ -130,13 +130,15 @@ func TestAnEditIsRewound(t *testing.T) {
 		pause()
 		w.backend.Next(echo)
 		call := w.say(chat, user("FIRST")).Calls()[0]
+		w.backend.Next(groktest.Thought("hm"), echo)
+		call = w.say(chat, result(call, "EARLY")).Calls()[0]
 		keep := len(chat.History) + 1
 		w.backend.Next(echo)
 		w.say(chat, result(call, "RESULT"), user("MISTAKE-2")) // which shares a prompt with the result
 		chat.History = chat.History[:keep]
 		pause()
 		w.say(chat, user("SECOND"))
-		w.heard("/project", "FIRST", "RESULT", "SECOND")
+		w.heard("/project", "FIRST", "EARLY", "<earlier_call", "RESULT", "SECOND") // one step is quoted, and no more
 		w.neverHeard("MISTAKE")
 		w.equal("the seeds", w.seeds(), 1)
 
@@ -162,6 +164,7 @@ func TestAForkCopiesTheSessionAndGoesItsOwnWay(t *testing.T) {
 		w.say(agent, user("TASK"))
 		w.heard("FIRST", "ANSWER", "gateway__extra\n")
 		w.heard("SECOND", "TASK")
+		w.neverHeard("<earlier_")
 
 		w.say(parent, result(call, "RESULT"))
 		w.neverHeard("EARLY", "TASK")
@@ -212,6 +215,40 @@ func TestSetupChangesAreMadeInPlace(t *testing.T) {
 	})
 }
 
+func TestAMessageAfterEscapeIsAnsweredByTheModelThatItNames(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat := w.chat()
+		w.backend.Next(echo)
+		call := w.say(chat, user("FIRST")).Calls()[0]
+		chat.Model = "grok/grok-4.7-fast"
+		w.say(chat, result(call, "ABORTED"), user("SECOND"))
+		w.heard("FIRST", "ABORTED", "SECOND")
+		w.equal("the model", w.backend.Last().Model, "grok-4.7-fast")
+	})
+}
+
+func TestWordsThatArriveWithTheTwelfthEqualCallAreAnswered(t *testing.T) {
+	for name, change := range map[string]func(*groktest.Chat){"a steer": func(*groktest.Chat) {}, "a compaction": compaction} {
+		t.Run(name, func(t *testing.T) {
+			onBoth(t, resumable, func(_ *testing.T, w *world) {
+				chat, tail := w.chat(), user("go")
+				for range 12 {
+					w.backend.Next(echo)
+					tail = result(w.say(chat, tail).Calls()[0], "no change")
+				}
+				w.equal("the answer", w.say(chat.With(change), tail, user("WORDS")).Text(), "ok")
+				w.heard("WORDS")
+			})
+		})
+	}
+}
+
+func TestAReviewMayOpenAConversation(t *testing.T) {
+	w := onFake(t, resumable)
+	w.say(w.chat(), user("<user_action>review</user_action>"), groktest.Message("assistant", "FINDINGS"), user("FIX"))
+	w.heard("FINDINGS", "FIX")
+}
+
 func TestAChangeOfModelFamilyCostsNoModelCall(t *testing.T) {
 	s := resumable
 	s.before = func(w *world) {
@@ -225,6 +262,16 @@ func TestAChangeOfModelFamilyCostsNoModelCall(t *testing.T) {
 	w.say(chat, user("SECOND"))
 	w.heard("Be brief.", "FIRST", "ANSWER", "SECOND")
 	w.modelCalls(2)
+
+	// A switch that was abandoned leaves the CLI on one model and our state on the other.
+	ask(w, control.EndIdle, "")
+	saved, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
+	state, _ := os.ReadFile(saved[0])
+	w.must(os.WriteFile(saved[0], []byte(strings.Replace(string(state), chat.Model, groktest.Model, 1)), 0o600))
+	chat.Model = groktest.Model
+	w.say(chat, user("THIRD"))
+	w.heard("Be brief.", "FIRST", "ANSWER", "SECOND", "THIRD")
+	w.modelCalls(3)
 	config, _ := os.ReadFile(filepath.Join(w.home, "config.toml"))
 	w.equal("a family is left in the settings", strings.Contains(string(config), "model_family"), false)
 }
@@ -270,6 +317,8 @@ func TestAFullContextIsCompactedByRewindingAsFarAsItMust(t *testing.T) {
 		w.say(chat, user("FIRST"))
 		w.backend.Next(echo)
 		call := w.say(chat, user("SECOND")).Calls()[0]
+		w.backend.Next(echo)
+		call = w.say(chat, result(call, "SMALL")).Calls()[0]
 		w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
 			if strings.Contains(r.Text(), "HUGE") {
 				return steps(groktest.Overflow())
@@ -278,8 +327,15 @@ func TestAFullContextIsCompactedByRewindingAsFarAsItMust(t *testing.T) {
 		})
 		w.fails(400, "context_length_exceeded", chat, result(call, "HUGE"))
 		pause()
-		w.equal("the summary", w.say(chat.With(compaction), result(call, "HUGE"), user("SUMMARISE")).Text(), "SUMMARY")
-		w.heard("FIRST", "SUMMARISE")
+		tail := []groktest.Item{result(call, "HUGE"), user("SUMMARISE")}
+		w.backend.Next(groktest.Overflow())
+		w.backend.Next(groktest.Reject(500, "no"))
+		w.fails(502, "temporary_failure", chat.With(compaction), tail...)
+		for range 2 { // the second time as if the stream had dropped
+			w.equal("the summary", w.say(chat.With(compaction), tail...).Text(), "SUMMARY")
+			w.heard("FIRST", "SECOND", "SMALL", "did not fit", "SUMMARISE")
+			w.neverHeard("<earlier_call")
+		}
 		chat.History = chat.History[:2]
 		w.say(chat, user("SUMMARY"))
 	})
@@ -376,6 +432,10 @@ func TestClearingRecordsKeepsAConversationAndForgettingDoesNot(t *testing.T) {
 		w.refused("parked", forgotten, user("more"))
 
 		w.gateway.Close()
+		all, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
+		for _, path := range all { // too old to believe
+			w.must(os.Chtimes(path, time.Time{}, time.Now().AddDate(-1, 0, 0)))
+		}
 		w.must(os.Chtimes(saved[0], time.Time{}, time.Now().Add(-7*24*time.Hour-time.Minute)))
 		w.start()
 		w.await("the stale one swept", func(p control.Provider) bool { return len(p.Parked) == 1 && len(w.filesHolding("STALE")) == 0 })

@@ -3,6 +3,7 @@ package config
 
 import (
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/adrg/xdg"
@@ -11,7 +12,16 @@ import (
 const appFolder = "grok-gateway"
 
 // DefaultPath is where the settings live unless --config says otherwise.
-func DefaultPath() string { return filepath.Join(xdg.ConfigHome, appFolder, "config.json") }
+func DefaultPath() string { return filepath.Join(ourFolderIn(xdg.ConfigHome), "config.json") }
+
+// ourFolderIn passes over the XDG variables on macOS. A shell may export them
+// and Finder does not, and the app and the commands must find the same files.
+func ourFolderIn(base string) string {
+	if runtime.GOOS == "darwin" {
+		base = filepath.Join(xdg.Home, "Library", "Application Support")
+	}
+	return filepath.Join(base, appFolder)
+}
 
 // Config is the whole settings file, with defaults filled in and every path
 // absolute.
@@ -107,7 +117,7 @@ func defaultProvider() Provider {
 func defaults() *Config {
 	return &Config{
 		Listen:         "127.0.0.1:47650",
-		StateDirectory: filepath.Join(xdg.StateHome, appFolder),
+		StateDirectory: ourFolderIn(xdg.StateHome),
 		Providers:      []Provider{defaultProvider()},
 		Savings:        Savings{LoopGuard: true},
 	}

@@ -116,12 +116,17 @@ func hasStrayResult(items []turn.Item) bool {
 	return len(open) > 0
 }
 
-// hasHistory reports whether items hold more than messages. The findings that
-// Codex adds after /review do not count when reviews is set.
+// isReview recognises the findings that Codex adds after /review, which come
+// from another conversation.
+func isReview(previous, it turn.Item) bool {
+	return it.Kind == turn.Assistant && previous.Kind == turn.User && strings.HasPrefix(previous.Text(), "<user_action>")
+}
+
+// hasHistory reports whether items hold more than messages and, if reviews is
+// set, the findings of those.
 func hasHistory(items []turn.Item, reviews bool) bool {
 	for i, it := range items {
-		isReview := reviews && it.Kind == turn.Assistant && i > 0 && strings.HasPrefix(items[i-1].Text(), "<user_action>")
-		if !it.Kind.IsMessage() && !isReview {
+		if !it.Kind.IsMessage() && (!reviews || i == 0 || !isReview(items[i-1], it)) {
 			return true
 		}
 	}

@@ -6,13 +6,13 @@ import (
 	"gateway/engine/turn"
 )
 
-// plan works out what a move must tell the model when keep prompts stand, and
-// the state that it leads to.
-func (p *planner) plan(move Move, keep int) (*Plan, error) {
-	keep = min(keep, p.state.Prompts)
-	plan := &Plan{Move: move, Next: State{
+// plan works out what a move must tell the model when its history is kept up
+// to a point, and the state that it leads to.
+func (p *planner) plan(move Move, keep point) (*Plan, error) {
+	keep = keep.earlier(p.limit)
+	plan := &Plan{Move: move, Cut: p.state.cutAt(keep), Next: State{
 		Setup: p.state.Setup, raw: p.state.raw, warm: true,
-		Phase: Unfinished, Prompts: keep, Schema: digestSchema(p.req.Schema),
+		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(p.state.Steps[:keep.steps]), Schema: digestSchema(p.req.Schema),
 		Marks: p.matched, Tools: slices.Clone(p.state.Tools),
 	}}
 	for _, it := range p.tail {
@@ -31,14 +31,14 @@ func (p *planner) plan(move Move, keep int) (*Plan, error) {
 	return plan, p.adoptSetup(plan)
 }
 
-// tell lists the items that no standing prompt holds.
+// tell lists the items that the standing history does not hold.
 func (p *planner) tell(plan *Plan) error {
 	for i := range plan.Next.Marks {
 		mark := &plan.Next.Marks[i]
-		if mark.Prompt != owed && mark.Prompt < plan.Next.Prompts {
+		if plan.Next.end().holds(*mark) {
 			continue
 		}
-		mark.Prompt = owed
+		mark.Prompt, mark.Step = owed, 0
 		it, err := p.history[i].Get()
 		if err != nil {
 			return err
@@ -67,13 +67,14 @@ func (p *planner) toolOf(callID string, at int) turn.ToolName {
 func (p *planner) adoptSetup(plan *Plan) error {
 	was, next := p.state.Setup, &plan.Next
 	summarising := p.req.Purpose == turn.Compaction
+	cold := !p.state.warm || plan.Cut != nil // a step can be cut only on disk
 	rest := p.setup
 	rest.Tools = was.Tools
-	if summarising && p.state.warm && rest == was {
+	if summarising && !cold && rest == was {
 		return nil // a compaction offers no tools, and that is no change
 	}
 	next.Setup, next.raw = p.setup, p.raw
-	plan.Launch = plan.Move == Seed || !p.state.warm || p.setup != was
+	plan.Launch = plan.Move == Seed || cold || p.setup != was
 	plan.Reinstruct = plan.Move == Seed || p.setup.Model != was.Model || p.setup.Instructions != was.Instructions
 
 	known := slices.DeleteFunc(next.Tools, func(m Mark) bool { return m.Prompt == owed || m.Prompt >= next.Prompts })

@@ -28,6 +28,8 @@ type Plan struct {
 	// Launch is set when the move needs a new CLI process, and Reinstruct
 	// when that process needs a new system prompt.
 	Launch, Reinstruct bool
+	// Cut is set when the last standing prompt must be cut short at a step.
+	Cut *Step
 	// Tell is what the model has yet to see, in order.
 	Tell []Told
 	// Announce names the tools that the model has yet to hear of.
@@ -83,17 +85,12 @@ func Fork(parent *State, running bool, req *turn.Request) (*Plan, error) {
 	copied := *parent
 	copied.warm = false
 	copied.Released()
-	if running {
-		// The copy may catch steps that the parent takes meanwhile, so the turn
-		// in progress is left out of it.
-		for _, m := range parent.Marks {
-			if m.Kind == turn.User && m.Prompt != owed {
-				copied.Prompts = m.Prompt
-			}
-		}
+	limit := parent.end()
+	if running && len(parent.Steps) > 0 { // the copy may catch whatever follows its latest step
+		limit = parent.beforeStep(len(parent.Steps))
 	}
-	plan, err := decide(forking, &copied, req)
-	if err != nil && turn.AsFailure(err, turn.InvalidRequest).Code == turn.Refused {
+	plan, err := (&planner{rules: forking, state: &copied, req: req, limit: limit}).decide()
+	if err == nil && plan.Cut != nil && plan.Cut.Call == "" || err != nil && turn.AsFailure(err, turn.InvalidRequest).Code == turn.Refused {
 		return nil, turn.Refuse(turn.SessionMissing)
 	}
 	return plan, err
@@ -104,6 +101,7 @@ type planner struct {
 	rules   Rules
 	state   *State
 	req     *turn.Request
+	limit   point // nothing after it is kept
 	setup   Setup
 	raw     rawSetup
 	history turn.History // the request's, after its instructions
@@ -111,7 +109,11 @@ type planner struct {
 }
 
 func decide(rules Rules, state *State, req *turn.Request) (*Plan, error) {
-	p := &planner{rules: rules, state: state, req: req}
+	return (&planner{rules: rules, state: state, req: req, limit: state.end()}).decide()
+}
+
+func (p *planner) decide() (*Plan, error) {
+	state, req := p.state, p.req
 	var err error
 	if p.setup, p.raw, err = state.setupOf(req); err != nil {
 		return nil, err
@@ -130,7 +132,7 @@ func decide(rules Rules, state *State, req *turn.Request) (*Plan, error) {
 			return nil, turn.Refuse(turn.SessionMissing)
 		}
 	}
-	if rules == Strict && p.setup != state.Setup {
+	if p.rules == Strict && p.setup != state.Setup {
 		return nil, turn.Refuse(turn.FingerprintChanged)
 	}
 	if p.alignment, err = align(state.Marks, p.history, p.optional()); err != nil {
@@ -142,11 +144,15 @@ func decide(rules Rules, state *State, req *turn.Request) (*Plan, error) {
 	return p.extend()
 }
 
+// standalone reports whether the history holds nothing that a model has seen.
 func (p *planner) standalone() (bool, error) {
+	var previous turn.Item
 	for i := range p.history {
-		if it, err := p.history[i].Get(); err != nil || !it.Kind.IsMessage() {
+		it, err := p.history[i].Get()
+		if err != nil || !it.Kind.IsMessage() && (p.rules == Strict || !isReview(previous, it)) {
 			return false, err
 		}
+		previous = it
 	}
 	return true, nil
 }
@@ -161,7 +167,7 @@ func (p *planner) optional() func(int) bool {
 	}
 	return func(i int) bool {
 		switch m := marks[i]; {
-		case m.Kind == turn.Reasoning || m.Prompt == owed:
+		case m.Kind == turn.Reasoning || m.Prompt == owed || m.Prompt == standing:
 			return true
 		case p.rules == forking && m.Kind != turn.User:
 			return true
@@ -173,19 +179,19 @@ func (p *planner) optional() func(int) bool {
 	}
 }
 
-// firstEdit finds the earliest prompt that holds something which the caller
-// has since taken back.
-func (p *planner) firstEdit() (prompt int, edited bool) {
+// firstEdit finds the latest point that holds nothing which the caller has since
+// taken back.
+func (p *planner) firstEdit() (keep point, edited bool) {
 	optional, offset := p.optional(), len(p.state.Marks)-len(p.missing)
-	prompt = p.state.Prompts
+	keep = p.limit
 	for i, m := range p.missing {
 		// A request for a summary stays only if it shares a prompt with real work.
-		ownPrompt := m.Aside && m.Prompt > p.lastMatched().Prompt
+		ownPrompt := m.Aside && m.Prompt > max(p.lastMatched().Prompt, owed)
 		if !optional(offset+i) || ownPrompt {
-			prompt, edited = min(prompt, m.Prompt), true
+			keep, edited = keep.earlier(p.state.before(m)), true
 		}
 	}
-	return prompt, edited
+	return keep, edited
 }
 
 func (p *planner) seed() (*Plan, error) {
@@ -196,18 +202,27 @@ func (p *planner) seed() (*Plan, error) {
 	if !hasUser(p.tail) {
 		return nil, turn.Failf(turn.InvalidRequest, "The request is not valid: input has no user message.")
 	}
-	return p.plan(Seed, 0)
+	return p.plan(Seed, point{})
 }
 
 // rewind drops what the user edited away. What follows the edit must be new
 // messages: anything else would be a history sent a second time.
-func (p *planner) rewind(keep int) (*Plan, error) {
+func (p *planner) rewind(keep point) (*Plan, error) {
 	endsInUser := hasUser(p.tail) || len(p.tail) == 0 && p.lastMatched().Kind == turn.User
-	if p.rules == Strict || hasHistory(p.tail, true) || !endsInUser {
+	switch {
+	case p.rules == Strict:
 		return nil, turn.Refuse(turn.PrefixDiverged)
+	case hasHistory(p.tail, true) || !endsInUser:
+		return nil, ErrNoWayBack
+	default:
+		return p.plan(Prompt, keep)
 	}
-	return p.plan(Prompt, keep)
 }
+
+// ErrNoWayBack refuses an edit that the session cannot be rewound to.
+var ErrNoWayBack = turn.Refuse(turn.PrefixDiverged).Saying(
+	"This conversation's past has changed in a way that Grok's session cannot follow, as when an edit reaches back " +
+		"before a compaction or a text-only model takes over from one with images, so start a new conversation.")
 
 // extend plans a request that keeps the whole history and may add to it.
 func (p *planner) extend() (*Plan, error) {
@@ -216,13 +231,20 @@ func (p *planner) extend() (*Plan, error) {
 		return nil, turn.Refuse(reason)
 	case len(p.tail) == 0:
 		return p.repeat()
-	case holding && digestSchema(p.req.Schema) == p.state.Schema:
-		return p.plan(Deliver, p.state.Prompts)
+	case holding && digestSchema(p.req.Schema) == p.state.Schema && !p.asksAnotherModel():
+		return p.plan(Deliver, p.limit)
 	case holding && p.rules == Strict: // a schema is fixed for the length of a prompt
 		return nil, turn.Refuse(turn.FingerprintChanged)
 	default:
-		return p.plan(Prompt, p.state.Prompts)
+		return p.plan(Prompt, p.limit)
 	}
+}
+
+// asksAnotherModel reports whether a new message comes with a new model or
+// effort. It must not be answered by the old one, as the rest of a turn may be.
+func (p *planner) asksAnotherModel() bool {
+	was := p.state.Setup
+	return hasUser(p.tail) && p.req.Purpose != turn.Compaction && (p.setup.Model != was.Model || p.setup.Effort != was.Effort)
 }
 
 // checkTail returns the reason to refuse what the request adds, if there is one.
@@ -275,14 +297,14 @@ func (p *planner) strictlyContinues(rest []turn.Item) bool {
 func (p *planner) repeat() (*Plan, error) {
 	last := p.lastMatched()
 	switch {
-	case p.rules != Strict && last.Kind.IsMessage() && last.Prompt != owed && p.onlyMessagesUnder(last.Prompt):
-		return p.plan(Prompt, last.Prompt) // ask again, as if for the first time
+	case p.rules != Strict && last.Kind.IsMessage() && last.Prompt >= 0 && p.onlyMessagesUnder(last.Prompt):
+		return p.plan(Prompt, p.state.beforePrompt(last.Prompt)) // ask again, as if for the first time
 	case p.state.Phase == Holding:
-		return p.plan(Deliver, p.state.Prompts)
+		return p.plan(Deliver, p.limit)
 	case p.state.Phase != Unfinished && len(p.missing) == 0:
 		return &Plan{Move: Acknowledge, Next: *p.state}, nil
 	default:
-		return p.plan(Prompt, p.state.Prompts)
+		return p.plan(Prompt, p.limit)
 	}
 }
 

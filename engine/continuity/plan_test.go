@@ -68,7 +68,7 @@ func played(t interface{ Fatalf(string, ...any) }, script string) (*State, strin
 		}
 		state, history = &plan.Next, history+steps[i+1]+" "
 		state.Answered(index)
-		state.Replied(items(steps[i+1]), phase)
+		state.Replied(items(steps[i+1]), phase, "id")
 	}
 	return state, history
 }
@@ -112,7 +112,7 @@ func TestTheContinuationTable(t *testing.T) {
 		{"lost calls", "U1|C1|O1|C2", "U1 C1 O1", "prefix_diverged", "deliver 1"},
 		{"half of a batch lost", "U1|C1 C2", "U1 C1 O1", "prefix_diverged", "deliver 1 O1"},
 		{"an edit", "U1|A1|U2 U3|A2", "U1 A1 U2 U4", "prefix_diverged", "prompt 1 U2 U4"},
-		{"an edit of a steer", "U1|A1|U2|C1|O1 U3|A2", "U1 A1 U2 C1 O1 U4", "prefix_diverged", "prompt 1 U2 C1 O1 U4"},
+		{"an edit of a steer", "U1|C1|O1|C2|O2 U2|C3|O3|A1", "U1 C1 O1 C2 O2 U3", "prefix_diverged", "prompt 1 C2 O2 U3"},
 		{"an edit that keeps later replies", "U1|A1|U2|A2", "U9 A1 U2 A2 U3", "prefix_diverged", same},
 		{"an edited reply", "U1|A1", "U1 A9 U2", "prefix_diverged", same},
 		{"an old step again", "U1|C1|O1|C2|O2|A1", "U1 C1 O1", "prefix_diverged", same},

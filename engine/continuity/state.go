@@ -22,6 +22,8 @@ type State struct {
 	Pending []string `json:"pending,omitempty"`
 	// Prompts is how many prompts stand in the CLI's history.
 	Prompts int `json:"prompts"`
+	// Steps are the batches of calls that stand in it.
+	Steps []Step `json:"steps"`
 	// Schema is the output schema of the latest prompt.
 	Schema Digest `json:"schema,omitzero"`
 
@@ -47,6 +49,8 @@ type Mark struct {
 	Digest Digest    `json:"digest"`
 	// Prompt is the index of the CLI prompt under which the model saw it.
 	Prompt int `json:"prompt"`
+	// Step is how many steps the model had made by then.
+	Step int `json:"step,omitzero"`
 	// Aside is set on a request for a summary, which the caller never keeps.
 	Aside bool `json:"aside,omitzero"`
 
@@ -57,7 +61,7 @@ type Mark struct {
 // Values of Mark.Prompt that are not indexes.
 const (
 	owed     = -1 // the model has not answered it yet, so it may not have seen it
-	standing = -2 // in the system prompt
+	standing = -2 // never to be told: it is in the system prompt, or was given up
 )
 
 // Started reports whether the CLI holds a session for the conversation.
@@ -70,7 +74,7 @@ func (s *State) Answered(prompt int) {
 	for _, marks := range [][]Mark{s.Marks, s.Tools} {
 		for i := range marks {
 			if marks[i].Prompt == owed {
-				marks[i].Prompt = prompt
+				marks[i].Prompt, marks[i].Step = prompt, len(s.Steps)
 			}
 		}
 	}
@@ -80,16 +84,23 @@ func (s *State) Answered(prompt int) {
 func (s *State) Arrived(marks []int) {
 	for _, i := range marks {
 		if i >= 0 && i < len(s.Marks) {
-			s.Marks[i].Prompt = s.Prompts - 1
+			s.Marks[i].Prompt, s.Marks[i].Step = s.Prompts-1, len(s.Steps)
 		}
 	}
 }
 
 // Replied records the items of a response and the phase that it ended in.
-func (s *State) Replied(items []turn.Item, phase Phase) {
+// If it ends in calls, cliCall is the CLI's id for one of them.
+func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 	s.Phase = phase
+	if slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Call == cliCall }) {
+		cliCall = "" // an id that recurs would find the wrong step
+	}
 	for i, it := range items {
-		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1}
+		if it.Kind == turn.Call && len(s.Pending) == 0 {
+			s.Steps = append(s.Steps, Step{Prompt: s.Prompts - 1, Call: cliCall})
+		}
+		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1, Step: len(s.Steps)}
 		if it.Kind == turn.Assistant && i > 0 && items[i-1].Kind == turn.Reasoning {
 			mark.joined = digestItem(turn.Message(turn.Assistant, items[i-1].Text()+it.Text()))
 		}
@@ -100,26 +111,17 @@ func (s *State) Replied(items []turn.Item, phase Phase) {
 	}
 }
 
+// Awaiting returns the state as it is before a process has taken on its setup.
+func (s *State) Awaiting(running Setup) State {
+	awaiting := *s
+	awaiting.Setup, awaiting.raw, awaiting.warm = running, rawSetup{}, false
+	return awaiting
+}
+
 // Released records that the CLI no longer holds the pending calls. Their
 // results can still be told to the model as text.
 func (s *State) Released() {
 	if s.Phase == Holding {
 		s.Phase = Unfinished
 	}
-}
-
-// Shed gives up the newest of the conversation to make room for a summary:
-// first what the model never took in, then one prompt at a time. It reports
-// false when nothing is left to give up.
-func (s *State) Shed() bool {
-	unseen := slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == owed && !m.Aside })
-	if !unseen {
-		if s.Prompts == 0 {
-			return false
-		}
-		s.Prompts--
-	}
-	gone := func(m Mark) bool { return m.Prompt == owed || m.Prompt >= s.Prompts }
-	s.Marks, s.Tools = slices.DeleteFunc(s.Marks, gone), slices.DeleteFunc(s.Tools, gone)
-	return true
 }

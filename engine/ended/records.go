@@ -13,8 +13,8 @@ import (
 const (
 	Retention  = 7 * 24 * time.Hour
 	MaxEntries = 20_000
-	// suspectAge is too old to believe: more likely the clock jumped.
-	suspectAge = 10 * Retention
+	// SuspectAge is too old to believe: more likely the clock jumped.
+	SuspectAge = 10 * Retention
 )
 
 const version = 1
@@ -81,7 +81,7 @@ func (r *records) tidy(now time.Time, running func(owner) bool) {
 		case age < 0:
 			r.put(key, e.Reason, e.Owner, now)
 		case e.Reason == Live: // it never expires
-		case age > suspectAge:
+		case age > SuspectAge:
 			r.put(key, e.Reason, "", now)
 		case age > Retention:
 			r.remove(key)

@@ -11,6 +11,7 @@ import (
 
 	"gateway/engine/acp"
 	"gateway/engine/toolhost"
+	"gateway/engine/turn"
 )
 
 // How long the CLI may take to start, and to answer a call that needs no model.
@@ -49,7 +50,8 @@ type Agent struct {
 
 // hello is the CLI's answer to initialize.
 type hello struct {
-	Capabilities struct {
+	ProtocolVersion int `json:"protocolVersion"`
+	Capabilities    struct {
 		Session struct {
 			Resume jsontext.Value `json:"resume"`
 		} `json:"sessionCapabilities"`
@@ -85,7 +87,11 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 		ProtocolVersion int      `json:"protocolVersion"`
 		Capabilities    struct{} `json:"clientCapabilities"`
 	}{ProtocolVersion: 1}
-	if err := a.conn.Call(ctx, "initialize", greeting, &a.hello); err != nil {
+	a.hello.ProtocolVersion = greeting.ProtocolVersion
+	if err = a.conn.Call(ctx, "initialize", greeting, &a.hello); a.hello.ProtocolVersion != greeting.ProtocolVersion {
+		err = turn.Failf(turn.CLIFailed, "This Grok CLI speaks another version of ACP, so install version %s.", TestedVersion)
+	}
+	if err != nil {
 		a.Close()
 		return nil, err
 	}

@@ -5,6 +5,8 @@ package grok
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -56,13 +58,28 @@ func (c CLI) Find() (string, error) {
 func searchPath() []string {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	home, _ := os.UserHomeDir()
-	for _, dir := range []string{".grok/bin", ".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin"} {
+	for _, dir := range []string{".grok/bin", ".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin", "Library/pnpm", ".local/share/pnpm"} {
 		dirs = append(dirs, filepath.Join(home, dir))
 	}
-	dirs = append(dirs, "/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin", "/bin")
-	nvm, _ := filepath.Glob(filepath.Join(home, ".nvm/versions/node/*/bin"))
-	slices.Reverse(nvm)
-	return slices.DeleteFunc(append(dirs, nvm...), func(dir string) bool { return !filepath.IsAbs(dir) })
+	dirs = append(dirs, "/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin", "/bin")
+	for _, pattern := range nodeManagers {
+		versions, _ := filepath.Glob(filepath.Join(home, pattern))
+		slices.SortFunc(versions, func(a, b string) int { return cmp.Compare(majorVersion(b), majorVersion(a)) })
+		dirs = append(dirs, versions...)
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+// nodeManagers keep one folder of npm's programs for each version of Node.
+var nodeManagers = []string{
+	".nvm/versions/node/*/bin", ".local/share/mise/installs/node/*/bin", ".asdf/installs/nodejs/*/bin",
+	".local/share/fnm/node-versions/*/installation/bin", "Library/Application Support/fnm/node-versions/*/installation/bin",
+}
+
+func majorVersion(bin string) (major int) {
+	folder := filepath.Base(strings.TrimSuffix(filepath.Dir(bin), "/installation"))
+	_, _ = fmt.Sscanf(strings.TrimPrefix(folder, "v"), "%d", &major) // an alias such as "latest" comes last
+	return major
 }
 
 func isProgram(path string) bool {

@@ -25,8 +25,8 @@ type ModelCall struct{ Usage turn.Usage }
 // ToolStarted is the model asking for a tool.
 type ToolStarted struct{ Search bool }
 
-// ToolEnded is the CLI finishing with a call, for better or worse.
-type ToolEnded struct{ CallID string }
+// ToolFailed is the CLI giving a call up.
+type ToolFailed struct{ CallID string }
 
 // PromptEnd is the last event of a prompt.
 type PromptEnd struct {
@@ -41,7 +41,7 @@ type PromptEnd struct {
 func (Text) event()        {}
 func (ModelCall) event()   {}
 func (ToolStarted) event() {}
-func (ToolEnded) event()   {}
+func (ToolFailed) event()   {}
 func (PromptEnd) event()   {}
 func (*Permission) event() {}
 
@@ -126,8 +126,8 @@ func (a *Agent) toolUpdated(params jsontext.Value) error {
 			return err
 		}
 	}
-	if call.Status == "completed" || call.Status == "failed" {
-		return a.emit(ToolEnded{call.ID})
+	if call.Status == "failed" {
+		return a.emit(ToolFailed{call.ID})
 	}
 	return nil
 }

@@ -77,7 +77,15 @@ func (h Home) failure(e *acp.Error, errorType string) *turn.Failure {
 	}
 }
 
-// Failure classifies the errors that `grok -p` lists in its result.
-func (h Home) Failure(errors []string) *turn.Failure {
-	return h.failure(&acp.Error{Message: strings.Join(errors, "\n")}, "")
+// Failure classifies the errors that `grok -p` lists in its result. For a
+// rate limit that is xAI's words alone, and only the log has the class.
+func (h Home) Failure(p *Process, errors []string) *turn.Failure {
+	var logged struct {
+		Type string `json:"error_type"`
+	}
+	e := &acp.Error{Message: strings.Join(errors, "\n")}
+	if h.logged(p, "turn.terminal_failure", &logged) && logged.Type == "rate_limited" {
+		e.Code = codeRateLimited
+	}
+	return h.failure(e, logged.Type)
 }

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/acp"
 	"gateway/engine/turn"
@@ -22,25 +25,35 @@ func (h Home) isPrinting(id string) bool {
 	return err == nil
 }
 
+// logged decodes the details of a process's latest log entry of some kind, and
+// reports whether there was one.
+func (h Home) logged(p *Process, kind string, details any) bool {
+	log, _ := os.ReadFile(filepath.Join(h.logDir(), "unified.jsonl"))
+	for _, line := range slices.Backward(bytes.Split(log, []byte("\n"))) {
+		var entry struct {
+			PID     int            `json:"pid"`
+			Kind    string         `json:"msg"`
+			Details jsontext.Value `json:"ctx"`
+		}
+		if p != nil && bytes.Contains(line, []byte(kind)) && acp.Decode(line, &entry) == nil && entry.PID == p.pid && entry.Kind == kind {
+			return acp.Decode(entry.Details, details) == nil
+		}
+	}
+	return false
+}
+
 // LastUsage looks a process's last model call up in the CLI's log. A one-shot
 // run that is stopped at its tool calls reports that call nowhere else. The
 // result is nil when the log does not say.
-func (w *Workspace) LastUsage(p *Process) (last *turn.Usage) {
-	log, _ := os.ReadFile(filepath.Join(w.cli.Home.logDir(), "unified.jsonl"))
-	for line := range bytes.Lines(log) {
-		var entry struct {
-			PID    int `json:"pid"`
-			Tokens struct {
-				Input     int64 `json:"prompt_tokens"`
-				Cached    int64 `json:"cached_prompt_tokens"`
-				Output    int64 `json:"completion_tokens"`
-				Reasoning int64 `json:"reasoning_tokens"`
-			} `json:"ctx"`
-		}
-		if bytes.Contains(line, []byte(`"shell.turn.inference_done"`)) && acp.Decode(line, &entry) == nil && entry.PID == p.pid {
-			t := entry.Tokens
-			last = new(totals{Input: t.Input, Cached: t.Cached, Output: t.Output, Reasoning: t.Reasoning}.usage())
-		}
+func (w *Workspace) LastUsage(p *Process) *turn.Usage {
+	var t struct {
+		Input     int64 `json:"prompt_tokens"`
+		Cached    int64 `json:"cached_prompt_tokens"`
+		Output    int64 `json:"completion_tokens"`
+		Reasoning int64 `json:"reasoning_tokens"`
 	}
-	return last
+	if !w.cli.Home.logged(p, "shell.turn.inference_done", &t) {
+		return nil
+	}
+	return new(totals{Input: t.Input, Cached: t.Cached, Output: t.Output, Reasoning: t.Reasoning}.usage())
 }

@@ -22,10 +22,9 @@ type Spec struct {
 	// Resume is the id of a session to reopen, or empty for a new one. With
 	// CopyFrom, it belongs to that workspace and a copy of it is opened.
 	Resume, CopyFrom string
-	// Standing, when set, is how many of Resume's prompts count. Any later one
-	// may be half written.
-	Standing *int
-	// Switching is set when Resume's model may be another than Model.
+	// Trim, when set, cuts that session's history first.
+	Trim *Trim
+	// Switching saves a second start when Resume is known to have another model.
 	Switching bool
 }
 
@@ -44,6 +43,17 @@ var (
 // Open starts a CLI with one session that is ready for a prompt. No model is
 // called. The error is ErrUnsupported, ErrNoTranscript or a *turn.Failure.
 func (w *Workspace) Open(ctx context.Context, spec Spec) (*Agent, error) {
+	a, err := w.open(ctx, spec)
+	if errors.Is(err, errMustSwitch) { // as after a switch that was abandoned half way
+		spec.Switching = true
+		return w.open(ctx, spec)
+	}
+	return a, err
+}
+
+var errMustSwitch = errors.New("the session has another model")
+
+func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 	ctx, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
 	if spec.Switching {
@@ -66,7 +76,7 @@ func (w *Workspace) Open(ctx context.Context, spec Spec) (*Agent, error) {
 	}
 	refusal, refused := errors.AsType[*acp.Error](err)
 	switch {
-	case errors.Is(err, ErrUnsupported), errors.Is(err, ErrNoTranscript):
+	case errors.Is(err, ErrUnsupported), errors.Is(err, ErrNoTranscript), errors.Is(err, errMustSwitch):
 		return nil, err
 	case errors.Is(err, ErrForeignTool):
 		return nil, errForeignTool
@@ -157,8 +167,8 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 			return session, err
 		}
 	}
-	if spec.Standing != nil {
-		if err := a.workspace.trim(a.session, *spec.Standing); err != nil {
+	if spec.Trim != nil {
+		if err := a.workspace.trim(a.session, *spec.Trim); err != nil {
 			return session, err
 		}
 	}
@@ -169,7 +179,7 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 		return session, orNoTranscript(err)
 	}
 	if session.model() != "" && session.model() != spec.Model {
-		if err := a.switchModel(ctx, spec.Model, session.Models); err != nil {
+		if err := a.switchModel(ctx, spec, session.Models); err != nil {
 			return session, err
 		}
 		params.Meta.System, session = spec.System, opened{} // the switch threw it away
@@ -207,14 +217,17 @@ func orNoTranscript(err error) error {
 	return err
 }
 
-func (a *Agent) switchModel(ctx context.Context, model string, offered modelState) error {
-	if !slices.ContainsFunc(offered.Available, func(m modelEntry) bool { return m.ID == model }) {
+func (a *Agent) switchModel(ctx context.Context, spec Spec, offered modelState) error {
+	switch {
+	case !slices.ContainsFunc(offered.Available, func(m modelEntry) bool { return m.ID == spec.Model }):
 		return turn.Fail(turn.UnknownModel)
+	case !spec.Switching:
+		return errMustSwitch
 	}
 	params := struct {
 		Session string `json:"sessionId"`
 		Model   string `json:"modelId"`
-	}{a.session, model}
+	}{a.session, spec.Model}
 	err := a.call(ctx, "session/set_model", params, nil)
 	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, ErrUnsupported) {
 		return errCannotSwitch

@@ -95,7 +95,8 @@ type toolWatch map[string]standing
 type standing uint8
 
 const (
-	harmless standing = iota + 1 // ours, or denied
+	harmless standing = iota + 1 // ours
+	denied                       // it asked, and will be told no
 	unknown                      // not ours, and perhaps not the CLI's either
 	native                       // one that the CLI is preparing to run
 )
@@ -113,6 +114,7 @@ func (w *toolWatch) see(c toolCall) bool {
 		w.set(c.ID, harmless)
 	case c.Status == "in_progress" || c.Status == "completed":
 		return false
+	case was == denied:
 	case c.Status == "failed": // a call that the CLI fails as unknown did not run
 		delete(*w, c.ID)
 		return was != native && (c.Content == nil || unknownTool.Match(c.Content) || unknownTool.MatchString(c.Title))
@@ -136,7 +138,7 @@ func (w *toolWatch) set(id string, s standing) {
 func (w *toolWatch) settle(cancelled bool) bool {
 	defer clear(*w)
 	for _, s := range *w {
-		if s != harmless && !cancelled {
+		if s != harmless && s != denied && !cancelled {
 			return false
 		}
 	}
@@ -180,12 +182,13 @@ func (a *Agent) permissionRequested(frame acp.Frame) error {
 	if err := acp.Decode(frame.Params, &in); err != nil {
 		return err
 	}
-	// It waits for our answer, so it runs only if it is ours.
-	a.watch.set(in.Call.ID, harmless)
 	name, use := in.Call.tool()
 	p := &Permission{CallID: in.Call.ID, Search: name == SearchTool, Input: use.Input, request: frame.ID, options: in.Options}
 	if alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix); ours && (name == UseTool || name == use.Name) {
 		p.Alias = alias
+	}
+	if a.watch.set(p.CallID, denied); p.Search || p.Alias != "" {
+		a.watch.set(p.CallID, harmless)
 	}
 	return a.emit(p)
 }

@@ -84,6 +84,12 @@ func (a *agent) runTurn(ctx context.Context, schema jsontext.Value) any {
 		case !t.runCalls(calls):
 			return t.result("cancelled", "")
 		}
+		a.locked(func() {
+			for _, text := range a.interjections {
+				a.transcript.add(line{Type: "user", Content: text, Synthetic: "interjection"})
+			}
+			a.interjections = nil
+		})
 		if repeats++; calls[0].Text != previous {
 			previous, repeats = calls[0].Text, 1
 		}
@@ -102,12 +108,7 @@ func (t *fakeTurn) result(stop, category string) jsontext.Value {
 
 func (t *fakeTurn) callModel(schema jsontext.Value) (calls []Step, failure *acp.Error) {
 	var req *Request
-	t.locked(func() {
-		for _, text := range t.interjections {
-			t.transcript.add(line{Type: "user", Content: text, Synthetic: "interjection"})
-		}
-		t.interjections, req = nil, t.transcript.request()
-	})
+	t.locked(func() { req = t.transcript.request() })
 	req.Output.Format.Schema = schema
 	said, usage := line{Type: "assistant"}, usualUsage
 	for step := range t.think(t.ctx, req) {

@@ -81,8 +81,9 @@ func (b *batch) remove(c *call) {
 	b.calls = slices.DeleteFunc(b.calls, func(other *call) bool { return other == c })
 }
 
-// ended forgets a call that the CLI finished without us.
-func (b *batch) ended(id string) {
+// failed forgets a call that the CLI gave up without sending. Its word that a
+// call completed is no use here: equal calls may have changed places.
+func (b *batch) failed(id string) {
 	b.calls = slices.DeleteFunc(b.calls, func(c *call) bool { return c.id == id && c.held == nil && c.stage != reported })
 }
 

@@ -108,7 +108,7 @@ func (s *session) close(end *ending) {
 	}
 	kept := s.shelve(end.final || untouched && !s.resumed)
 	// A failure to write is kept in the store's memory and replayed.
-	_ = s.registry.Store.End(context.Background(), s.key, reason)
+	s.unrecorded = s.registry.Store.End(context.Background(), s.key, reason)
 	s.registry.remove(s)
 	s.record(end.outcome, end.reason)
 	if !untouched {

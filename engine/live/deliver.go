@@ -32,7 +32,7 @@ func (s *session) deliver(plan *continuity.Plan) *ending {
 		} else if err != nil {
 			return s.died()
 		}
-		s.stalls = 0
+		s.stalls, s.job.spoke = 0, true
 	}
 	if err != nil {
 		s.saved = was

@@ -18,8 +18,8 @@ const (
 )
 
 func (s *session) handle(event grok.Event) *ending {
-	if ended, ok := event.(grok.ToolEnded); ok {
-		s.batch.ended(ended.CallID)
+	if failed, ok := event.(grok.ToolFailed); ok {
+		s.batch.failed(failed.CallID)
 		return nil
 	}
 	if s.prompt == nil {

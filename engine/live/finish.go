@@ -50,9 +50,14 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 		return s.failed(p, end.Failure)
 	case end.Stop == turn.StopCancelled && p.denied: // one rejection ends the whole prompt
 		return s.carryOn(prompt.Denied)
+	case end.Stalled && s.job.spoke: // the model has yet to see the user's words
+		s.job.spoke = false
+		return s.carryOn(prompt.CarryOn)
 	case end.Stalled && s.stalls < maxStalls && loopguard.Progressing(s.job.req.History):
 		s.stalls++
 		return s.carryOn(prompt.KeepPolling)
+	case end.Stalled && s.job.req.Purpose == turn.Compaction: // our notice is no summary
+		return s.cutShort(turn.Fail(turn.Temporary))
 	case end.Stalled:
 		s.job.reply.Break()
 		s.job.reply.Say(turn.Assistant, stalledNotice)
@@ -90,7 +95,11 @@ func (s *session) cutShort(f *turn.Failure) *ending {
 // release makes the session ready for its next job. That comes before the
 // caller sees the end of this one, since it may answer at once.
 func (s *session) release(phase continuity.Phase, calls []turn.Item) *ending {
-	s.saved.State.Replied(slices.Concat(s.job.reply.Items(), calls), phase)
+	cliCall := ""
+	if len(calls) > 0 {
+		cliCall = s.batch.reported()[0].id
+	}
+	s.saved.State.Replied(slices.Concat(s.job.reply.Items(), calls), phase, cliCall)
 	if err := s.save(); err != nil {
 		return &ending{reason: turn.SessionDead, outcome: telemetry.Closed, answer: err}
 	}
@@ -130,29 +139,32 @@ func (s *session) retract(p *openPrompt) error {
 	if p.answered {
 		return nil
 	}
-	return s.rewindTo(p.index)
-}
-
-func (s *session) rewindTo(keep int) error {
 	held, err := s.agent.Prompts(s.ctx)
-	if err != nil || held <= keep {
+	if err != nil || held <= p.index {
 		return err
 	}
-	return s.agent.Rewind(s.ctx, keep)
+	return s.agent.Rewind(s.ctx, p.index)
 }
 
 // shed asks for a compaction's summary again, with less behind it.
 func (s *session) shed(full *turn.Failure) *ending {
-	history := s.job.req.History
-	ask, _ := history[len(history)-1].Get() // the planner has decoded it
-	if _, err := s.agent.Prompts(s.ctx); err != nil || !s.saved.State.Shed() {
+	if _, err := s.agent.Prompts(s.ctx); err != nil || !s.agent.CanResume() {
 		return s.cutShort(full)
 	}
-	keep := s.saved.State.Prompts
-	if s.save() != nil || s.rewindTo(keep) != nil {
-		return s.died()
+	// One step at a time at first, and then faster: each try restarts the CLI.
+	s.job.sheds++
+	cut, ok := s.saved.State.Shed(1 << max(s.job.sheds-4, 0))
+	if !ok {
+		return s.cutShort(full)
 	}
-	return s.send(keep, []turn.Item{prompt.Note(prompt.ShedForSpace), ask})
+	if cut != nil {
+		s.saved.Cuts = append(s.saved.Cuts, cut.Call)
+	}
+	s.stopAgent()
+	if err := s.save(); err != nil {
+		return s.failedToStart(err)
+	}
+	return s.serve()
 }
 
 // interrupt deals with a caller that hung up in mid-response.

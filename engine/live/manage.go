@@ -76,8 +76,8 @@ func (r *Registry) Views() []View {
 	return views
 }
 
-// End closes the session with an id, and reports whether there was one.
-func (r *Registry) End(id string) bool {
+// End closes the session with an id, and counts it if there was one.
+func (r *Registry) End(id string) (int, error) {
 	return r.stopAll(func(s *session) *ending {
 		switch {
 		case s.view.ID != id:
@@ -87,11 +87,11 @@ func (r *Registry) End(id string) bool {
 		default:
 			return &ending{reason: turn.Interrupted, outcome: telemetry.Interrupted}
 		}
-	}) > 0
+	})
 }
 
 // EndIdle closes every session whose turn is finished, and counts them.
-func (r *Registry) EndIdle() int {
+func (r *Registry) EndIdle() (int, error) {
 	return r.stopAll(func(s *session) *ending {
 		if !s.isIdle() {
 			return nil
@@ -105,12 +105,12 @@ func (r *Registry) Close() {
 	r.mu.Lock()
 	r.closed = true
 	r.mu.Unlock()
-	r.stopAll(func(*session) *ending { return &ending{reason: turn.Shutdown, outcome: telemetry.Closed} })
+	_, _ = r.stopAll(func(*session) *ending { return &ending{reason: turn.Shutdown, outcome: telemetry.Closed} })
 }
 
 // stopAll returns once the chosen sessions have freed their slots and written
 // their records.
-func (r *Registry) stopAll(choose func(*session) *ending) int {
+func (r *Registry) stopAll(choose func(*session) *ending) (count int, err error) {
 	var stopped []*session
 	r.mu.Lock()
 	for _, s := range r.sessions {
@@ -121,9 +121,11 @@ func (r *Registry) stopAll(choose func(*session) *ending) int {
 	}
 	r.mu.Unlock()
 	for _, s := range stopped {
-		<-s.done
+		if <-s.done; s.unrecorded != nil {
+			err = fmt.Errorf("the slot is free, but its record will be written later, because the store cannot be used now: %w", s.unrecorded)
+		}
 	}
-	return len(stopped)
+	return len(stopped), err
 }
 
 // Parked lists the conversations that can be resumed and have no session here,
@@ -140,7 +142,7 @@ func (r *Registry) Parked() []Parked {
 func (r *Registry) Forget(ctx context.Context, id string) (int, error) {
 	chosen := func(candidate string) bool { return id == "" || short(candidate) == id }
 	forgotten := slices.DeleteFunc(r.shelf.ids(), func(candidate string) bool { return !chosen(candidate) })
-	r.stopAll(func(s *session) *ending {
+	_, _ = r.stopAll(func(s *session) *ending {
 		if !s.view.Resumable || !chosen(s.view.ID) {
 			return nil
 		}

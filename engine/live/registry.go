@@ -38,6 +38,8 @@ type Settings struct {
 	Max   int
 	// Park closes an idle session, and ToolWait one that awaits tool results.
 	Park, ToolWait time.Duration
+	// Silence closes a session whose CLI does nothing at all while it thinks.
+	Silence time.Duration
 }
 
 // A Registry holds one provider's sessions.
@@ -89,8 +91,11 @@ type job struct {
 	model turn.Model
 	reply *turn.Reply
 	// done receives nil once the reply is finished, or else the failure.
-	done  chan error
-	usage *turn.Usage
+	done chan error
+
+	usage *turn.Usage // of its last model call
+	spoke bool        // it interjected the user's words
+	sheds int         // times that its compaction was tried with less
 }
 
 // Holds reports whether a conversation has a session here, and whether it is

@@ -68,7 +68,7 @@ func (s *session) startTurn(plan *continuity.Plan) *ending {
 	was := s.saved.State
 	// A process that stopped in mid-turn may have left a prompt that never counted.
 	cut := plan.Move != continuity.Seed &&
-		(plan.Next.Prompts < was.Prompts || s.parent != nil || plan.Launch && was.Phase == continuity.Unfinished)
+		(plan.Next.Prompts < was.Prompts || s.parent != nil || plan.Cut != nil || plan.Launch && was.Phase == continuity.Unfinished)
 	if err := s.canMove(plan, cut); err != nil {
 		return s.turnAway(err)
 	}
@@ -97,6 +97,9 @@ func (s *session) startTurn(plan *continuity.Plan) *ending {
 // canMove refuses, as live mode would, a move that the running CLI has no
 // method for.
 func (s *session) canMove(plan *continuity.Plan, cut bool) error {
+	if plan.Cut != nil && s.parent == nil && !s.workspace.CanCutAt(s.saved.Session, plan.Cut.Call) {
+		return continuity.ErrNoWayBack
+	}
 	if s.agent == nil || plan.Move == continuity.Seed {
 		return nil
 	}
@@ -132,13 +135,10 @@ func (s *session) launch(plan *continuity.Plan) error {
 		Model: s.job.model.ID, Effort: req.Effort, Host: s.host,
 		System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct,
 	}
-	if from := s.saved; plan.Move != continuity.Seed {
-		if s.parent != nil {
-			from, spec.CopyFrom, spec.Standing = s.parent.saved, s.parent.id, &plan.Next.Prompts
-		} else if from.State.Phase == continuity.Unfinished {
-			spec.Standing = &from.State.Prompts
+	if plan.Move != continuity.Seed {
+		if err := s.reopening(plan, &spec); err != nil {
+			return err
 		}
-		spec.Resume, spec.Switching = from.Session, from.State.Setup.Model != req.Model
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
@@ -148,6 +148,29 @@ func (s *session) launch(plan *continuity.Plan) error {
 	}
 	s.show(func(v *View) { v.Model = req.Model })
 	return s.expectSilence()
+}
+
+// reopening says which session to reopen, and how much of it counts.
+func (s *session) reopening(plan *continuity.Plan, spec *grok.Spec) error {
+	from := &s.saved
+	if s.parent != nil {
+		from, spec.CopyFrom = &s.parent.saved, s.parent.id
+	}
+	spec.Resume, spec.Switching = from.Session, from.State.Setup.Model != s.job.req.Model
+	if plan.Cut != nil {
+		from.Cuts = append(from.Cuts, plan.Cut.Call)
+	}
+	switch {
+	case s.parent != nil:
+		spec.Trim = &grok.Trim{Prompts: plan.Next.Prompts, Calls: from.Cuts}
+	case plan.Cut != nil: // which cannot be undone, so the state goes first
+		s.saved.State = plan.Next.Awaiting(s.saved.State.Setup)
+		spec.Trim = &grok.Trim{Prompts: plan.Next.Prompts, Calls: from.Cuts}
+		return s.save()
+	case from.State.Phase == continuity.Unfinished:
+		spec.Trim = &grok.Trim{Prompts: from.State.Prompts, Calls: from.Cuts}
+	}
+	return nil
 }
 
 // expectSilence checks that a new process has done nothing by itself.
@@ -204,6 +227,9 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 			return !slices.Contains(plan.Announce, e.ToolName)
 		})
 		notes = append(notes, prompt.Note(prompt.NewTools(entries)))
+	}
+	if s.job.req.Purpose == turn.Compaction && plan.Next.Shortened() {
+		notes = append(notes, prompt.Note(prompt.ShedForSpace))
 	}
 	items := plan.Items()
 	if len(items) == 0 {

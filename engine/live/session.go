@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -38,7 +39,8 @@ type session struct {
 	jobs         chan *job
 	reconfigured chan struct{}
 	done         chan struct{}
-	view         View // guarded by the registry's mutex
+	unrecorded   error // why its ending is not in the store yet; set before done closes
+	view         View  // guarded by the registry's mutex
 
 	// The session's goroutine owns the rest.
 	saved   saved
@@ -59,6 +61,7 @@ type session struct {
 	inferred bool // a tool call has reached the endpoint
 	stalls   int  // times that this user message's turn was carried on
 
+	heard         time.Time // when the CLI last did anything
 	expiry, quiet *time.Timer
 }
 
@@ -195,6 +198,7 @@ func (s *session) next() *ending {
 		if !open {
 			return s.died()
 		}
+		s.heard = time.Now()
 		return s.handle(event)
 	case call := <-s.host.Calls():
 		return s.called(call)
@@ -206,18 +210,31 @@ func (s *session) next() *ending {
 		s.arm()
 		return nil
 	case <-s.expiry.C:
-		if s.prompt != nil {
-			return &ending{reason: turn.ToolWaitExpired, outcome: telemetry.Reaped}
-		}
-		return &ending{reason: turn.Parked, outcome: telemetry.Reaped}
+		return s.expired()
 	case <-s.ctx.Done():
 		return s.stopped()
 	}
 }
 
+func (s *session) expired() *ending {
+	_, settings := s.registry.configuration()
+	switch {
+	case s.prompt == nil:
+		return &ending{reason: turn.Parked, outcome: telemetry.Reaped}
+	case s.job == nil:
+		return &ending{reason: turn.ToolWaitExpired, outcome: telemetry.Reaped}
+	case time.Since(s.heard) >= settings.Silence:
+		return s.died()
+	default:
+		s.arm()
+		return nil
+	}
+}
+
 // enter publishes a change of state and starts its timer.
 func (s *session) enter(activity Activity) {
-	s.show(func(v *View) { v.Activity, v.Since = activity, time.Now() })
+	s.heard = time.Now()
+	s.show(func(v *View) { v.Activity, v.Since = activity, s.heard })
 	s.arm()
 }
 
@@ -232,9 +249,7 @@ func (s *session) arm() {
 		case Thinking:
 			v.ClosesAt = time.Time{}
 		}
-		if s.expiry.Stop(); !v.ClosesAt.IsZero() {
-			s.expiry.Reset(time.Until(v.ClosesAt))
-		}
+		s.expiry.Reset(time.Until(cmp.Or(v.ClosesAt, s.heard.Add(settings.Silence))))
 	})
 	s.registry.Changed()
 }

@@ -29,6 +29,9 @@ type saved struct {
 	Version int              `json:"version"`
 	Session string           `json:"session"` // the CLI's id
 	State   continuity.State `json:"state"`
+	// Cuts are the CLI's ids of calls whose steps State no longer counts, and
+	// which may still have to be cut from its history.
+	Cuts []string `json:"cuts,omitempty"`
 	// InFlight is a batch of results that the model has not answered yet.
 	InFlight *delivery `json:"inFlight,omitzero"`
 }
@@ -108,10 +111,15 @@ func (s *shelf) remove(id string) {
 
 func (s *shelf) expired(id string) bool {
 	info, err := os.Stat(s.path(id))
-	if err == nil && time.Until(info.ModTime()) > time.Hour { // the clock was wrong then, or is now
-		_ = os.Chtimes(s.path(id), time.Time{}, time.Now())
+	if err != nil {
+		return false
 	}
-	return err == nil && time.Since(info.ModTime()) > ended.Retention
+	age := time.Since(info.ModTime())
+	if age < -time.Hour || age > ended.SuspectAge { // the clock was wrong then, or is now
+		_ = os.Chtimes(s.path(id), time.Time{}, time.Now())
+		return false
+	}
+	return age > ended.Retention
 }
 
 var savedName = regexp.MustCompile(`^[0-9a-f]{32}\.json$`)

@@ -33,8 +33,48 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+const short, long = time.Millisecond, time.Hour
+
+type rig struct {
+	*live.Registry
+	dir     string
+	cli     grok.CLI
+	backend *groktest.Backend
+	endings chan turn.Reason
+}
+
+func newRig(t *testing.T) *rig {
+	r := &rig{dir: t.TempDir(), backend: must(groktest.StartBackend("127.0.0.1:0")), endings: make(chan turn.Reason, 1)}
+	t.Cleanup(r.backend.Close)
+	home := filepath.Join(r.dir, "home")
+	r.cli = grok.CLI{Path: must(groktest.Install(r.dir)), Home: grok.Home(home)}
+	must(0, r.backend.Point(home, groktest.Habits{}))
+	must(0, r.backend.SignIn(home))
+	r.Registry = live.NewRegistry(live.Options{
+		Home: r.cli.Home, Store: ended.Open("grok", home), Telemetry: telemetry.Open(r.dir), Ledger: ledger.Open(r.dir),
+		Changed: func() {}, Ended: func(_ live.View, reason turn.Reason) { r.endings <- reason },
+	})
+	t.Cleanup(r.Close)
+	return r
+}
+
+func (r *rig) ask(t *testing.T) error {
+	return r.Respond(t.Context(), &turn.Request{
+		Conversation: "c", History: turn.HistoryOf(turn.Message(turn.User, "hi")),
+		Tools: turn.Known([]turn.Tool{{ToolName: turn.ToolName{Name: "echo"}}}),
+	}, turn.Model{ID: "grok-4.7"}, turn.NewReply())
+}
+
+func TestAFrozenCLIDoesNotHoldItsSlotForEver(t *testing.T) {
+	r := newRig(t)
+	r.Configure(r.cli, live.Settings{Max: 1, Silence: 20 * short, Park: long, ToolWait: long})
+	r.backend.Next(groktest.Hang())
+	if refusal := turn.AsFailure(r.ask(t), turn.Temporary); refusal.Reason != turn.SessionDead || len(r.Views()) > 0 {
+		t.Errorf("got %v, with %d sessions left", refusal, len(r.Views()))
+	}
+}
+
 func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {
-	const short, long = time.Millisecond, time.Hour
 	for _, test := range []struct {
 		reply      groktest.Step
 		idle, wait time.Duration // the timer that must not apply is the short one
@@ -44,40 +84,22 @@ func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {
 		{groktest.Use("echo", `{}`), short, long, turn.ToolWaitExpired},
 	} {
 		t.Run(string(test.want), func(t *testing.T) {
-			dir := t.TempDir()
-			cli := grok.CLI{Path: must(groktest.Install(dir)), Home: grok.Home(filepath.Join(dir, "home"))}
-			backend := must(groktest.StartBackend("127.0.0.1:0"))
-			defer backend.Close()
-			must(0, backend.Point(string(cli.Home), groktest.Habits{}))
-			must(0, backend.SignIn(string(cli.Home)))
-			endings := make(chan turn.Reason, 1)
-			registry := live.NewRegistry(live.Options{
-				Home: cli.Home, Store: ended.Open("grok", string(cli.Home)), Telemetry: telemetry.Open(dir), Ledger: ledger.Open(dir),
-				Changed: func() {}, Ended: func(_ live.View, reason turn.Reason) { endings <- reason },
-			})
-			defer registry.Close()
-			ask := func() error {
-				return registry.Respond(t.Context(), &turn.Request{
-					Conversation: "c", History: turn.HistoryOf(turn.Message(turn.User, "hi")),
-					Tools: turn.Known([]turn.Tool{{ToolName: turn.ToolName{Name: "echo"}}}),
-				}, turn.Model{ID: "grok-4.7"}, turn.NewReply())
-			}
-
-			registry.Configure(cli, live.Settings{Max: 1, Park: test.idle, ToolWait: test.wait})
-			backend.Next(groktest.Pause(20*short), test.reply) // no timer runs while it thinks
-			must(0, ask())
-			if left := time.Until(registry.Views()[0].ClosesAt); left < long/2 {
+			r := newRig(t)
+			r.Configure(r.cli, live.Settings{Max: 1, Silence: long, Park: test.idle, ToolWait: test.wait})
+			r.backend.Next(groktest.Pause(20*short), test.reply) // no timer runs while it thinks
+			must(0, r.ask(t))
+			if left := time.Until(r.Views()[0].ClosesAt); left < long/2 {
 				t.Fatalf("the session closes in %s", left)
 			}
 
-			registry.Configure(cli, live.Settings{Max: 1, Park: test.wait, ToolWait: test.idle})
-			if reason := <-endings; reason != test.want {
+			r.Configure(r.cli, live.Settings{Max: 1, Silence: long, Park: test.wait, ToolWait: test.idle})
+			if reason := <-r.endings; reason != test.want {
 				t.Errorf("it ended as %s", reason)
 			}
-			if refusal := turn.AsFailure(ask(), turn.Temporary); refusal.Reason != test.want {
+			if refusal := turn.AsFailure(r.ask(t), turn.Temporary); refusal.Reason != test.want {
 				t.Errorf("the first request again: %v", refusal)
 			}
-			log := string(must(os.ReadFile(filepath.Join(dir, telemetry.FileName))))
+			log := string(must(os.ReadFile(filepath.Join(r.dir, telemetry.FileName))))
 			for _, event := range []string{`"spawned"`, `"reaped","missReason":"` + string(test.want), `"refused"`} {
 				if strings.Count(log, `"outcome":`+event) != 1 {
 					t.Errorf("the telemetry needs one %s:\n%s", event, log)

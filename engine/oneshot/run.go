@@ -35,6 +35,7 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 		return err
 	}
 	defer process.Kill()
+	s.process = process
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

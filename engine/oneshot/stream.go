@@ -63,6 +63,7 @@ type block struct {
 type stream struct {
 	reply   *turn.Reply
 	home    grok.Home
+	process *grok.Process
 	model   string
 	choice  turn.Choice
 	catalog *toolhost.Catalog
@@ -264,7 +265,7 @@ func (s *stream) result(f frame) error {
 	case failed && strings.Contains(strings.Join(f.Errors, ""), `"max_tokens_truncation"`):
 		s.stop = turn.StopMaxTokens
 	case failed:
-		return s.home.Failure(f.Errors)
+		return s.home.Failure(s.process, f.Errors)
 	case !s.started:
 		return errInvalidStream
 	}

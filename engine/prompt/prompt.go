@@ -20,7 +20,7 @@ const withTools = "Call the tools below with use_tool, giving tool_name and an i
 	"Their schemas are complete, so never call search_tool for them, whatever a reminder says, and never use the file forms. " +
 	"Make independent calls together. Where instructions name a tool, they mean the one listed with the prefix " + toolhost.Prefix + ".\n"
 
-const withoutTools = "You have no tools, so do not call search_tool or use_tool.\n"
+const withoutTools = "Do not call search_tool or use_tool unless a later message lists tools for you.\n"
 
 // System is the system prompt. The caller's instructions come last because
 // they differ the most between conversations.
@@ -33,7 +33,7 @@ func System(instructions string, catalog *toolhost.Catalog) string {
 
 // NewTools announces tools that the system prompt does not list.
 func NewTools(entries []toolhost.Entry) string {
-	return "These tools are new or have changed. Call them with use_tool; no search is needed.\n" + describe(entries)
+	return "These tools are new or have changed. Call them with use_tool, giving tool_name and an inline tool_input; no search is needed.\n" + describe(entries)
 }
 
 func describe(entries []toolhost.Entry) string {
@@ -143,7 +143,7 @@ func Opening(lessons []string) []turn.Item {
 // The gateway's short remarks.
 const (
 	CarryOn      = "Your last step was cut off before it reached the user. Carry on from the last message or tool result."
-	Denied       = "That step was refused and none of its calls ran. Use only the tools that you were offered, or answer without one."
+	Denied       = "A call in that step was refused, and those after it did not run. Use only the tools that you were offered, or answer without one."
 	KeepPolling  = "The work is still in progress. Carry on, and wait longer between checks."
 	LateResults  = "The tool results below are real, in the order of the calls. They replace any note that those calls were not executed."
 	NotRun       = "This call did not reach the user's machine and was not run. Make it again if you still need it."
