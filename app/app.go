@@ -31,6 +31,7 @@ type commands struct {
 	Config string `help:"Settings file (default: ${config})." placeholder:"FILE" type:"path"`
 
 	App      appCommand      `cmd:"" default:"1" hidden:""`
+	Window   windowCommand   `cmd:"" hidden:""`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
 	Login    loginCommand    `cmd:"" help:"Sign in to Grok with a device code."`
 	Logout   logoutCommand   `cmd:"" help:"Sign out of Grok."`

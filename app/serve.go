@@ -29,6 +29,12 @@ func (serveCommand) Run(inv *invocation) error {
 	return nil
 }
 
+// serveInstead is the menu-bar app where there can be no menu bar.
+func serveInstead(inv *invocation, reason string) error {
+	_, _ = fmt.Fprintf(inv.errOut, "gateway: %s, so it only serves\n", reason)
+	return serveCommand{}.Run(inv)
+}
+
 // open takes the control socket, ahead of the settings so that it works when
 // they do not, and reloads on SIGHUP. Stop closes the whole service.
 func (s *service) open() (stop func(), err error) {
@@ -57,12 +63,4 @@ func (s *service) open() (stop func(), err error) {
 		s.close()
 		stopSocket()
 	}, nil
-}
-
-// appCommand is what runs when no command is given.
-type appCommand struct{}
-
-func (appCommand) Run(inv *invocation) error {
-	_, _ = fmt.Fprintln(inv.errOut, "gateway: this build has no menu bar, so it only serves")
-	return serveCommand{}.Run(inv)
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"os"
 	"sync/atomic"
 
 	"gateway/app/doctor"
@@ -16,7 +17,9 @@ type service struct {
 	engine *engine.Engine
 	hub    *control.Hub
 
-	codex   atomic.Pointer[control.Codex]
+	codex         atomic.Pointer[control.Codex]
+	launchAtLogin atomic.Bool
+
 	offered chan struct{} // asks for Codex's set-up to be brought up to date
 	closing chan struct{}
 	closed  chan struct{}
@@ -48,6 +51,7 @@ func newService(inv *invocation) *service {
 func (s *service) status() control.Status {
 	status := s.engine.Status()
 	status.Version, status.Codex = s.inv.version, *s.codex.Load()
+	status.Demo, status.LaunchAtLogin = os.Getenv("GROK_GATEWAY_DEMO") != "", s.launchAtLogin.Load()
 	return status
 }
 

@@ -37,8 +37,11 @@ var (
 	SetUpCodex = Op[CodexSetup, string]{"set-up-codex"}
 	GetUsage   = Op[None, Usage]{"usage"}
 	Doctor     = Op[None, Report]{"doctor"}
-	// OpenWindow fails when the gateway has no desktop.
-	OpenWindow = Op[None, None]{"open-window"}
+
+	// These three fail when the gateway has no desktop.
+	OpenWindow       = Op[None, None]{"open-window"}
+	SetLaunchAtLogin = Op[bool, None]{"set-launch-at-login"}
+	Quit             = Op[None, None]{"quit"}
 )
 
 // SessionSettings is a change to one provider.

@@ -32,6 +32,8 @@ type Status struct {
 	// Demo is set when the gateway runs against stand-ins, with no account.
 	Demo         bool   `json:"demo,omitzero"`
 	SettingsPath string `json:"settingsPath"`
+	// LaunchAtLogin is only ever set by the menu-bar app.
+	LaunchAtLogin bool `json:"launchAtLogin,omitzero"`
 	// Endpoint is empty while nothing is listening.
 	Endpoint string `json:"endpoint"`
 	// Problem is why the settings are not in force. Reload tries them again.

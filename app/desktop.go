@@ -1,0 +1,108 @@
+//go:build cgo && (darwin || desktop)
+
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"gateway/app/autostart"
+	"gateway/engine/config"
+	"gateway/engine/control"
+	"gateway/ui/desk"
+	"gateway/ui/intent"
+	"gateway/ui/launcher"
+	"gateway/ui/tray"
+	"gateway/ui/window"
+)
+
+// appCommand is what runs when no command is given.
+type appCommand struct{}
+
+func (appCommand) Run(inv *invocation) error {
+	if !hasDisplay() {
+		return serveInstead(inv, "there is no display")
+	}
+	command, err := inv.ownCommand()
+	if err != nil {
+		return err
+	}
+	ctx, quit := context.WithCancel(inv.ctx)
+	defer quit()
+	child := launcher.New(append(slices.Clip(command), "window"), inv.errOut, func(err error) {
+		desk.Notify("The window could not be shown", fmt.Sprintf("The gateway is still running (%v).", err))
+	})
+	s := newService(inv)
+	login := autostart.For(command)
+	if s.status().Demo {
+		login = login.In(filepath.Dir(inv.settingsPath))
+	}
+	s.handleDesktop(child, login, quit)
+	stop, err := s.open()
+	if errors.Is(err, control.ErrRunning) {
+		return showRunning(inv)
+	} else if err != nil {
+		return err
+	}
+	if err := s.engine.Start(); err != nil {
+		_, _ = fmt.Fprintln(inv.errOut, "gateway:", err) // the menu shows it too, and offers to try again
+	}
+	s.inspectCodex()
+	tray.Run(ctx, &tray.Presenter{Gateway: s.hub, Window: child, Notify: desk.Notify, Copy: desk.Copy},
+		sync.OnceFunc(func() {
+			child.Close()
+			stop()
+		}))
+	return nil
+}
+
+// ownCommand starts this program again with the same settings.
+func (inv *invocation) ownCommand() ([]string, error) {
+	program, err := os.Executable()
+	if inv.settingsPath == config.DefaultPath() {
+		return []string{program}, err
+	}
+	return []string{program, "--config", inv.settingsPath}, err
+}
+
+func (s *service) handleDesktop(child *launcher.Launcher, login autostart.Entry, quit func()) {
+	type none = control.None
+	control.OpenWindow.Handle(s.hub, func(context.Context, none) (none, error) {
+		child.Show(intent.Intent{Verb: intent.Open})
+		return none{}, nil
+	})
+	control.Quit.Handle(s.hub, func(context.Context, none) (none, error) {
+		quit()
+		return none{}, nil
+	})
+	s.launchAtLogin.Store(login.Enabled())
+	control.SetLaunchAtLogin.Handle(s.hub, func(_ context.Context, on bool) (none, error) {
+		defer s.hub.Changed()
+		err := login.Set(on)
+		s.launchAtLogin.Store(login.Enabled())
+		return none{}, err
+	})
+}
+
+func showRunning(inv *invocation) error {
+	if _, err := control.OpenWindow.Call(inv.ctx, inv.socket(), control.None{}); err != nil {
+		return fmt.Errorf("%w, and it has no menu bar; stop it first, or ask it with `gateway status`", control.ErrRunning)
+	}
+	inv.printf("Grok Gateway is already running, so its window was opened.\n")
+	return nil
+}
+
+// windowCommand is the child that the app runs while its window is open.
+type windowCommand struct{}
+
+func (windowCommand) Run(inv *invocation) error {
+	if !hasDisplay() {
+		return errors.New("there is no display")
+	}
+	return window.Run(inv.ctx, inv.socket(), launcher.Intents(inv.in), openBrowser)
+}

@@ -1,0 +1,111 @@
+// Package intent is what a person can ask for by a click: the question that
+// must come first, if any, and the operation that then does it. The menu and
+// the window share it, so both warn alike.
+package intent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gateway/engine/control"
+	"gateway/ui/words"
+)
+
+// An Intent is a verb and its object. The zero Intent does nothing.
+type Intent struct {
+	Verb Verb `json:"verb"`
+	// Target is the id of a session, a conversation or a provider.
+	Target string `json:"target,omitzero"`
+}
+
+// A Verb is a kind of intent.
+type Verb string
+
+// The verbs that only the window can carry out.
+const (
+	Open         Verb = "open"
+	ShowSessions Verb = "show-sessions"
+	ShowUsage    Verb = "show-usage"
+	SetUpCodex   Verb = "set-up-codex"
+	SignIn       Verb = "sign-in"
+)
+
+// CopyEndpoint is for whichever process can reach the clipboard.
+const CopyEndpoint Verb = "copy-endpoint"
+
+// The verbs that Perform carries out.
+const (
+	Reload       Verb = "reload"
+	EndSession   Verb = "end-session"
+	EndIdle      Verb = "end-idle"
+	Forget       Verb = "forget"
+	ClearRecords Verb = "clear-records"
+	UseResumable Verb = "use-resumable"
+	UseLive      Verb = "use-live"
+	EnableLogin  Verb = "enable-launch-at-login"
+	DisableLogin Verb = "disable-launch-at-login"
+	Quit         Verb = "quit"
+)
+
+// NeedsWindow reports whether the intent is for a screen, or has a question.
+func (i Intent) NeedsWindow(status control.Status) bool {
+	return slices.Contains([]Verb{Open, ShowSessions, ShowUsage, SetUpCodex, SignIn}, i.Verb) || i.Question(status) != nil
+}
+
+// Remedy is the intent behind a trouble's button.
+func Remedy(t words.Trouble) Intent {
+	if t.Remedy == words.SignIn {
+		return Intent{SignIn, t.Provider}
+	}
+	return Intent{Verb: Reload}
+}
+
+// Perform asks the gateway, with no question. It returns what is worth saying
+// beyond what the next status will show.
+func (i Intent) Perform(ctx context.Context, g control.Gateway, status control.Status) (outcome string, err error) {
+	switch i.Verb {
+	case Reload:
+		_, err = control.Reload.Call(ctx, g, control.None{})
+	case EndSession:
+		_, err = control.EndSession.Call(ctx, g, i.Target)
+	case EndIdle:
+		_, err = control.EndIdle.Call(ctx, g, i.Target)
+	case Forget:
+		_, err = control.Forget.Call(ctx, g, i.Target)
+	case ClearRecords:
+		var cleared control.Cleared
+		if cleared, err = control.ClearRecords.Call(ctx, g, i.Target); len(cleared.MovedAside) > 0 {
+			outcome = "The records could not be read, and were moved to " + strings.Join(cleared.MovedAside, " and ") + "."
+		}
+	case UseResumable:
+		outcome, err = "New conversations are resumable. "+control.ResumablePrice, i.setMode(ctx, g, status, control.Resumable)
+	case UseLive:
+		err = i.setMode(ctx, g, status, control.Live)
+	case EnableLogin, DisableLogin:
+		_, err = control.SetLaunchAtLogin.Call(ctx, g, i.Verb == EnableLogin)
+	case Quit:
+		_, err = control.Quit.Call(ctx, g, control.None{})
+	default:
+		err = fmt.Errorf("%q is not something that the gateway does", i.Verb)
+	}
+	return outcome, err
+}
+
+func (i Intent) setMode(ctx context.Context, g control.Gateway, status control.Status, mode control.Mode) error {
+	settings := i.Provider(status).Settings
+	settings.Mode = mode
+	_, err := control.SetSessions.Call(ctx, g, control.SessionSettings{Provider: i.Target, Sessions: settings})
+	return err
+}
+
+// Provider returns the provider that is the target, or a zero one if it has gone.
+func (i Intent) Provider(status control.Status) control.Provider {
+	for _, p := range status.Providers {
+		if p.ID == i.Target {
+			return p
+		}
+	}
+	return control.Provider{}
+}

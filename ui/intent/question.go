@@ -1,0 +1,116 @@
+package intent
+
+import (
+	"fmt"
+	"slices"
+
+	"gateway/engine/control"
+	"gateway/ui/words"
+)
+
+// A Question comes before something that cannot be taken back.
+type Question struct {
+	Title, Body string
+	// Confirm labels the button that goes ahead. The default is always to cancel.
+	Confirm string
+}
+
+// Question returns nil when nothing would be lost.
+func (i Intent) Question(status control.Status) *Question {
+	switch i.Verb {
+	case EndSession:
+		return endQuestion(slices.DeleteFunc(sessions(status), func(s control.Session) bool { return s.ID != i.Target }))
+	case EndIdle:
+		return idleQuestion(Idle(i.Provider(status)))
+	case Forget:
+		if i.Target == "" {
+			return &Question{"Forget every resumable conversation?", control.ForgetWarning, "Forget All"}
+		}
+		return &Question{"Forget this conversation?", control.ForgetWarning, "Forget"}
+	case ClearRecords:
+		if n := i.Provider(status).EndedRecords; n != nil {
+			return &Question{"Clear " + words.Count(*n, "ended record") + "?", control.ClearWarning, "Clear Records"}
+		}
+		return &Question{"Clear the ended records?", "They cannot be read, so their file will be moved aside. " + control.ClearWarning, "Clear Records"}
+	case Quit:
+		return quitQuestion(sessions(status))
+	default:
+		return nil
+	}
+}
+
+// Label ends a button's name in an ellipsis when a question will follow.
+func (i Intent) Label(name string, status control.Status) string {
+	if i.Question(status) != nil {
+		return name + "…"
+	}
+	return name
+}
+
+// Idle returns the sessions that EndIdle would end.
+func Idle(p control.Provider) []control.Session {
+	return slices.DeleteFunc(slices.Clone(p.Sessions), func(s control.Session) bool { return s.State != control.Idle })
+}
+
+func sessions(status control.Status) (all []control.Session) {
+	for _, p := range status.Providers {
+		all = append(all, p.Sessions...)
+	}
+	return all
+}
+
+func tally(sessions []control.Session) (final, working int) {
+	for _, s := range sessions {
+		if !s.Resumable {
+			final++
+		}
+		if s.State != control.Idle {
+			working++
+		}
+	}
+	return final, working
+}
+
+func endQuestion(found []control.Session) *Question {
+	final, working := tally(found)
+	if final+working == 0 {
+		return nil
+	}
+	q := &Question{
+		Title:   "End the session in " + words.Shorten(words.Project(found[0].Project), 40) + "?",
+		Body:    "Its conversation resumes with the next message.",
+		Confirm: "End Session",
+	}
+	if final > 0 {
+		q.Body = "This is final: its conversation cannot continue, and you will have to start a new one in Codex."
+	}
+	if working > 0 {
+		q.Body = "It is still working, and will be interrupted. " + q.Body
+	}
+	return q
+}
+
+func idleQuestion(idle []control.Session) *Question {
+	q := &Question{"End " + words.Count(len(idle), "idle session") + "?", "Each conversation resumes with its next message.", "End Sessions"}
+	if final, _ := tally(idle); final > 0 {
+		q.Body = fmt.Sprintf("This is final for %s, which cannot continue afterwards.", words.Count(final, "conversation"))
+	}
+	return q
+}
+
+func quitQuestion(all []control.Session) *Question {
+	switch final, working := tally(all); {
+	case final > 0:
+		return &Question{
+			"Quit and end " + words.Count(final, "conversation") + "?",
+			"A conversation that is not resumable cannot continue once the gateway has stopped.", "Quit",
+		}
+	case working > 0:
+		return &Question{
+			"Quit and interrupt " + words.Count(working, "conversation") + "?",
+			"The work in progress stops. You can resume once the gateway is running again.", "Quit",
+		}
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,136 @@
+package menu
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"gateway/engine/control"
+	"gateway/ui/intent"
+	"gateway/ui/words"
+)
+
+const (
+	sessionSlots = 16 // the highest cap that the settings allow
+	detailLines  = 5
+	lineWidth    = 52
+	meterCells   = 10
+)
+
+func troubleRows(t *words.Trouble) []Row {
+	rows := make([]Row, 1+detailLines+1)
+	if t == nil {
+		return rows
+	}
+	rows[0] = Row{Label: "⚠ " + t.Title, Tooltip: t.Detail, Intent: intent.Intent{Verb: intent.ShowSessions}}
+	for i, line := range wrap(t.Detail) {
+		rows[1+i].Label = line
+	}
+	rows[len(rows)-1] = Row{Label: string(t.Remedy), Intent: intent.Remedy(*t)}
+	return rows
+}
+
+// wrap breaks text into rows, since a menu would grow as wide as a paragraph.
+func wrap(text string) (lines []string) {
+	for word := range strings.FieldsSeq(text) {
+		word = words.Shorten(word, lineWidth)
+		last := len(lines) - 1
+		switch {
+		case last >= 0 && utf8.RuneCountInString(lines[last]+word) < lineWidth:
+			lines[last] += " " + word
+		case len(lines) == detailLines:
+			lines[last] += "…"
+			return lines
+		default:
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+func accountRows(p control.Provider, named bool, now time.Time) []Row {
+	account := Row{
+		Label:  words.Join(words.Shorten(words.Account(p), 36), words.Shorten(p.Plan, 20)),
+		Intent: intent.Intent{Verb: intent.ShowSessions},
+	}
+	if named {
+		account.Label = words.Shorten(p.Label, 20) + ": " + account.Label
+	}
+	if !p.SignedIn {
+		return []Row{{Label: account.Label}, {}}
+	}
+	meter := words.ReadMeter(p.Allowance, now)
+	label := words.Join(meter.Figure, meter.Resets)
+	if meter.Known {
+		lit := (meter.Left*meterCells + 50) / 100
+		label = strings.Repeat("▰", lit) + strings.Repeat("▱", meterCells-lit) + "  " + label
+	}
+	return []Row{account, {Label: label, Intent: intent.Intent{Verb: intent.ShowUsage}}}
+}
+
+func sessionRows(status control.Status, p control.Provider, now time.Time) []Row {
+	rows := []Row{{Label: words.Capacity(p)}}
+	if len(p.Parked) > 0 {
+		rows[0].Label += fmt.Sprintf(" · %d parked", len(p.Parked))
+	}
+	for slot := range sessionSlots {
+		row := Row{Submenu: make([]Row, 3)}
+		if slot < len(p.Sessions) {
+			s := p.Sessions[slot]
+			end := intent.Intent{Verb: intent.EndSession, Target: s.ID}
+			row.State, row.Label = s.State, words.Shorten(words.Project(s.Project), 22)+" — "+
+				words.Join(words.Shorten(words.Model(s.Model), 18), s.State.Words(), words.Closes(s, now))
+			row.Submenu = []Row{
+				{Label: control.Abbreviate(s.ContextTokens) + " tokens in context"},
+				{Label: control.Abbreviate(s.Spent.Tokens()) + " tokens spent"},
+				{Label: end.Label("End Session", status), Intent: end},
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func providerActions(p control.Provider) []Row {
+	when := func(possible bool, verb intent.Verb) intent.Intent {
+		if !possible {
+			return intent.Intent{}
+		}
+		return intent.Intent{Verb: verb, Target: p.ID}
+	}
+	records := Row{Label: "Clear Ended Records (unreadable)…", Intent: when(true, intent.ClearRecords)}
+	if n := p.EndedRecords; n != nil {
+		records = Row{Label: fmt.Sprintf("Clear Ended Records (%d)…", *n), Intent: when(*n > 0, intent.ClearRecords)}
+	}
+	mode := Row{
+		Label: "Keep Conversations Resumable", Tooltip: control.ResumableGain + " " + control.ResumablePrice,
+		Checkable: true, Checked: p.Mode == control.Resumable, Intent: when(true, intent.UseResumable),
+	}
+	if mode.Checked {
+		mode.Intent.Verb = intent.UseLive
+	}
+	return []Row{
+		{Label: "End Idle Sessions…", Intent: when(len(intent.Idle(p)) > 0, intent.EndIdle)},
+		records,
+		{Label: "Reconnect…", Intent: when(p.CLI.Path != "", intent.SignIn)},
+		mode,
+	}
+}
+
+func appActions(status control.Status) []Row {
+	endpoint := Row{Label: "Copy Endpoint", Tooltip: status.Endpoint}
+	if status.Endpoint != "" {
+		endpoint.Intent.Verb = intent.CopyEndpoint
+	}
+	login := Row{Label: "Launch at Login", Checkable: true, Checked: status.LaunchAtLogin, Intent: intent.Intent{Verb: intent.EnableLogin}}
+	if login.Checked {
+		login.Intent.Verb = intent.DisableLogin
+	}
+	return []Row{
+		{Label: "Open Window", Intent: intent.Intent{Verb: intent.Open}},
+		{Label: "Set Up Codex…", Intent: intent.Intent{Verb: intent.SetUpCodex}},
+		endpoint,
+		login,
+	}
+}

@@ -1,0 +1,39 @@
+//go:build cgo && (darwin || desktop)
+
+package tray
+
+import (
+	"context"
+
+	"fyne.io/systray"
+
+	"gateway/engine/control"
+	"gateway/ui/intent"
+	"gateway/ui/menu"
+)
+
+// Run shows the tray until ctx ends, and must be called from the main goroutine.
+// It calls stop before the process can exit, which at a macOS logout happens
+// without Run returning. Stop may be called more than once.
+func Run(ctx context.Context, p *Presenter, stop func()) {
+	defer stop()
+	open := func() { p.Window.Show(intent.Intent{Verb: intent.Open}) }
+	if !prepare(ctx, open) {
+		p.Follow(ctx, func(menu.Menu) {})
+		return
+	}
+	systray.Run(func() {
+		started()
+		bar := &bar{click: func(i intent.Intent) { p.Click(ctx, i) }}
+		go p.Follow(ctx, bar.draw)
+		go func() {
+			for range systray.TrayOpenedCh {
+				_, _ = control.Look.Call(ctx, p.Gateway, control.None{}) // what it finds is pushed
+			}
+		}()
+		context.AfterFunc(ctx, func() {
+			stop() // first, because an open menu can hold up the main loop
+			systray.Quit()
+		})
+	}, stop)
+}

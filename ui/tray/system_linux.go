@@ -1,0 +1,52 @@
+//go:build cgo && desktop
+
+package tray
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+
+	"fyne.io/systray"
+
+	"gateway/assets"
+	"gateway/ui/desk"
+	"gateway/ui/menu"
+)
+
+// prepare reports whether systray can run, and opens the window if the icon
+// would have nowhere to show.
+func prepare(ctx context.Context, open func()) bool {
+	if !desk.HasBus() { // systray would panic on the way out
+		open()
+		return false
+	}
+	// A panel remembers an item by the title that it first had.
+	systray.SetTitle(menu.Name)
+	setIcon(assets.Mark{})
+	go func() {
+		if !desk.AwaitTrayHost(ctx) && ctx.Err() == nil {
+			open()
+		}
+	}()
+	return true
+}
+
+// started holds the first drawing back, because systray says that it is ready
+// before it is on the bus, and loses an icon that is set in between.
+func started() { desk.AwaitOwnTrayItem() }
+
+func setIcon(mark assets.Mark) {
+	defer func() {
+		// systray panics once the bus has gone, and conversations must outlive that.
+		if cause := recover(); cause != nil {
+			slog.Warn("the tray icon could not be changed", "cause", cause)
+		}
+	}()
+	systray.SetIcon(mark.Tile())
+}
+
+func setCaption(m menu.Menu) { systray.SetTooltip(m.Tooltip) }
+
+// escapeLabel keeps an underscore from marking a shortcut key.
+func escapeLabel(label string) string { return strings.ReplaceAll(label, "_", "__") }

@@ -1,0 +1,76 @@
+package window
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"gateway/engine/control"
+	"gateway/ui/words"
+)
+
+func (w *Window) doctorScreen() *screen {
+	var report control.Report
+	findings, verdict := column(8), line(strong, "")
+	results := card(findings)
+	copyReport, again := w.copyButton("Copy Report", func() string { return report.String() }), w.button("Check Again", nil)
+	examine := func() {
+		if again.Disabled() {
+			return
+		}
+		verdict.set("Checking…")
+		again.enable(false)
+		copyReport.enable(false)
+		showIf(len(findings.Objects) > 0, results)
+		request(w, func() (control.Report, error) { return control.Doctor.Call(w.ctx, w.Gateway, control.None{}) }, func(found control.Report, err error) {
+			if again.enable(true); err != nil {
+				verdict.set(words.Sentence(err.Error()))
+				return
+			}
+			report, findings.Objects = found, nil
+			for i, f := range report.Findings {
+				if i > 0 {
+					findings.Objects = append(findings.Objects, rule())
+				}
+				findings.Objects = append(findings.Objects, findingRow(f))
+			}
+			showIf(true, results)
+			copyReport.enable(true)
+			verdict.set(summary(report))
+		})
+	}
+	again.OnTapped = examine
+	return &screen{name: "Doctor", icon: theme.SearchIcon(), enter: examine, object: column(16,
+		pageHeading("Doctor", "Checks the whole set-up without spending allowance. The report is safe to paste into a bug report."),
+		column(8, row(0, inset(0, 2, verdict), copyReport, again), results))}
+}
+
+func summary(report control.Report) string {
+	counts := map[control.Verdict]int{}
+	for _, f := range report.Findings {
+		counts[f.Verdict]++
+	}
+	switch {
+	case counts[control.Failed] > 0:
+		return words.Count(counts[control.Failed], "check") + " failed"
+	case counts[control.Caution] > 0:
+		return "Nothing failed, with " + words.Count(counts[control.Caution], "note")
+	default:
+		return "All checks passed"
+	}
+}
+
+func findingRow(f control.Finding) fyne.CanvasObject {
+	var icon fyne.Resource
+	switch f.Verdict {
+	case control.Passed:
+		icon = theme.NewSuccessThemedResource(theme.ConfirmIcon())
+	case control.Caution:
+		icon = theme.NewWarningThemedResource(theme.WarningIcon())
+	default:
+		icon = theme.NewErrorThemedResource(theme.ErrorIcon())
+	}
+	fix := paragraph(body, "")
+	fix.setOrHide(f.Fix)
+	return row(2, widget.NewIcon(icon), fixedWidth(130, paragraph(strong, f.Name)), column(2, paragraph(caption, f.Detail), fix))
+}

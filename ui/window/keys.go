@@ -1,0 +1,51 @@
+package window
+
+import (
+	"strconv"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+)
+
+// bindKeys adds to Tab and Space, which Fyne has: Cmd or Ctrl with a digit for
+// each screen, and with W to close.
+func (w *Window) bindKeys() {
+	bind := func(key fyne.KeyName, act func()) {
+		w.native.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { act() })
+	}
+	for i, entry := range w.sidebar.entries {
+		bind(fyne.KeyName(strconv.Itoa(i+1)), func() { w.turnTo(entry.screen) })
+	}
+	bind(fyne.KeyW, w.native.Close)
+	w.native.Canvas().SetOnTypedKey(w.typedKey)
+}
+
+func (w *Window) typedKey(key *fyne.KeyEvent) {
+	const step = 48
+	page := w.scroll.Size().Height - step
+	switch by := map[fyne.KeyName]float32{fyne.KeyUp: -step, fyne.KeyDown: step, fyne.KeyPageUp: -page, fyne.KeyPageDown: page}[key.Name]; {
+	case w.dialog == nil && by != 0:
+		w.scrollBy(by)
+	case w.dialog != nil && key.Name == fyne.KeyEscape:
+		w.dialog.cancel()
+	}
+}
+
+func (w *Window) scrollBy(distance float32) {
+	end := max(w.content.MinSize().Height-w.scroll.Size().Height, 0)
+	w.scroll.ScrollToOffset(fyne.NewPos(0, min(max(w.scroll.Offset.Y+distance, 0), end)))
+}
+
+// reveal scrolls until an object of the current screen can be seen.
+func (w *Window) reveal(o fyne.CanvasObject) {
+	const margin = 24
+	at := w.app.Driver().AbsolutePositionForObject(o)
+	if w.dialog != nil || at.X < sidebarWidth {
+		return
+	}
+	if below := at.Y + o.Size().Height + margin - w.scroll.Size().Height; below > 0 {
+		w.scrollBy(below)
+	} else if at.Y < margin {
+		w.scrollBy(at.Y - margin)
+	}
+}

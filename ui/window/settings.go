@@ -1,0 +1,150 @@
+package window
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"gateway/engine/control"
+	"gateway/ui/intent"
+	"gateway/ui/words"
+)
+
+var (
+	modes     = []control.Mode{control.Resumable, control.Live, control.OneShot}
+	modeNames = map[control.Mode]string{control.Resumable: "Resumable", control.Live: "Live", control.OneShot: "One-shot"}
+	modeNotes = map[control.Mode]string{
+		control.Resumable: control.ResumableGain + " " + control.ResumablePrice,
+		control.Live:      "A conversation lasts as long as its session. Esc, compaction, a long pause or a restart ends it for good.",
+		control.OneShot:   "Each conversation gets one answer, with no tools and no follow-up.",
+	}
+)
+
+func (w *Window) settingsScreen() *screen {
+	providers, savings, general := newList(16, providerID, w.sessionSettingsView), w.savingsView(), w.generalView()
+	object := column(16, pageHeading("Settings", "Changes need no restart. A conversation keeps the mode that it started in."),
+		providers.box, savings.object, general.object)
+	return &screen{name: "Settings", icon: theme.SettingsIcon(), object: object, update: func() {
+		providers.show(w.status.Providers)
+		savings.show(w.status.Savings)
+		showIf(len(w.status.Providers) > 0, savings.object)
+		general.show(w.status)
+	}}
+}
+
+// A sessionForm edits one provider's mode, cap and timers.
+type sessionForm struct {
+	saved                 control.SessionSettings
+	mode                  *widget.RadioGroup
+	limit, park, toolWait *widget.Entry
+}
+
+// fieldNames turns the keys in a validation error into the form's own words.
+var fieldNames = strings.NewReplacer(
+	"max must", "the number of sessions must", "parkMinutes", "the idle time", "toolWaitMinutes", "the wait for a tool")
+
+func (f *sessionForm) read() control.Sessions {
+	number := func(e *widget.Entry) int {
+		n, _ := strconv.Atoi(strings.TrimSpace(e.Text)) // nonsense is out of every range
+		return n
+	}
+	s := control.Sessions{Max: number(f.limit), ParkMinutes: number(f.park), ToolWaitMinutes: number(f.toolWait)}
+	for mode, name := range modeNames {
+		if name == f.mode.Selected {
+			s.Mode = mode
+		}
+	}
+	return s
+}
+
+// load leaves what is being typed alone unless the settings themselves changed.
+func (f *sessionForm) load(p control.Provider) {
+	if saved := (control.SessionSettings{Provider: p.ID, Sessions: p.Settings}); saved != f.saved {
+		f.saved = saved
+		f.mode.SetSelected(modeNames[p.Settings.Mode])
+		f.limit.SetText(strconv.Itoa(p.Settings.Max))
+		f.park.SetText(strconv.Itoa(p.Settings.ParkMinutes))
+		f.toolWait.SetText(strconv.Itoa(p.Settings.ToolWaitMinutes))
+	}
+}
+
+func (w *Window) sessionSettingsView() view[control.Provider] {
+	f := &sessionForm{mode: &widget.RadioGroup{Horizontal: true, Required: true}, limit: widget.NewEntry(), park: widget.NewEntry(), toolWait: widget.NewEntry()}
+	for _, mode := range modes {
+		f.mode.Options = append(f.mode.Options, modeNames[mode])
+	}
+	heading, note, mistake := line(strong, ""), paragraph(caption, ""), paragraph(caption, "")
+	mistake.tint(theme.ColorNameError)
+	apply := w.button("Apply", func() {
+		change := control.SessionSettings{Provider: f.saved.Provider, Sessions: f.read()}
+		request(w, func() (control.None, error) { return control.SetSessions.Call(w.ctx, w.Gateway, change) }, w.failIfNeeded)
+	}).weighted(primary)
+	check := func(string) {
+		typed := f.read()
+		note.set(modeNotes[typed.Mode])
+		err := typed.Validate()
+		if mistake.set(""); err != nil {
+			mistake.set(words.Sentence(fieldNames.Replace(err.Error())))
+		}
+		apply.enable(err == nil && typed != f.saved.Sessions)
+		reflow(w.content)
+	}
+	f.mode.OnChanged = check
+	field := func(name, unit string, entry *widget.Entry) fyne.CanvasObject {
+		entry.OnChanged, entry.OnSubmitted = check, func(string) { apply.Tapped(nil) }
+		return column(4, line(body, name), row(1, fixedWidth(60, entry), line(caption, unit)))
+	}
+	object := section(heading, column(12,
+		column(0, inset(0, -innerPadding, f.mode), note),
+		even(12, field("Sessions at once", "1 to 16", f.limit), field("Close when idle for", "5 to 240 min", f.park), field("Wait for a tool", "1 to 25 min", f.toolWait)),
+		row(0, mistake, apply)))
+	return view[control.Provider]{object, func(p control.Provider) {
+		heading.set(words.Plain(p.Label) + " sessions")
+		f.load(p)
+		check("")
+	}}
+}
+
+func (w *Window) failIfNeeded(_ control.None, err error) {
+	if err != nil {
+		w.fail(err)
+	}
+}
+
+func (w *Window) savingsView() view[control.Savings] {
+	guard, skills := widget.NewCheck("Loop guard", nil), widget.NewCheck("Micro-skills", nil)
+	save := func(bool) {
+		savings := control.Savings{LoopGuard: guard.Checked, MicroSkills: skills.Checked}
+		request(w, func() (control.None, error) { return control.SetSavings.Call(w.ctx, w.Gateway, savings) }, w.failIfNeeded)
+	}
+	guard.OnChanged, skills.OnChanged = save, save
+	object := section(line(strong, "Savings"), column(4,
+		option(guard, "Asks Grok for another approach when a turn meets the same failure three times."),
+		option(skills, "Remembers which commands work in each project. It stores their text on this machine.")))
+	return view[control.Savings]{object, func(s control.Savings) {
+		tick(guard, s.LoopGuard)
+		tick(skills, s.MicroSkills)
+	}}
+}
+
+func (w *Window) generalView() view[control.Status] {
+	login := widget.NewCheck("Launch at login", func(on bool) {
+		request(w, func() (control.None, error) { return control.SetLaunchAtLogin.Call(w.ctx, w.Gateway, on) }, w.failIfNeeded)
+	})
+	endpoint, path := line(caption, ""), line(caption, "")
+	copyEndpoint := w.copyButton("Copy", func() string { return w.status.Endpoint })
+	object := section(line(strong, "App"), column(8,
+		row(0, column(0, line(body, "Endpoint"), endpoint), copyEndpoint), rule(),
+		row(0, column(0, line(body, "Settings file"), path), w.copyButton("Copy Path", func() string { return w.status.SettingsPath })), rule(),
+		row(0, inset(0, -innerPadding, login), w.button("Quit Grok Gateway", func() { w.Handle(intent.Intent{Verb: intent.Quit}) }))))
+	return view[control.Status]{object, func(status control.Status) {
+		tick(login, status.LaunchAtLogin)
+		endpoint.set(cmp.Or(status.Endpoint, "Not listening"))
+		copyEndpoint.enable(status.Endpoint != "")
+		path.set(words.Plain(status.SettingsPath))
+	}}
+}

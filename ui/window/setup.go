@@ -1,0 +1,184 @@
+package window
+
+import (
+	"cmp"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"gateway/engine/control"
+	"gateway/ui/intent"
+	"gateway/ui/words"
+)
+
+// A step is one card of the checklist.
+type step struct {
+	object          fyne.CanvasObject
+	disc            *surface
+	number          *text
+	check           fyne.CanvasObject
+	heading, detail *text
+}
+
+func newStep(number string, buttons fyne.CanvasObject, more ...fyne.CanvasObject) *step {
+	s := &step{
+		disc: newSurface(colorTrack, 14), number: label(strong, number), heading: line(strong, ""), detail: paragraph(caption, ""),
+		check: widget.NewIcon(theme.NewColoredResource(theme.ConfirmIcon(), colorCard)),
+	}
+	badge := fixedSize(28, 28, container.NewStack(s.disc, container.NewCenter(s.number, s.check)))
+	content := column(6, row(1, badge, column(1, s.heading, s.detail), buttons))
+	for _, o := range more {
+		content.Add(container.New(layout.NewCustomPaddedLayout(0, 0, 28+rowGap, 0), o))
+	}
+	s.object = card(content)
+	return s
+}
+
+func (s *step) show(done bool, heading, detail string) {
+	if done {
+		s.disc.tint(theme.ColorNameSuccess)
+	} else {
+		s.disc.tint(colorTrack)
+	}
+	showIf(done, s.check)
+	showIf(!done, s.number)
+	s.heading.set(heading)
+	s.detail.set(detail)
+}
+
+// weightIf makes the next step's button the one that stands out.
+func weightIf(next bool) widget.Importance {
+	if next {
+		return primary
+	}
+	return ordinary
+}
+
+func (w *Window) setupScreen() *screen {
+	cli, account, codex := w.cliStep(), w.accountStep(), w.codexStep()
+	launch := line(command, "")
+	ready := container.NewStack(newSurface(theme.ColorNameSelection, 10), inset(12, 16, row(0,
+		column(4, line(strong, "All set. Start Codex in any project with:"), launch),
+		w.copyButton("Copy", func() string { return launch.segment.Text }))))
+	steps := column(10, cli.object, account.object, codex.object, ready)
+	object := column(16, pageHeading("Set Up", "Three steps, and Codex works on your Grok subscription."), steps)
+	return &screen{name: "Set Up", icon: theme.ConfirmIcon(), object: object, update: func() {
+		if showIf(len(w.status.Providers) > 0, steps); len(w.status.Providers) == 0 {
+			return
+		}
+		for _, v := range []view[control.Provider]{cli, account, codex} {
+			v.show(w.status.Providers[0])
+		}
+		if showIf(words.Ready(w.status), ready); w.status.Codex.Default {
+			launch.set("codex")
+		} else {
+			launch.set("codex -p grok")
+		}
+	}}
+}
+
+func pageHeading(name, purpose string) fyne.CanvasObject {
+	return column(0, line(title, name), paragraph(caption, purpose))
+}
+
+func (w *Window) cliStep() view[control.Provider] {
+	var install string
+	copyInstall := w.copyButton("Copy Command", func() string { return install }).weighted(primary)
+	buttons := row(0, copyInstall, w.button("Check Again", func() { w.Handle(intent.Intent{Verb: intent.Reload}) }))
+	s := newStep("1", buttons)
+	return view[control.Provider]{s.object, func(p control.Provider) {
+		_, quoted, _ := strings.Cut(p.CLI.Problem, "`")
+		install, _, _ = strings.Cut(quoted, "`")
+		showIf(install != "", copyInstall)
+		if showIf(p.CLI.Path == "", buttons); p.CLI.Path == "" {
+			s.show(false, "Install the Grok CLI", p.CLI.Problem)
+		} else {
+			s.show(true, "The Grok CLI is installed", words.Join(words.Shorten(p.CLI.Path, 64), words.Plain(p.CLI.Version)))
+		}
+	}}
+}
+
+func (w *Window) accountStep() view[control.Provider] {
+	signIn := intent.Intent{Verb: intent.SignIn}
+	act := w.button("", func() { w.Handle(signIn) })
+	s := newStep("2", act)
+	return view[control.Provider]{s.object, func(p control.Provider) {
+		signIn.Target = p.ID
+		act.weighted(weightIf(p.CLI.Path != "" && !p.SignedIn))
+		if p.SignedIn {
+			s.show(true, "You are signed in", words.Join(words.Account(p), words.Plain(p.Plan)))
+			act.set("Reconnect…", p.CLI.Path != "")
+		} else {
+			s.show(false, "Sign in to Grok", "You approve a short code in your browser. The gateway never sees your password.")
+			act.set("Sign In…", p.CLI.Path != "")
+		}
+	}}
+}
+
+func (w *Window) codexStep() view[control.Provider] {
+	resumable := widget.NewCheck("Keep conversations resumable (recommended)", nil)
+	asDefault := widget.NewCheck("Make Grok the default in Codex", nil)
+	var (
+		busy    bool
+		outcome string
+		shown   *codexChoices
+	)
+	apply := func(setup control.CodexSetup) {
+		busy = true
+		status := w.status
+		request(w, func() (string, error) { return w.setUpCodex(setup, status) }, func(said string, err error) {
+			busy = false
+			if outcome, _, _ = strings.Cut(said, "\n"); err != nil {
+				outcome = ""
+				w.fail(err)
+			}
+		})
+		w.redraw()
+	}
+	act := w.button("", func() { apply(control.CodexSetup{Resumable: resumable.Checked, Default: asDefault.Checked}) })
+	undo := w.button("Undo", func() { apply(control.CodexSetup{Undo: true}) })
+	s := newStep("3", row(0, undo, act),
+		option(resumable, control.ResumableGain+" "+control.ResumablePrice),
+		option(asDefault, "The Codex app and the IDE extension need this. It edits Codex's config.toml, and Undo takes it back."))
+	return view[control.Provider]{s.object, func(p control.Provider) {
+		done := w.status.Codex != control.Codex{}
+		// The boxes follow the facts when those change, and the user in between.
+		if facts := (codexChoices{!done || p.Mode == control.Resumable, w.status.Codex.Default}); shown == nil || *shown != facts {
+			shown = &facts
+			tick(resumable, facts.resumable)
+			tick(asDefault, facts.asDefault)
+			if asDefault.Enable(); facts.asDefault {
+				asDefault.Disable() // only Undo takes it back
+			}
+		}
+		showIf(done, undo)
+		undo.enable(!busy)
+		act.weighted(weightIf(p.SignedIn && !done))
+		if done {
+			s.show(true, "Codex is set up", cmp.Or(outcome, "Its settings follow the gateway's port, mode and models."))
+			act.set("Update", !busy)
+		} else {
+			s.show(false, "Set up Codex", cmp.Or(outcome, "This adds a profile named grok, and keeps your other settings."))
+			act.set("Set Up Codex", !busy)
+		}
+	}}
+}
+
+type codexChoices struct{ resumable, asDefault bool }
+
+// setUpCodex also leaves resumable mode when its box was cleared, which the
+// operation alone never does.
+func (w *Window) setUpCodex(setup control.CodexSetup, status control.Status) (string, error) {
+	for _, p := range status.Providers {
+		if !setup.Undo && !setup.Resumable && p.Mode == control.Resumable {
+			if _, err := (intent.Intent{Verb: intent.UseLive, Target: p.ID}).Perform(w.ctx, w.Gateway, status); err != nil {
+				return "", err
+			}
+		}
+	}
+	return control.SetUpCodex.Call(w.ctx, w.Gateway, setup)
+}

@@ -1,0 +1,42 @@
+package words
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"gateway/engine/control"
+)
+
+// A Meter is an allowance as it reads at one moment.
+type Meter struct {
+	Known bool
+	// Left is a percentage, and is 0 only when nothing at all is left.
+	Left int
+	Old  bool
+	// Figure is such as "62% left", and Resets is empty when nobody knows.
+	Figure, Resets string
+}
+
+// ReadMeter works out for itself whether a figure has aged, because the passing
+// of time brings no new status.
+func ReadMeter(a control.Allowance, now time.Time) Meter {
+	m := Meter{Figure: "Allowance unknown"}
+	if a.ResetsAt != nil && a.ResetsAt.After(now) {
+		m.Resets = "resets " + a.ResetsAt.Local().Format("2 Jan 15:04")
+	} else if a.ResetsAt != nil && a.CheckedAt != nil && a.ResetsAt.After(*a.CheckedAt) {
+		return m // the figure belongs to a period that is over
+	}
+	if a.UsedPercent == nil {
+		return m
+	}
+	m.Known = true
+	if left := min(100-*a.UsedPercent, 100); left > 0 {
+		m.Left = max(int(math.Round(left)), 1)
+	}
+	m.Figure = fmt.Sprintf("%d%% left", m.Left)
+	if m.Old = a.Old || a.CheckedAt != nil && now.Sub(*a.CheckedAt) > control.OldAfter; m.Old {
+		m.Figure += " (old)"
+	}
+	return m
+}
