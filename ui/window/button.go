@@ -93,7 +93,7 @@ func (r buttonRenderer) Objects() []fyne.CanvasObject {
 
 // option is a check box with a note under it.
 func option(check *widget.Check, note string) fyne.CanvasObject {
-	return column(0, inset(0, -innerPadding, check), row(1, fixedSize(14, 1, newSurface(colorNone, 0)), paragraph(caption, note)))
+	return column(0, inset(0, -innerPadding, check), row(1, fixedSize(10, 1, newSurface(colorNone, 0)), paragraph(caption, note)))
 }
 
 // tick sets a check box without calling back as a click would.

@@ -93,7 +93,7 @@ func (c *chart) MouseOut() {
 
 type barLayout struct{ chart *chart }
 
-func (barLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(240, 170) }
+func (barLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(240, 200) }
 
 func (l barLayout) Layout(parts []fyne.CanvasObject, size fyne.Size) {
 	step := size.Width / float32(len(l.chart.days))
@@ -102,8 +102,8 @@ func (l barLayout) Layout(parts []fyne.CanvasObject, size fyne.Size) {
 		for i, s := range series {
 			part, tokens := parts[d*len(series)+i], s.tokens(day.Spend)
 			if showIf(tokens > 0, part); tokens > 0 {
-				// Any use at all shows, however small beside the peak.
-				height := max((size.Height-4)*float32(tokens)/float32(l.chart.peak.Tokens()), 1)
+				// Whole points leave no seams, and any use at all shows.
+				height := max(float32(int64(size.Height-4)*tokens/l.chart.peak.Tokens()), 1)
 				top -= height
 				part.Move(fyne.NewPos(step*(float32(d)+0.15), top))
 				part.Resize(fyne.NewSize(step*0.7, height))

@@ -143,7 +143,7 @@ func (w *Window) codexStep() view[control.Provider] {
 	undo := w.button("Undo", func() { apply(control.CodexSetup{Undo: true}) })
 	s := newStep("3", row(0, undo, act),
 		option(resumable, control.ResumableGain+" "+control.ResumablePrice),
-		option(asDefault, "The Codex app and the IDE extension need this. It edits Codex's config.toml, and Undo takes it back."))
+		option(asDefault, "The Codex app and the IDE extension need this. It edits config.toml, and can be undone."))
 	return view[control.Provider]{s.object, func(p control.Provider) {
 		done := w.status.Codex != control.Codex{}
 		// The boxes follow the facts when those change, and the user in between.

@@ -35,10 +35,10 @@ func (w *Window) newSidebar(screens ...*screen) *sidebar {
 		link.Icon, link.Alignment, link.Importance = target.icon, widget.ButtonAlignLeading, quiet
 		entry := sidebarEntry{target, newSurface(colorNone, 7)}
 		s.entries = append(s.entries, entry)
-		links.Add(container.NewStack(entry.highlight, link))
+		links.Add(container.NewStack(link, entry.highlight)) // on top, or hovering would hide it
 	}
 	s.demo = container.NewStack(newSurface(colorCaution, 7),
-		inset(8, 10, column(2, label(strong, "Demo"), paragraph(caption, "Made-up sessions and account. Nothing is spent."))))
+		inset(8, 10, column(2, label(strong, "Demo"), paragraph(caption, "All of this is made up, and nothing is spent."))))
 	foot := column(10, s.demo, inset(0, innerPadding, s.version))
 	s.object = container.NewStack(newSurface(colorSidebar, 0), inset(12, 10, container.NewBorder(links, foot, nil, nil)))
 	return s

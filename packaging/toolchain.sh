@@ -1,0 +1,48 @@
+# shellcheck shell=sh
+# Sourced by run.sh and demo.sh: installs what building the menu-bar app needs.
+
+say() { printf '==> %s\n' "$*"; }
+die() { printf '%s\n' "$*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null 2>&1; }
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the given Debian packages that are missing.
+apt_install() {
+	missing=
+	for package; do
+		dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+	done
+	[ -n "$missing" ] || return 0
+	say "Installing with apt-get:$missing"
+	as_root apt-get update -qq
+	# shellcheck disable=SC2086 # one word for each package
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+}
+
+install_toolchain() {
+	if [ "$(uname)" = Darwin ]; then
+		if ! xcode-select -p >/dev/null 2>&1; then
+			xcode-select --install
+			die "The app needs Apple's command line tools. Run this again once they have installed."
+		fi
+		if ! have go && have brew; then
+			say "Installing Go with Homebrew"
+			brew install go
+		fi
+	elif have apt-get; then
+		apt_install gcc libc6-dev pkg-config libgl1-mesa-dev libgl1-mesa-dri libx11-dev libxcursor-dev \
+			libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
+	elif ! pkg-config --exists gl x11 xcursor xi xinerama xrandr xxf86vm 2>/dev/null; then
+		die "Install a C compiler and the development packages of OpenGL, X11, Xcursor, Xi, Xinerama, Xrandr and Xxf86vm."
+	fi
+	have go || die "Install Go from https://go.dev/dl/ and run this again."
+}
+
+build_app() {
+	install_toolchain
+	say "Building ./gateway (the first build takes a few minutes)"
+	CGO_ENABLED=1 go build -tags desktop -o gateway .
+}
