@@ -71,6 +71,6 @@ func findingRow(f control.Finding) fyne.CanvasObject {
 		icon = theme.NewErrorThemedResource(theme.ErrorIcon())
 	}
 	fix := paragraph(body, "")
-	fix.setOrHide(f.Fix)
+	fix.setOrHide(words.Advice(f.Fix))
 	return row(2, widget.NewIcon(icon), fixedWidth(130, paragraph(strong, f.Name)), column(2, paragraph(caption, f.Detail), fix))
 }

@@ -175,7 +175,7 @@ func noticeView() view[control.Notice] {
 		}
 		light.tint(severityColors[n.Severity])
 		heading.set(words.Join(words.Plain(n.Title), words.Plain(n.Project)))
-		detail.setOrHide(words.Plain(n.Detail))
+		detail.setOrHide(words.Advice(n.Detail))
 		times := ""
 		if n.Count > 1 {
 			times = words.Count(n.Count, "time")

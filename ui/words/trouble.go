@@ -1,6 +1,7 @@
 package words
 
 import (
+	"strings"
 	"time"
 
 	"gateway/engine/control"
@@ -48,11 +49,26 @@ func Worst(status control.Status, now time.Time) *Trouble {
 	for _, n := range status.Notices {
 		fault := n.Severity == control.Fault
 		if !n.Resolved && (fault || n.Severity == control.Warning && now.Sub(n.At) < WarningLife) {
-			return &Trouble{Title: Join(Plain(n.Title), Shorten(n.Project, 20)), Detail: Plain(n.Detail), Urgent: fault || n.Notify}
+			return &Trouble{Title: Join(Plain(n.Title), Shorten(n.Project, 20)), Detail: Advice(n.Detail), Urgent: fault || n.Notify}
 		}
 	}
 	return nil
 }
+
+// The longer commands come first, because the first that matches is taken.
+var controls = strings.NewReplacer(
+	"`gateway sessions end --idle`", "End Idle Sessions",
+	"grokSessions.max", "the limit in Settings",
+	"run `gateway setup codex --resumable`", "turn on Keep Conversations Resumable",
+	"Run `gateway setup codex`", "Choose Set Up Codex",
+	"Run `gateway records clear`", "Choose Clear Ended Records",
+	"`gateway records clear`", "Clear Ended Records",
+	"run `gateway doctor`", "open the Doctor",
+)
+
+// Advice names the app's own controls where a message, which was written to be
+// read in Codex, names a command.
+func Advice(message string) string { return controls.Replace(Plain(message)) }
 
 // Ready reports whether the first-run checklist is complete.
 func Ready(status control.Status) bool {

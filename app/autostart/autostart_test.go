@@ -1,0 +1,36 @@
+package autostart
+
+import (
+	"encoding/xml"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAnEntryComesAndGoes(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new")
+	entry, moved := For([]string{"/here/gateway"}).In(dir), For([]string{"/there/gateway"}).In(dir)
+	for _, on := range []bool{false, true, true, false} {
+		if err := entry.Set(on); err != nil || entry.Enabled() != on || moved.Enabled() {
+			t.Fatalf("after Set(%v): %v, enabled %v, moved copy enabled %v", on, err, entry.Enabled(), moved.Enabled())
+		}
+	}
+}
+
+func TestAPathStaysTextInAPlist(t *testing.T) {
+	command := []string{"/Apps/R&D </string>/gateway", "--config", "/a\"b"}
+	var plist struct {
+		Arguments []string `xml:"dict>array>string"`
+	}
+	if err := xml.Unmarshal(launchAgent(command), &plist); err != nil || !slices.Equal(plist.Arguments, command) {
+		t.Errorf("%q, %v", plist.Arguments, err)
+	}
+}
+
+func TestAPathStaysTextInADesktopEntry(t *testing.T) {
+	got := string(desktopEntry([]string{"/my apps/gateway", "100% $x \"y\" \\\nHidden=true"}))
+	if want := `Exec="/my apps/gateway" "100%% \\$x \\"y\\" \\\\\nHidden=true"` + "\n"; !strings.Contains(got, want) {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}

@@ -1,0 +1,40 @@
+package intent
+
+import (
+	"strings"
+	"testing"
+
+	"gateway/engine/control"
+)
+
+func TestAQuestionComesBeforeEveryLoss(t *testing.T) {
+	var (
+		final   = control.Session{ID: "s", State: control.Idle}
+		safe    = control.Session{ID: "s", State: control.Idle, Resumable: true}
+		working = control.Session{ID: "s", State: control.Thinking, Resumable: true}
+	)
+	for _, c := range []struct {
+		intent  Intent
+		session control.Session
+		want    string // empty for no question
+	}{
+		{Intent{EndSession, "s"}, final, "This is final"},
+		{Intent{EndSession, "s"}, working, "will be interrupted"},
+		{Intent{EndSession, "s"}, safe, ""},
+		{Intent{EndIdle, "grok"}, final, "final for 1 conversation"},
+		{Intent{EndIdle, "grok"}, safe, "resumes"},
+		{Intent{Quit, ""}, final, "end 1 conversation?"},
+		{Intent{Quit, ""}, working, "interrupt 1 conversation?"},
+		{Intent{Quit, ""}, safe, ""},
+		{Intent{Forget, "c"}, safe, control.ForgetWarning},
+		{Intent{ClearRecords, "grok"}, safe, "Clear 7 ended records? " + control.ClearWarning},
+	} {
+		status, got := control.Status{Providers: []control.Provider{{ID: "grok", EndedRecords: new(7), Sessions: []control.Session{c.session}}}}, ""
+		if q := c.intent.Question(status); q != nil {
+			got = q.Title + " " + q.Body
+		}
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%v with %+v: got %q, want %q", c.intent, c.session, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package menu
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"gateway/assets"
+	"gateway/engine/control"
+	"gateway/ui/intent"
+)
+
+var now = time.Date(2027, 3, 1, 12, 0, 0, 0, time.Local)
+
+func healthy(sessions int) control.Status {
+	p := control.Provider{
+		ID: "grok", Label: "Grok", CLI: control.CLI{Path: "/bin/grok"}, SignedIn: true, Email: "a@example.test", Mode: control.Live,
+		Allowance: control.Allowance{UsedPercent: new(38.0), CheckedAt: &now, ResetsAt: new(now.Add(48 * time.Hour))},
+		Capacity:  control.Capacity{Max: 16, Live: sessions, Remaining: 16 - sessions}, EndedRecords: new(3),
+	}
+	for i := range sessions {
+		p.Sessions = append(p.Sessions, control.Session{
+			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
+		})
+	}
+	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Providers: []control.Provider{p}}
+}
+
+func find(m Menu, text string) (Row, bool) {
+	for _, row := range slices.Concat(m.Sections...) {
+		for _, r := range append([]Row{row}, row.Submenu...) {
+			if strings.Contains(r.Label, text) {
+				return r, true
+			}
+		}
+	}
+	return Row{}, false
+}
+
+func TestRowsAndIconFollowTheStatus(t *testing.T) {
+	type (
+		S = *control.Status
+		P = *control.Provider
+	)
+	refusal := control.Notice{Severity: control.Warning, Title: "Refused", At: now, Notify: true}
+	for _, c := range []struct {
+		row      string
+		verb     intent.Verb
+		activity assets.Activity
+		change   func(S, P)
+	}{
+		{"2 of 16 sessions, 14 free", "", assets.Idle, func(S, P) {}},
+		{"api — grok-4.7 · idle · closes in 12 min", "", assets.Idle, func(S, P) {}},
+		{"▰▰▰▰▰▰▱▱▱▱  62% left · resets 3 Mar 12:00", intent.ShowUsage, assets.Idle, func(S, P) {}},
+		{"Clear Ended Records (3)…", intent.ClearRecords, assets.Idle, func(S, P) {}},
+		{"End Session…", intent.EndSession, assets.Idle, func(S, P) {}},
+		{"Quit…", intent.Quit, assets.Idle, func(S, P) {}},
+		{"Keep Conversations", intent.UseResumable, assets.Idle, func(S, P) {}},
+		{"Keep Conversations", intent.UseLive, assets.Idle, func(_ S, p P) { p.Mode = control.Resumable }},
+		{"Clear Ended Records (0)…", "", assets.Idle, func(_ S, p P) { p.EndedRecords = new(0) }},
+		{"Clear Ended Records (unreadable)…", intent.ClearRecords, assets.Idle, func(_ S, p P) { p.EndedRecords = nil }},
+		{"End Idle Sessions…", "", assets.Idle, func(_ S, p P) { p.Sessions = nil }},
+		{"waiting for a tool", "", assets.Working, func(_ S, p P) { p.Sessions[0].State = control.WaitingForTool }},
+		{"Allowance unknown · resets 3 Mar", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = nil }},
+		{"62% left (old)", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.CheckedAt = new(now.Add(-time.Hour)) }},
+		{" 1% left", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = new(99.9) }},
+		{" 0% left", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = new(104.0) }},
+		{"Allowance unknown", intent.ShowUsage, assets.Idle, func(_ S, p P) {
+			p.Allowance.CheckedAt, p.Allowance.ResetsAt = new(now.Add(-time.Hour)), new(now.Add(-time.Minute))
+		}},
+		{"Sign In…", intent.SignIn, assets.Attention, func(_ S, p P) { p.SignedIn = false }},
+		{"Try Again", intent.Reload, assets.Attention, func(_ S, p P) { p.CLI.Path = "" }},
+		{"Try Again", intent.Reload, assets.Attention, func(s S, _ P) { *s = control.Status{Problem: &control.Notice{Title: "Broken"}} }},
+		{"Copy Endpoint", "", assets.Idle, func(s S, _ P) { s.Endpoint = "" }},
+		{"⚠ Refused", intent.ShowSessions, assets.Attention, func(s S, _ P) { s.Notices = []control.Notice{refusal} }},
+		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].Resolved = true }},
+		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].At = now.Add(-time.Hour) }},
+		{"Use End Idle Sessions.", "", assets.Attention, func(s S, _ P) {
+			s.Notices = []control.Notice{{Severity: control.Fault, Detail: "Use `gateway sessions end --idle`."}}
+		}},
+		{"Demo", "", assets.Idle, func(s S, _ P) { s.Demo = true }},
+	} {
+		t.Run(c.row, func(t *testing.T) {
+			status := healthy(2)
+			c.change(&status, &status.Providers[0])
+			m := Build(status, now)
+			if row, found := find(m, c.row); !found || row.Intent.Verb != c.verb || m.Icon.Activity != c.activity {
+				t.Errorf("found %v with verb %q and activity %v in %v", found, row.Intent.Verb, m.Icon.Activity, m.Sections)
+			}
+		})
+	}
+}
+
+func TestTheShapeStaysSoThatRowsChangeInPlace(t *testing.T) {
+	troubled := healthy(16)
+	troubled.Providers[0].SignedIn, troubled.Problem = false, &control.Notice{Detail: strings.Repeat("word ", 500)}
+	if !slices.EqualFunc(Build(healthy(0), now).Sections, Build(troubled, now).Sections, func(a, b []Row) bool { return len(a) == len(b) }) {
+		t.Error("the number of rows changed")
+	}
+}
+
+func TestAnyNameMakesOneShortValidLine(t *testing.T) {
+	status, name := healthy(1), "a\nb\x00\xff\u202e"+strings.Repeat("長", 300)
+	status.Providers[0].Email, status.Providers[0].Sessions[0].Project = name, name
+	status.Notices = []control.Notice{{Severity: control.Fault, Project: name, Detail: name}}
+	for _, row := range slices.Concat(Build(status, now).Sections...) {
+		if !utf8.ValidString(row.Label) || strings.ContainsAny(row.Label, "\n\x00\u202e") || utf8.RuneCountInString(row.Label) > 70 {
+			t.Errorf("%q", row.Label)
+		}
+	}
+}
+
+func TestOnlyWhatAgesNeedsATimer(t *testing.T) {
+	if got := Build(healthy(1), now).Stale; !got.Equal(now.Add(time.Minute)) {
+		t.Errorf("with a session: %v", got)
+	}
+	if got := Build(healthy(0), now.Add(72*time.Hour)).Stale; !got.IsZero() {
+		t.Errorf("with nothing left to age: %v", got)
+	}
+}
+
+func BenchmarkBuild(b *testing.B) {
+	for _, sessions := range []int{1, 16} {
+		b.Run(fmt.Sprintf("sessions=%d", sessions), func(b *testing.B) {
+			status := healthy(sessions)
+			for b.Loop() {
+				Build(status, now)
+			}
+		})
+	}
+}

@@ -1,0 +1,147 @@
+package window
+
+import (
+	"fmt"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"gateway/engine/control"
+	"gateway/ui/intent"
+)
+
+func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
+	for _, c := range []struct{ button, warning, confirm, call string }{
+		{"End…", "This is final", "End Session", "end s0"},
+		{"Forget…", control.ForgetWarning, "Forget", "forget c1"},
+		{"Clear…", "Clear 3 ended records?\n" + control.ClearWarning, "Clear Records", "clear grok"},
+	} {
+		r := open(t, healthy(1))
+		for _, key := range []fyne.KeyName{fyne.KeyReturn, fyne.KeyEscape} {
+			r.tap(c.button)
+			r.see(c.warning)
+			r.press(key)
+		}
+		r.tap(c.button)
+		r.tap(c.confirm)
+		r.called(c.call)
+		if (<-r.posted)(); len(r.calls) > 0 {
+			t.Errorf("cancelling called %q", <-r.calls)
+		}
+	}
+}
+
+func TestTheChecklistLeadsFromNothingToCodex(t *testing.T) {
+	status := healthy(0)
+	status.Codex, status.Providers[0].SignedIn = control.Codex{}, false
+	status.Providers[0].CLI = control.CLI{Problem: "Install it with `get grok`."}
+	r := open(t, status)
+	if r.tap("Copy Command"); r.w.app.Clipboard().Content() != "get grok" || !r.button("Sign In…").Disabled() {
+		t.Error("with no CLI, only the first step should be on offer")
+	}
+	r.see(control.ResumablePrice)
+	r.tap("Set Up Codex")
+	r.called("codex {true false false }")
+	r.set(healthy(0))
+	r.see("codex -p grok")
+}
+
+func withLogin(login control.Login) control.Status {
+	status := healthy(0)
+	status.Providers[0].Login = &login
+	return status
+}
+
+func TestSignInShowsTheCodeAndEachEnding(t *testing.T) {
+	waiting := withLogin(control.Login{State: control.LoginWaiting, Code: "AB-12", URL: "https://example.test/d"})
+	for state, words := range map[control.LoginState]string{
+		control.LoginSucceeded: "You are signed in", control.LoginDenied: "was denied", control.LoginExpired: "code expired", control.LoginFailed: "failed",
+	} {
+		r := open(t, waiting)
+		r.tap("Reconnect…")
+		r.called("login grok")
+		r.see("AB-12")
+		r.w.Handle(intent.Intent{Verb: intent.SignIn, Target: "grok"}) // shows the same one
+		r.tap("Open Browser")
+		r.called("browse https://example.test/d")
+		r.set(withLogin(control.Login{State: state}))
+		if r.see(words); (r.button("Try Again") == nil) != (state == control.LoginSucceeded) {
+			t.Errorf("%s: only a failure should offer to try again", state)
+		}
+	}
+}
+
+func TestSignInOpensOnlyWebLinksAndCanBeCancelled(t *testing.T) {
+	r := open(t, withLogin(control.Login{State: control.LoginWaiting, Code: "AB-12", URL: "file:///notes.txt"}))
+	r.tap("Reconnect…")
+	r.called("login grok")
+	if r.see("AB-12"); r.button("Open Browser") != nil {
+		t.Error("a file can be opened")
+	}
+	r.press(fyne.KeyEscape)
+	r.called("cancel grok")
+}
+
+func TestSettingsAreCheckedAndTypingSurvivesAnUpdate(t *testing.T) {
+	r := open(t, healthy(0))
+	r.tap("Settings")
+	limit := onShow[*widget.Entry](r)[0]
+	for _, wrong := range []string{"17", "0", "many", ""} {
+		limit.SetText(wrong)
+		if r.see("must be from 1 to 16"); !r.button("Apply").Disabled() {
+			t.Errorf("%q can be applied", wrong)
+		}
+	}
+	limit.SetText("8")
+	r.set(healthy(3))
+	r.tap("Apply")
+	r.called("set {grok {live 8 30 25}}")
+}
+
+func TestUsageAndDoctorShowWhatTheyFetch(t *testing.T) {
+	r := open(t, healthy(0))
+	spend := control.Spend{FreshInputTokens: 1000, CachedInputTokens: 3000, ModelCalls: 1}
+	record(r, "usage", control.GetUsage, control.Usage{Today: spend, Month: []control.DayUsage{{Day: "2027-01-01"}, {Day: "2027-01-02", Spend: spend}}})
+	record(r, "doctor", control.Doctor, control.Report{Findings: []control.Finding{{Name: "Port", Verdict: control.Failed, Fix: "Free it."}}})
+	r.tap("Usage")
+	r.see("Sat 2 Jan · 4.0k tokens · 75% cached · cost unknown")
+	r.tap("Doctor")
+	r.see("1 check failed")
+	r.see("Free it.")
+}
+
+func TestEveryScreenCopesWithNoSettings(t *testing.T) {
+	r := open(t, control.Status{Problem: &control.Notice{Title: "The settings file has a mistake"}})
+	for _, entry := range r.w.sidebar.entries {
+		r.tap(entry.screen.name)
+		r.see("The settings file has a mistake")
+	}
+}
+
+func TestLongNamesDoNotWidenTheWindowAndUpdatesKeepTheFocus(t *testing.T) {
+	r := open(t, healthy(16))
+	if least, room := r.w.content.MinSize().Width, r.w.scroll.MinSize().Width; least > 600 || room > 600 {
+		t.Errorf("the screen needs %v points", least)
+	}
+	end := r.button("End…")
+	if r.set(healthy(15)); r.button("End…") != end {
+		t.Error("the row was built again")
+	}
+}
+
+// BenchmarkUpdate times a change to every session, short of painting it.
+func BenchmarkUpdate(b *testing.B) {
+	for _, sessions := range []int{1, 16} {
+		b.Run(fmt.Sprintf("sessions=%d", sessions), func(b *testing.B) {
+			status := healthy(sessions)
+			r := open(b, status)
+			for b.Loop() {
+				for i := range sessions {
+					status.Providers[0].Sessions[i].ContextTokens += 100
+				}
+				r.w.SetStatus(status)
+			}
+		})
+	}
+}
