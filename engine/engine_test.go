@@ -38,7 +38,7 @@ func TestAReloadKeepsSessionsWhateverElseHappens(t *testing.T) {
 	w.say(chat, user("on the new port"))
 	session := w.status().Sessions[0]
 	w.equal("the problem and the timer", []any{w.gateway.Status().Problem, int(session.ClosesAt.Sub(session.StartedAt).Minutes())}, "[<nil> 5]")
-	w.equal("the seeds", w.seeds(), 1)
+	w.equal("the seeds", w.backend.Seeds(), 1)
 }
 
 // neighbour starts a second gateway on the same Grok home.

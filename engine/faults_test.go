@@ -52,7 +52,7 @@ func TestAPassingFailureLeavesTheSessionAliveAndTheRetryArrivesOnce(t *testing.T
 		}
 		w.heard(marks...)
 		w.modelCalls(6 * 6)
-		w.equal("the seeds", w.seeds(), 1)
+		w.equal("the seeds", w.backend.Seeds(), 1)
 		ask(w, control.EndIdle, "")
 		w.equal("the files that hold provider text", w.filesHolding("THEIR-WORDS"), "[]")
 	})

@@ -149,8 +149,8 @@ func (c *codex) verify(t *rapid.T, heard string, history []groktest.Item) {
 }
 
 func (c *codex) Check(t *rapid.T) {
-	if c.seeds() > c.seedsAllowed {
-		t.Fatalf("%d seeds, where %d are allowed", c.seeds(), c.seedsAllowed)
+	if c.backend.Seeds() > c.seedsAllowed {
+		t.Fatalf("%d seeds, where %d are allowed", c.backend.Seeds(), c.seedsAllowed)
 	}
 }
 

@@ -70,7 +70,7 @@ func TestAnInterruptedReplyIsCarriedOnFrom(t *testing.T) {
 		pause()
 		w.say(chat, user("LAST"))
 		w.heard("BEFORE-OUTPUT", "IN-TEXT", "CALL", "IN-FLIGHT", "STEER", "LAST")
-		w.equal("the seeds", w.seeds(), 1)
+		w.equal("the seeds", w.backend.Seeds(), 1)
 	})
 }
 
@@ -140,7 +140,7 @@ func TestAnEditIsRewound(t *testing.T) {
 		w.say(chat, user("SECOND"))
 		w.heard("/project", "FIRST", "EARLY", "<earlier_call", "RESULT", "SECOND") // one step is quoted, and no more
 		w.neverHeard("MISTAKE")
-		w.equal("the seeds", w.seeds(), 1)
+		w.equal("the seeds", w.backend.Seeds(), 1)
 
 		w.refused("prefix_diverged", chat.With(func(c *groktest.Chat) { c.History[2] = user("rewritten") }), user("and on"))
 	})
@@ -211,7 +211,7 @@ func TestSetupChangesAreMadeInPlace(t *testing.T) {
 		w.heard("Be thorough.", "FIRST", "FOURTH")
 		w.neverHeard("Be brief.")
 		w.modelCalls(6)
-		w.equal("the seeds", w.seeds(), 1)
+		w.equal("the seeds", w.backend.Seeds(), 1)
 	})
 }
 
@@ -294,7 +294,7 @@ func TestCompactionUsesTheWarmSessionAndThenStartsSmall(t *testing.T) {
 		w.say(chat, user("SUMMARY"))
 		w.heard("gateway__echo", "FIRST", "SUMMARY")
 		w.neverHeard("BULK")
-		w.equal("the seeds, sessions and old transcripts", []any{w.seeds(), len(w.status().Sessions), w.filesHolding("BULK")}, "[2 1 []]")
+		w.equal("the seeds, sessions and old transcripts", []any{w.backend.Seeds(), len(w.status().Sessions), w.filesHolding("BULK")}, "[2 1 []]")
 	})
 }
 
@@ -356,7 +356,7 @@ func TestAConversationOutlivesItsSignInAndItsProcess(t *testing.T) {
 		w.fails(502, "temporary_failure", chat, user("SECOND"))
 		w.say(chat, user("SECOND"))
 		w.heard("FIRST", "RESULT", "SECOND")
-		w.equal("the seeds", w.seeds(), 1)
+		w.equal("the seeds", w.backend.Seeds(), 1)
 	})
 }
 
@@ -365,7 +365,7 @@ func TestAResultIsSentAgainOnlyIfTheTranscriptLacksIt(t *testing.T) {
 		damage func(transcript string) string
 		reason string
 	}{
-		"it was lost":   {damage: func(s string) string { return s[:strings.Index(s, `{"type":"tool_result"`)] }},
+		"it was lost":   {damage: func(s string) string { return strings.Split(s, `{"type":"tool_result"`)[0] }},
 		"it is unclear": {damage: func(string) string { return "{}\n" }, reason: "session_lost"},
 	} {
 		t.Run(name, func(t *testing.T) {

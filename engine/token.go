@@ -16,11 +16,8 @@ var usableToken = regexp.MustCompile(`^[!-~]+$`)
 
 // Token returns the bearer token in a state folder, and makes one if need be.
 func Token(ctx context.Context, stateDir string) (string, error) {
-	if err := private.MakeDir(stateDir); err != nil {
-		return "", err
-	}
 	path := filepath.Join(stateDir, "token")
-	unlock, err := private.Lock(ctx, path+".lock")
+	unlock, err := private.Guard(ctx, path)
 	if err != nil {
 		return "", err
 	}

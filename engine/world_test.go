@@ -1,11 +1,9 @@
 package engine_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -265,14 +263,7 @@ func (w *world) modelCalls(want int) {
 // heard checks that the latest model call holds each text once, in this order.
 func (w *world) heard(texts ...string) {
 	w.Helper()
-	all, from := w.backend.Last().Text(), 0
-	for _, text := range texts {
-		at := strings.Index(all, text)
-		if strings.Count(all, text) != 1 || at < from {
-			w.Fatalf("the model must hear %.40q once and in order, but heard:\n%.6000s", text, all)
-		}
-		from = at
-	}
+	w.must(w.backend.Last().Once(texts...))
 }
 
 func (w *world) neverHeard(texts ...string) {
@@ -295,28 +286,7 @@ func (w *world) cached() {
 	}
 }
 
-// seeds counts the CLI sessions that the model was called from.
-func (w *world) seeds() int {
-	sessions := map[string]bool{}
-	for _, r := range w.backend.Requests() {
-		sessions[r.Session] = true
-	}
-	return len(sessions)
-}
-
-// filesHolding lists the files of this world that contain a text.
-func (w *world) filesHolding(text string) []string {
-	var found []string
-	_ = filepath.WalkDir(w.root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
-				found = append(found, strings.TrimPrefix(path, w.root))
-			}
-		}
-		return nil
-	})
-	return found
-}
+func (w *world) filesHolding(text string) []string { return groktest.FilesHolding(w.root, text) }
 
 func (w *world) killCLIs() {
 	for _, pid := range groktest.Processes(w.home) {

@@ -72,10 +72,7 @@ func (s Setup) write(r *record) error {
 }
 
 func (s Setup) locked(ctx context.Context, work func(*record) error) error {
-	if err := private.MakeDir(filepath.Dir(s.path)); err != nil {
-		return err
-	}
-	unlock, err := private.Lock(ctx, s.path+".lock")
+	unlock, err := private.Guard(ctx, s.path)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func TestAFullDiskLosesNothingInResumableMode(t *testing.T) {
 		tail = next
 	}
 	m.heard("FIRST", "RESULT", "SECOND")
-	m.equal("the seeds", m.seeds(), 1)
+	m.equal("the seeds", m.backend.Seeds(), 1)
 }
 
 func TestAHeldLockStopsNewcomersOnly(t *testing.T) {

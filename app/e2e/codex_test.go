@@ -149,13 +149,12 @@ func (a *appServer) newThread() *thread {
 // begin starts a turn. Options are further members of the request.
 func (t *thread) begin(prompt string, options ...string) {
 	t.Helper()
-	members := append(options, fmt.Sprintf(`"threadId":%q,"input":[{"type":"text","text":%q}]`, t.id, prompt))
-	t.turn = outcome{id: t.call("turn/start", "%s", strings.Join(members, ",")).Turn.ID}
+	options = append(options, fmt.Sprintf(`"threadId":%q,"input":[{"type":"text","text":%q}]`, t.id, prompt))
+	t.turn = outcome{id: t.call("turn/start", "%s", strings.Join(options, ",")).Turn.ID}
 }
 
-// until follows the thread up to a notification, which may also have to be
-// about an item of some type.
-func (t *thread) until(method, itemType string) outcome {
+// until follows the thread up to a notification.
+func (t *thread) until(method string) outcome {
 	t.Helper()
 	for timeout := time.After(time.Minute); ; {
 		var frame acp.Frame
@@ -176,13 +175,13 @@ func (t *thread) until(method, itemType string) outcome {
 		case frame.Method == "item/completed" && p.Item.Type == "agentMessage":
 			t.turn.text = p.Item.Text
 		}
-		if frame.Method == method && (itemType == "" || p.Item.Type == itemType) {
+		if frame.Method == method {
 			return t.turn
 		}
 	}
 }
 
-func (t *thread) wait() outcome { t.Helper(); return t.until("turn/completed", "") }
+func (t *thread) wait() outcome { t.Helper(); return t.until("turn/completed") }
 
 // succeed waits for the turn to end with no error on the way.
 func (t *thread) succeed() outcome {

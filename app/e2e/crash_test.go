@@ -67,7 +67,7 @@ func TestGatewaysRacingOnOneHomeStartOneCLIForEachConversation(t *testing.T) {
 		records := strings.Count(m.read(filepath.Join(m.home, "gateway-ended-sessions.json")), `"live"`)
 		transcripts, _ := filepath.Glob(filepath.Join(m.home, "sessions/*/*/chat_history.jsonl"))
 		m.equal("admissions, CLIs, seeds, records and transcripts",
-			[]int{int(admitted.Load()), len(groktest.Processes(m.home)), m.seeds(), records, len(transcripts)}, "[5 5 5 5 5]")
+			[]int{int(admitted.Load()), len(groktest.Processes(m.home)), m.backend.Seeds(), records, len(transcripts)}, "[5 5 5 5 5]")
 	})
 }
 

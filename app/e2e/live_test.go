@@ -45,7 +45,7 @@ func TestTypingInLiveModeWaitsForTheReply(t *testing.T) {
 	thread, typed := m.appServer().newThread(), make(chan struct{})
 	m.backend.Next(text("half"), groktest.Wait(typed), text("way"))
 	thread.begin("FIRST")
-	thread.until("item/agentMessage/delta", "")
+	thread.until("item/agentMessage/delta")
 	thread.steer("SECOND")
 	close(typed)
 	thread.succeed()

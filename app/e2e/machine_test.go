@@ -2,11 +2,9 @@ package e2e
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -77,7 +75,7 @@ func newMachine(t testing.TB, grok, sessions string) *machine {
 	t.Helper()
 	m := &machine{TB: t, grok: grok, sessions: sessions, listen: groktest.FreeAddress()}
 	var err error
-	m.root, err = os.MkdirTemp(scratch, "")
+	m.root, err = os.MkdirTemp(scratch, "") //nolint:usetesting // it must not be under the temporary folder
 	m.must(err)
 	t.Cleanup(func() { _ = os.RemoveAll(m.root) })
 	m.user, m.project = filepath.Join(m.root, "user"), filepath.Join(m.root, "shop")
@@ -236,14 +234,7 @@ func (m *machine) say(chat *groktest.Chat, tail ...groktest.Item) *groktest.Repl
 // heard checks that the latest model call holds each text once, in this order.
 func (m *machine) heard(texts ...string) {
 	m.Helper()
-	all, from := m.backend.Last().Text(), 0
-	for _, text := range texts {
-		at := strings.Index(all, text)
-		if strings.Count(all, text) != 1 || at < from {
-			m.Fatalf("the model must hear %q once and in order, but heard:\n…%s", text, all[max(0, len(all)-4000):])
-		}
-		from = at
-	}
+	m.must(m.backend.Last().Once(texts...))
 }
 
 func (m *machine) neverHeard(text string) {
@@ -251,26 +242,7 @@ func (m *machine) neverHeard(text string) {
 	m.equal("whether the model heard "+text, strings.Contains(m.backend.Last().Text(), text), false)
 }
 
-func (m *machine) seeds() int {
-	sessions := map[string]bool{}
-	for _, r := range m.backend.Requests() {
-		sessions[r.Session] = true
-	}
-	return len(sessions)
-}
-
-// filesHolding lists the files that contain a text, outside Codex's own folder.
-func (m *machine) filesHolding(text string) (found []string) {
-	_ = filepath.WalkDir(m.root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && !strings.Contains(path, "/.codex/") {
-			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
-				found = append(found, path)
-			}
-		}
-		return nil
-	})
-	return found
-}
+func (m *machine) filesHolding(text string) []string { return groktest.FilesHolding(m.root, text) }
 
 var (
 	user   = groktest.User

@@ -45,7 +45,7 @@ func TestEscape(t *testing.T) {
 	everyday(t, func(m *machine, thread *thread, pause func()) {
 		m.backend.Next(text("half"), groktest.Hang())
 		thread.begin("FIRST")
-		thread.until("item/agentMessage/delta", "")
+		thread.until("item/agentMessage/delta")
 		thread.escape()
 		pause()
 
@@ -57,7 +57,7 @@ func TestEscape(t *testing.T) {
 		pause()
 		thread.ask("THIRD")
 		m.heard("FIRST", "SECOND", "aborted by user", "THIRD")
-		m.equal("the seeds and model calls", []int{m.seeds(), len(m.backend.Requests())}, "[1 3]")
+		m.equal("the seeds and model calls", []int{m.backend.Seeds(), len(m.backend.Requests())}, "[1 3]")
 	})
 }
 
@@ -70,11 +70,11 @@ func TestSteering(t *testing.T) {
 		thread.steer("IN-TOOL")
 		pause()
 		gate{m}.open()
-		thread.until("item/agentMessage/delta", "")
+		thread.until("item/agentMessage/delta")
 		thread.steer("IN-TEXT")
 		thread.succeed()
 		m.heard("FIRST", "Process exited", "IN-TOOL", "IN-TEXT")
-		m.equal("the seeds", m.seeds(), 1)
+		m.equal("the seeds", m.backend.Seeds(), 1)
 	})
 }
 
@@ -86,7 +86,7 @@ func TestAnsweringNoToAnApproval(t *testing.T) {
 		pause()
 		thread.ask("SECOND", `"approvalPolicy":"never"`, `"sandboxPolicy":{"type":"dangerFullAccess"}`)
 		m.heard("FIRST", "<turn_aborted>", "SECOND")
-		m.equal("the seeds and model calls", []int{m.seeds(), len(m.backend.Requests())}, "[1 2]")
+		m.equal("the seeds and model calls", []int{m.backend.Seeds(), len(m.backend.Requests())}, "[1 2]")
 	})
 }
 
@@ -108,7 +108,7 @@ func TestCompaction(t *testing.T) {
 		thread.ask("SECOND")
 		m.heard("FIRST", "MANUAL", "SECOND")
 		m.neverHeard("ANSWER")
-		m.equal("the seeds and sessions", []int{m.seeds(), len(m.status().Sessions)}, "[3 1]")
+		m.equal("the seeds and sessions", []int{m.backend.Seeds(), len(m.status().Sessions)}, "[3 1]")
 	})
 }
 
@@ -148,7 +148,7 @@ func TestEditingForkingAndChangingTheModel(t *testing.T) {
 		m.heard("FIRST", "SECOND", "FORKED")
 		parent.ask("THIRD")
 		m.neverHeard("FORKED")
-		m.equal("the seeds and model calls", []int{m.seeds(), len(m.backend.Requests())}, "[2 5]")
+		m.equal("the seeds and model calls", []int{m.backend.Seeds(), len(m.backend.Requests())}, "[2 5]")
 	})
 }
 
@@ -162,7 +162,7 @@ func TestReviewAndPlanMode(t *testing.T) {
 		thread.ask("SECOND", `"collaborationMode":{"mode":"plan","settings":{"model":"grok/grok-4.7","reasoning_effort":"medium"}}`)
 		m.heard("FIRST", "<user_action>", "<earlier_reply>\nFINDINGS", "SECOND")
 		m.contains(m.backend.Last().Text(), "<collaboration_mode>")
-		m.equal("the seeds, of which the review has its own", m.seeds(), 2)
+		m.equal("the seeds, of which the review has its own", m.backend.Seeds(), 2)
 	})
 }
 
@@ -195,7 +195,7 @@ func TestASubAgentWithItsParentsContext(t *testing.T) {
 		for _, mark := range []string{"FIRST", "SECOND", "TASK"} {
 			m.equal("the times that the child heard "+mark, strings.Count(child.Load().Text(), mark), 1)
 		}
-		m.equal("the seeds", m.seeds(), 2)
+		m.equal("the seeds", m.backend.Seeds(), 2)
 	})
 }
 
@@ -239,5 +239,5 @@ func TestAGatewayKilledWhileTheModelThinks(t *testing.T) {
 	m.restart(syscall.SIGKILL)
 	m.equal("the answer after Codex's own retry", thread.wait().text, "done")
 	m.heard("FIRST", "RAN2")
-	m.equal("the seeds", m.seeds(), 1)
+	m.equal("the seeds", m.backend.Seeds(), 1)
 }

@@ -177,10 +177,7 @@ func (s *Store) update(ctx context.Context, change func(*records) error) error {
 }
 
 func (s *Store) locked(ctx context.Context, work func() error) error {
-	if err := private.MakeDir(s.home); err != nil {
-		return err
-	}
-	unlock, err := private.Lock(ctx, s.Path()+".lock")
+	unlock, err := private.Guard(ctx, s.Path())
 	if err != nil {
 		return err
 	}

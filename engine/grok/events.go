@@ -41,7 +41,7 @@ type PromptEnd struct {
 func (Text) event()        {}
 func (ModelCall) event()   {}
 func (ToolStarted) event() {}
-func (ToolFailed) event()   {}
+func (ToolFailed) event()  {}
 func (PromptEnd) event()   {}
 func (*Permission) event() {}
 

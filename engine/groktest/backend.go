@@ -118,6 +118,15 @@ func (b *Backend) Last() *Request {
 	return requests[len(requests)-1]
 }
 
+// Seeds counts the CLI sessions that the model was called from.
+func (b *Backend) Seeds() int {
+	sessions := map[string]bool{}
+	for _, r := range b.Requests() {
+		sessions[r.Session] = true
+	}
+	return len(sessions)
+}
+
 // Point makes the real CLI, and the fake with these habits, use the back end
 // from a Grok home. It does not sign in.
 func (b *Backend) Point(home string, habits Habits) error {

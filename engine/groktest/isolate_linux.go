@@ -28,7 +28,6 @@ func isolate() {
 		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 	}
 	runtime.LockOSThread() // the death signal follows the thread
-	defer runtime.UnlockOSThread()
 	if again.Start() == nil {
 		if _ = again.Wait(); again.ProcessState.ExitCode() != noNamespace {
 			os.Exit(again.ProcessState.ExitCode())
@@ -41,10 +40,10 @@ const noNamespace = 77
 
 func raiseLoopback() {
 	socket, _ := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	defer unix.Close(socket) //nolint:errcheck // nothing was written
 	request, _ := unix.NewIfreq("lo")
 	request.SetUint16(unix.IFF_UP | unix.IFF_RUNNING)
 	if unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request) != nil {
 		os.Exit(noNamespace)
 	}
+	_ = unix.Close(socket)
 }

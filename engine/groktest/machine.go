@@ -1,10 +1,13 @@
 package groktest
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,4 +45,18 @@ func Processes(home string) []int {
 func Running(pid int) bool {
 	state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
 	return len(state) > 0 && !strings.Contains(string(state), "Z")
+}
+
+// FilesHolding lists the files under root that contain a text, by their paths
+// from there. It passes over Codex's own folder.
+func FilesHolding(root, text string) (found []string) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.Contains(path, "/.codex/") {
+			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
+				found = append(found, strings.TrimPrefix(path, root))
+			}
+		}
+		return nil
+	})
+	return found
 }

@@ -1,6 +1,7 @@
 package groktest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,6 +88,19 @@ func (r *Request) LastResult() string {
 		}
 	}
 	return ""
+}
+
+// Once returns an error unless the model was told each text once, in this order.
+func (r *Request) Once(texts ...string) error {
+	all, from := r.Text(), 0
+	for _, text := range texts {
+		at := strings.Index(all, text)
+		if strings.Count(all, text) != 1 || at < from {
+			return fmt.Errorf("the model must hear %.40q once and in order, but heard:\n…%s", text, all[max(0, len(all)-6000):])
+		}
+		from = at
+	}
+	return nil
 }
 
 // Extends reports whether r starts with all of an earlier request, as xAI's

@@ -145,6 +145,14 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	return release(lock, held, err)
 }
 
+// Guard takes the lock that lies beside a file, in a folder that it makes private.
+func Guard(ctx context.Context, file string) (unlock func(), err error) {
+	if err := MakeDir(filepath.Dir(file)); err != nil {
+		return nil, err
+	}
+	return Lock(ctx, file+".lock")
+}
+
 // TryLock is Lock without the wait.
 func TryLock(path string) (unlock func(), err error) {
 	lock := flock.New(path)

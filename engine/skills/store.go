@@ -130,10 +130,7 @@ func (s Store) Forget(ctx context.Context, id string) (forgotten int, err error)
 }
 
 func (s Store) update(ctx context.Context, change func([]Fact) []Fact) error {
-	if err := private.MakeDir(filepath.Dir(s.path)); err != nil {
-		return err
-	}
-	unlock, err := private.Lock(ctx, s.path+".lock")
+	unlock, err := private.Guard(ctx, s.path)
 	if err != nil {
 		return err
 	}
