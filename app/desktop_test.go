@@ -86,7 +86,7 @@ func BenchmarkDesktop(b *testing.B) {
 			time.Sleep(settle)
 			before := d.cpuTime()
 			time.Sleep(idle)
-			busy, resident, own := d.cpuTime()-before, d.megabytes("VmRSS:"), d.megabytes("RssAnon:")
+			busy, resident, own := d.cpuTime()-before, d.mebibytes("VmRSS:"), d.mebibytes("RssAnon:")
 
 			var delays []time.Duration
 			for b.Loop() {
@@ -98,8 +98,8 @@ func BenchmarkDesktop(b *testing.B) {
 			}
 			slices.Sort(delays)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(resident, "idle-MB")
-			b.ReportMetric(own, "idle-private-MB")
+			b.ReportMetric(resident, "idle-MiB")
+			b.ReportMetric(own, "idle-private-MiB")
 			b.ReportMetric(100*busy.Seconds()/idle.Seconds(), "idle-%CPU")
 			b.ReportMetric(delays[len(delays)/2].Seconds()*1000, "median-ms-to-menu")
 			b.ReportMetric(delays[len(delays)-1].Seconds()*1000, "worst-ms-to-menu")
@@ -114,7 +114,7 @@ func (d *desktop) cpuTime() (total time.Duration) {
 	return total
 }
 
-func (d *desktop) megabytes(field string) float64 {
+func (d *desktop) mebibytes(field string) float64 {
 	_, rest, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", d.app.Process.Pid)))), field)
 	return must(strconv.ParseFloat(strings.Fields(rest)[0], 64)) / 1024
 }

@@ -93,7 +93,7 @@ func (it *item) show(row menu.Row, click func(intent.Intent)) {
 	}
 	was := it.row.Swap(&row)
 	if row.Label != was.Label {
-		it.native.SetTitle(escapeLabel(row.Label))
+		it.native.SetTitle(nativeLabel(row))
 	}
 	if row.Tooltip != was.Tooltip {
 		it.native.SetTooltip(row.Tooltip)

@@ -4,13 +4,18 @@ package tray
 
 import (
 	"context"
+	"runtime/debug"
+	"time"
 
 	"fyne.io/systray"
 
+	"gateway/assets"
 	"gateway/engine/control"
 	"gateway/ui/intent"
 	"gateway/ui/menu"
 )
+
+const restAfter = time.Second
 
 // Run shows the tray until ctx ends, and must be called from the main goroutine.
 // It calls stop before the process can exit, which at a macOS logout happens
@@ -25,7 +30,15 @@ func Run(ctx context.Context, p *Presenter, stop func()) {
 	systray.Run(func() {
 		started()
 		bar := &bar{click: func(i intent.Intent) { p.Click(ctx, i) }}
-		go p.Follow(ctx, bar.draw)
+		// An idle process collects no garbage for minutes, and would sit on it all.
+		rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
+		go p.Follow(ctx, func(m menu.Menu) {
+			if bar.draw(m); m.Icon.Activity == assets.Working {
+				rest.Stop()
+			} else {
+				rest.Reset(restAfter)
+			}
+		})
 		go func() {
 			for range systray.TrayOpenedCh {
 				_, _ = control.Look.Call(ctx, p.Gateway, control.None{}) // what it finds is pushed

@@ -42,4 +42,4 @@ func setCaption(m menu.Menu) {
 	systray.SetTooltip(m.Tooltip)
 }
 
-func escapeLabel(label string) string { return label }
+func nativeLabel(row menu.Row) string { return row.Label }

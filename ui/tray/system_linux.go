@@ -10,6 +10,7 @@ import (
 	"fyne.io/systray"
 
 	"gateway/assets"
+	"gateway/engine/control"
 	"gateway/ui/desk"
 	"gateway/ui/menu"
 )
@@ -48,5 +49,11 @@ func setIcon(mark assets.Mark) {
 
 func setCaption(m menu.Menu) { systray.SetTooltip(m.Tooltip) }
 
-// escapeLabel keeps an underscore from marking a shortcut key.
-func escapeLabel(label string) string { return strings.ReplaceAll(label, "_", "__") }
+// An open GTK menu does not widen, and a label that outgrows it is drawn over
+// its dot. So the shorter states hold room for the longest, in figure spaces.
+var room = map[control.State]int{control.Thinking: 23, control.Idle: 11}
+
+// nativeLabel also keeps an underscore from marking a shortcut key.
+func nativeLabel(row menu.Row) string {
+	return strings.ReplaceAll(row.Label, "_", "__") + strings.Repeat("\u2007", room[row.State])
+}

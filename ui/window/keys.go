@@ -5,19 +5,40 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
 )
 
 // bindKeys adds to Tab and Space, which Fyne has: Cmd or Ctrl with a digit for
 // each screen, and with W to close.
 func (w *Window) bindKeys() {
 	bind := func(key fyne.KeyName, act func()) {
-		w.native.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { act() })
+		shortcut := &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
+		w.shortcuts.AddShortcut(shortcut, func(fyne.Shortcut) { act() })
+		w.native.Canvas().AddShortcut(shortcut, w.shortcuts.TypedShortcut)
 	}
-	for i, entry := range w.sidebar.entries {
-		bind(fyne.KeyName(strconv.Itoa(i+1)), func() { w.turnTo(entry.screen) })
+	for i, link := range w.sidebar.entries {
+		bind(fyne.KeyName(strconv.Itoa(i+1)), func() { w.turnTo(link.screen) })
 	}
 	bind(fyne.KeyW, w.native.Close)
 	w.native.Canvas().SetOnTypedKey(w.typedKey)
+}
+
+// An entry is Fyne's, which would keep the window's shortcuts to itself.
+type entry struct {
+	widget.Entry
+	window *Window
+}
+
+func (w *Window) entry() *entry {
+	e := &entry{window: w}
+	e.Wrapping = fyne.TextWrap(fyne.TextTruncateClip) // as NewEntry has it
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+func (e *entry) TypedShortcut(s fyne.Shortcut) {
+	e.Entry.TypedShortcut(s)
+	e.window.shortcuts.TypedShortcut(s)
 }
 
 func (w *Window) typedKey(key *fyne.KeyEvent) {
@@ -40,7 +61,7 @@ func (w *Window) scrollBy(distance float32) {
 func (w *Window) reveal(o fyne.CanvasObject) {
 	const margin = 24
 	at := w.app.Driver().AbsolutePositionForObject(o)
-	if w.dialog != nil || at.X < sidebarWidth {
+	if w.dialog != nil || w.inSidebar(o) {
 		return
 	}
 	if below := at.Y + o.Size().Height + margin - w.scroll.Size().Height; below > 0 {
@@ -48,4 +69,8 @@ func (w *Window) reveal(o fyne.CanvasObject) {
 	} else if at.Y < margin {
 		w.scrollBy(at.Y - margin)
 	}
+}
+
+func (w *Window) inSidebar(o fyne.CanvasObject) bool {
+	return w.app.Driver().AbsolutePositionForObject(o).X < sidebarWidth
 }

@@ -40,7 +40,7 @@ func (w *Window) settingsScreen() *screen {
 type sessionForm struct {
 	saved                 control.SessionSettings
 	mode                  *widget.RadioGroup
-	limit, park, toolWait *widget.Entry
+	limit, park, toolWait *entry
 }
 
 // fieldNames turns the keys in a validation error into the form's own words.
@@ -48,7 +48,7 @@ var fieldNames = strings.NewReplacer(
 	"max must", "the number of sessions must", "parkMinutes", "the idle time", "toolWaitMinutes", "the wait for a tool")
 
 func (f *sessionForm) read() control.Sessions {
-	number := func(e *widget.Entry) int {
+	number := func(e *entry) int {
 		n, _ := strconv.Atoi(strings.TrimSpace(e.Text)) // nonsense is out of every range
 		return n
 	}
@@ -73,7 +73,7 @@ func (f *sessionForm) load(p control.Provider) {
 }
 
 func (w *Window) sessionSettingsView() view[control.Provider] {
-	f := &sessionForm{mode: &widget.RadioGroup{Horizontal: true, Required: true}, limit: widget.NewEntry(), park: widget.NewEntry(), toolWait: widget.NewEntry()}
+	f := &sessionForm{mode: &widget.RadioGroup{Horizontal: true, Required: true}, limit: w.entry(), park: w.entry(), toolWait: w.entry()}
 	for _, mode := range modes {
 		f.mode.Options = append(f.mode.Options, modeNames[mode])
 	}
@@ -94,9 +94,9 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 		reflow(w.content)
 	}
 	f.mode.OnChanged = check
-	field := func(name, unit string, entry *widget.Entry) fyne.CanvasObject {
-		entry.OnChanged, entry.OnSubmitted = check, func(string) { apply.Tapped(nil) }
-		return column(4, line(body, name), row(1, fixedWidth(60, entry), line(caption, unit)))
+	field := func(name, unit string, e *entry) fyne.CanvasObject {
+		e.OnChanged, e.OnSubmitted = check, func(string) { apply.Tapped(nil) }
+		return column(4, line(body, name), row(1, fixedWidth(60, e), line(caption, unit)))
 	}
 	object := section(heading, column(12,
 		column(0, inset(0, -innerPadding, f.mode), note),

@@ -33,6 +33,8 @@ type Window struct {
 	native fyne.Window
 	status control.Status
 
+	shortcuts fyne.ShortcutHandler
+
 	sidebar *sidebar
 	banner  view[*words.Trouble]
 	content *fyne.Container
@@ -65,7 +67,7 @@ func New(ctx context.Context, app fyne.App, host Host) *Window {
 	w.scroll.SetMinSize(fyne.NewSize(600, 420))
 	w.native.SetPadded(false)
 	w.native.SetContent(container.New(besideLayout{}, w.sidebar.object, w.scroll))
-	w.native.Resize(fyne.NewSize(880, 640))
+	w.native.Resize(fyne.NewSize(880, 680))
 	w.bindKeys()
 	return w
 }
@@ -95,6 +97,10 @@ func (w *Window) redraw() {
 
 func (w *Window) turnTo(s *screen) {
 	if w.current != s {
+		// Keys must not go on to a control that is no longer on show.
+		if b, isButton := w.native.Canvas().Focused().(*button); w.dialog == nil && (!isButton || !w.inSidebar(b)) {
+			w.native.Canvas().Unfocus()
+		}
 		w.current = s
 		w.content.Objects[0] = column(16, w.banner.object, s.object)
 		w.content.Refresh() // the theme may have changed while it was away

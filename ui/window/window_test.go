@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"gateway/engine/control"
 	"gateway/ui/intent"
@@ -86,7 +86,7 @@ func TestSignInOpensOnlyWebLinksAndCanBeCancelled(t *testing.T) {
 func TestSettingsAreCheckedAndTypingSurvivesAnUpdate(t *testing.T) {
 	r := open(t, healthy(0))
 	r.tap("Settings")
-	limit := onShow[*widget.Entry](r)[0]
+	limit := onShow[*entry](r)[0]
 	for _, wrong := range []string{"17", "0", "many", ""} {
 		limit.SetText(wrong)
 		if r.see("must be from 1 to 16"); !r.button("Apply").Disabled() {
@@ -97,6 +97,17 @@ func TestSettingsAreCheckedAndTypingSurvivesAnUpdate(t *testing.T) {
 	r.set(healthy(3))
 	r.tap("Apply")
 	r.called("set {grok {live 8 30 25}}")
+}
+
+func TestAShortcutLeavesAFieldBehind(t *testing.T) {
+	r := open(t, healthy(0))
+	r.tap("Settings")
+	limit := onShow[*entry](r)[0]
+	r.w.native.Canvas().Focus(limit)
+	limit.TypedShortcut(&desktop.CustomShortcut{KeyName: fyne.Key1, Modifier: fyne.KeyModifierShortcutDefault})
+	if focused := r.w.native.Canvas().Focused(); r.w.current != r.w.sessions || focused != nil {
+		t.Errorf("on %s, with the focus on %T", r.w.current.name, focused)
+	}
 }
 
 func TestUsageAndDoctorShowWhatTheyFetch(t *testing.T) {
