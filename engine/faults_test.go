@@ -271,6 +271,17 @@ func TestANativeToolThatAsksIsRejectedAndTheTurnGoesOn(t *testing.T) {
 	w.heard("not executed")
 }
 
+func TestAPermissionRequestMayNameItsCallByIDAlone(t *testing.T) {
+	w := onFake(t, setup{})
+	w.backend.Next(update(`"sessionUpdate":"tool_call","toolCallId":"1","title":"search_tool"`), groktest.Print(
+		`{"jsonrpc":"2.0","id":"p","method":"session/request_permission",`+
+			`"params":{"toolCall":{"toolCallId":"1"},"options":[{"optionId":"y","kind":"allow_once"}]}}`), text("done"))
+	w.say(w.chat(), user("go"))
+	ask(w, control.EndIdle, "")
+	log, _ := os.ReadFile(filepath.Join(w.state, telemetry.FileName))
+	w.equal("it was allowed", strings.Contains(string(log), `"permissionsAllowed":1`), true)
+}
+
 func TestTheCLIRunsWithItsFlagsAndNoneOfOurSecrets(t *testing.T) {
 	t.Setenv("XAI_API_KEY", "PLANTED")
 	t.Setenv("GROK_AGENT", "PLANTED")

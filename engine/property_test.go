@@ -210,24 +210,8 @@ func (c *codex) PressEscape(t *rapid.T) {
 }
 
 func (c *codex) LoseTheCLI(t *rapid.T) {
-	c.suffer(c.Context(), t, groktest.Do(func() {
-		c.awaitTranscript()
-		c.killCLIs()
-	}), groktest.Hang())
+	c.suffer(c.Context(), t, groktest.Do(c.killCLIs), groktest.Hang())
 	c.awaitSessions(0)
-}
-
-// awaitTranscript waits until the CLI has written down its latest calls. It
-// takes milliseconds over that, where a real tool step takes seconds. A kill
-// any sooner leaves nothing to audit, and the gateway rightly refuses.
-func (c *codex) awaitTranscript() {
-	for _, e := range slices.Backward(c.backend.Last().Input) {
-		for deadline := time.Now().Add(10 * time.Second); e.CallID != "" && time.Now().Before(deadline); {
-			if strings.Contains(fmt.Sprint(c.filesHolding(e.CallID)), c.backend.Last().Session+"/chat_history") {
-				return
-			}
-		}
-	}
 }
 
 func (c *codex) Pause(t *rapid.T) {

@@ -25,6 +25,9 @@ const (
 	// silenceLimit is well past the wait after which the CLI itself gives up on
 	// a silent model, so it is reached only when the CLI has frozen.
 	silenceLimit = 20 * time.Minute
+	// abandonedAfter is longer than Codex lets a command run before it reports
+	// back. It sends nothing at all after Esc in a tool.
+	abandonedAfter = time.Minute
 	// sweepEvery is how often retention is applied in a gateway that keeps running.
 	sweepEvery = time.Hour
 )
@@ -87,7 +90,10 @@ func (p *provider) configure(settings config.Provider, savings config.Savings) {
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
 	}
-	p.live.Configure(p.cli(), live.Settings{Rules: rules, Max: sessions.Max, Park: sessions.Park(), ToolWait: sessions.ToolWait(), Silence: silenceLimit})
+	p.live.Configure(p.cli(), live.Settings{
+		Rules: rules, Max: sessions.Max, Park: sessions.Park(), ToolWait: sessions.ToolWait(),
+		Silence: silenceLimit, Abandoned: abandonedAfter,
+	})
 }
 
 func (p *provider) settings() (config.Provider, config.Savings) {
@@ -185,22 +191,34 @@ func (p *provider) respond(ctx context.Context, req *turn.Request, reply *turn.R
 	return err
 }
 
-// dispatch chooses the transport. A conversation that has a session keeps it,
-// whatever the mode is now.
+// route says whether a request belongs in a session, and whether there is one
+// already. A conversation that has a session keeps it, whatever the mode is now.
+func (p *provider) route(req *turn.Request, mode config.Mode) (inSession, continuing bool) {
+	running, resumable := p.live.Holds(req.Conversation)
+	switch {
+	case req.Conversation == "":
+		return false, false
+	case req.Purpose == turn.Ordinary:
+		return running || resumable || mode != config.OneShot, running || resumable
+	case req.Purpose == turn.Compaction: // which can be the first request of a fork
+		return resumable || !running && mode == config.Resumable, resumable
+	default:
+		return false, false
+	}
+}
+
 func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
 	if !p.home.SignedIn() {
 		return p.home.SignedOut()
 	}
 	settings, savings := p.settings()
-	ordinary := req.Conversation != "" && req.Purpose == turn.Ordinary
-	running, resumable := p.live.Holds(req.Conversation)
-	continuing := ordinary && (running || resumable) || req.Purpose == turn.Compaction && resumable
+	inSession, continuing := p.route(req, settings.Sessions.Mode)
 	model, err := p.resolve(ctx, req, continuing)
 	switch {
 	case err != nil:
 		return err
-	case !continuing && (!ordinary || settings.Sessions.Mode == config.OneShot):
-		return p.respondOnce(ctx, req, model, reply, ordinary)
+	case !inSession:
+		return p.respondOnce(ctx, req, model, reply)
 	case !continuing && p.oneShot.Answered(req.Conversation):
 		return oneshot.ErrRepeat
 	}
@@ -213,8 +231,9 @@ func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.
 	return p.live.Respond(ctx, req, model, reply)
 }
 
-func (p *provider) respondOnce(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply, ordinary bool) error {
-	if ordinary { // or a change of mode would seed an ended conversation again
+func (p *provider) respondOnce(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	// Without this, a change of mode would seed an ended conversation again.
+	if req.Conversation != "" && req.Purpose == turn.Ordinary {
 		if reason, err := p.store.Lookup(ctx, p.store.Key(req.Conversation)); reason != "" || err != nil {
 			return ended.Refusal(reason, err)
 		}

@@ -1,9 +1,11 @@
 package engine_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -331,6 +333,7 @@ func TestAFullContextIsCompactedByRewindingAsFarAsItMust(t *testing.T) {
 		w.backend.Next(groktest.Overflow())
 		w.backend.Next(groktest.Reject(500, "no"))
 		w.fails(502, "temporary_failure", chat.With(compaction), tail...)
+		w.fails(400, "context_length_exceeded", chat, tail[0], user("carry on without it"))
 		for range 2 { // the second time as if the stream had dropped
 			w.equal("the summary", w.say(chat.With(compaction), tail...).Text(), "SUMMARY")
 			w.heard("FIRST", "SECOND", "SMALL", "did not fit", "SUMMARISE")
@@ -386,6 +389,41 @@ func TestAResultIsSentAgainOnlyIfTheTranscriptLacksIt(t *testing.T) {
 			w.heard("RESULT", "STEER")
 		})
 	}
+}
+
+func TestStepsThatAKilledCLINeverWroteDownAreToldAgain(t *testing.T) {
+	for lost := range 7 {
+		t.Run(fmt.Sprint(lost, " lines"), func(t *testing.T) {
+			onBoth(t, resumable, func(_ *testing.T, w *world) {
+				chat, tail := w.chat(), []groktest.Item{user("FIRST")}
+				w.say(chat, user("EARLIER"))
+				for n := range 3 {
+					w.backend.Next(groktest.Use("echo", fmt.Sprintf(`{"n":%d}`, n)))
+					tail = []groktest.Item{result(w.say(chat, tail...).Calls()[0], fmt.Sprint("RESULT-", n)), user(fmt.Sprint("STEER-", n))}
+				}
+				pauses["parked"](w)
+				files, _ := filepath.Glob(filepath.Join(w.home, "sessions/*/*/chat_history.jsonl"))
+				transcript, _ := os.ReadFile(files[0])
+				lines := slices.Collect(bytes.Lines(transcript))
+				w.must(os.WriteFile(files[0], slices.Concat(lines[:len(lines)-2-lost]...), 0o600))
+				w.say(chat, tail...)
+				w.heard("EARLIER", "FIRST", "RESULT-0", "STEER-0", "RESULT-1", "STEER-1", "RESULT-2", "STEER-2")
+			})
+		})
+	}
+}
+
+func TestAForkMayStartWithACompaction(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		parent := w.chat()
+		w.say(parent, user("FIRST"))
+		fork := forkOf(parent)
+		w.say(fork.With(func(c *groktest.Chat) { c.Metadata, c.Tools = `{"request_kind":"compaction",`+c.Metadata[1:], nil }), user("SUMMARISE"))
+		w.heard("FIRST", "SUMMARISE")
+		fork.History = fork.History[:2]
+		w.say(fork, user("SUMMARY"))
+		w.heard("gateway__echo", "FIRST", "SUMMARY")
+	})
 }
 
 func TestANewcomerParksTheLongestIdleAndNeverAWorkingSession(t *testing.T) {

@@ -91,3 +91,29 @@ func (s *State) Shed(count int) (cut *Step, ok bool) {
 func (s *State) Shortened() bool {
 	return slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == standing && m.Kind != turn.Reasoning })
 }
+
+// FallBack deals with a CLI that was killed before it had written down the
+// latest steps of an open turn: it owes the model all from the last step that
+// is there. It returns that step, to cut at, and whether anything was missing.
+func (s *State) FallBack(written func(call string) bool) (cut *Step, missing bool) {
+	open := func(steps int) bool { return steps > 0 && s.Steps[steps-1].Prompt == s.Prompts-1 }
+	steps := len(s.Steps)
+	if s.Phase != Unfinished || !open(steps) || s.Steps[steps-1].Call == "" || written(s.Steps[steps-1].Call) {
+		return nil, false
+	}
+	for open(steps) && !written(s.Steps[steps-1].Call) {
+		steps--
+	}
+	keep := s.beforePrompt(s.Prompts - 1)
+	if open(steps) {
+		keep = s.beforeStep(steps)
+	}
+	for i, m := range s.Marks {
+		if !keep.holds(m) {
+			s.Marks[i].Prompt, s.Marks[i].Step = owed, 0
+		}
+	}
+	cut = s.cutAt(keep)
+	s.Prompts, s.Steps = keep.prompts, s.Steps[:keep.steps]
+	return cut, true
+}

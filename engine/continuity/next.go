@@ -25,6 +25,10 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 	if err := p.tell(plan); err != nil {
 		return nil, err
 	}
+	if p.req.Purpose != turn.Compaction && plan.Next.Shortened() {
+		// The model lacks what an unfinished compaction gave up. This makes Codex compact again.
+		return nil, turn.Fail(turn.ContextFull)
+	}
 	if move == Deliver {
 		return plan, nil // a changed setup waits for the end of the turn
 	}

@@ -42,6 +42,7 @@ type Agent struct {
 	ready    chan int    // how many of our tools it has loaded
 
 	// The reader owns these.
+	lastCall   toolCall
 	watch      toolWatch
 	errorType  string
 	naming     bool // it has just made up the session's title

@@ -118,6 +118,7 @@ func (a *Agent) toolUpdated(params jsontext.Value) error {
 		return err
 	}
 	call := in.Update
+	a.lastCall = call.completedBy(a.latest(call.ID))
 	if !a.watch.see(call) {
 		return ErrForeignTool
 	}

@@ -83,6 +83,15 @@ func (c toolCall) tool() (string, Use) {
 	return name, use
 }
 
+// completedBy fills in what ACP lets a later mention of a call leave out.
+func (c toolCall) completedBy(earlier toolCall) toolCall {
+	c.Title, c.Meta = cmp.Or(c.Title, earlier.Title), cmp.Or(c.Meta, earlier.Meta)
+	if c.Input == nil {
+		c.Input = earlier.Input
+	}
+	return c
+}
+
 func (c toolCall) isSearch() bool {
 	name, _ := c.tool()
 	return name == SearchTool
@@ -173,6 +182,15 @@ const (
 	Cancelled Answer = "cancelled"
 )
 
+// latest is what is known of a call, if it is the last that the CLI spoke of. It
+// asks about each call before it turns to the next.
+func (a *Agent) latest(id string) toolCall {
+	if a.lastCall.ID != id {
+		return toolCall{}
+	}
+	return a.lastCall
+}
+
 func (a *Agent) permissionRequested(frame acp.Frame) error {
 	a.inferred.Store(true)
 	var in struct {
@@ -182,7 +200,7 @@ func (a *Agent) permissionRequested(frame acp.Frame) error {
 	if err := acp.Decode(frame.Params, &in); err != nil {
 		return err
 	}
-	name, use := in.Call.tool()
+	name, use := in.Call.completedBy(a.latest(in.Call.ID)).tool()
 	p := &Permission{CallID: in.Call.ID, Search: name == SearchTool, Input: use.Input, request: frame.ID, options: in.Options}
 	if alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix); ours && (name == UseTool || name == use.Name) {
 		p.Alias = alias

@@ -34,10 +34,33 @@ func (w *Workspace) history(session string) (path string, lines []byte, err erro
 	return "", nil, nil
 }
 
-// CanCutAt reports whether a session's history shows the step that made a call.
-func (w *Workspace) CanCutAt(session, call string) bool {
-	_, lines, _ := w.history(session)
-	return call != "" && Trim{Prompts: len(lines), Calls: []string{call}}.size(lines) < len(lines)
+// Written returns the calls that a session's history holds. It is nil when that
+// history is not laid out as we know it.
+func (w *Workspace) Written(session string) map[string]bool {
+	_, history, _ := w.history(session)
+	calls, known := map[string]bool{}, false
+	for text := range bytes.Lines(history) {
+		line := readHistoryLine(text)
+		known = known || line.Prompt != nil
+		for _, call := range line.Calls {
+			calls[call.ID] = call.ID != ""
+		}
+	}
+	if !known {
+		return nil
+	}
+	return calls
+}
+
+type historyLine struct {
+	Type   string       `json:"type"`
+	Prompt *int         `json:"prompt_index"`
+	Calls  []calledTool `json:"tool_calls"`
+}
+
+func readHistoryLine(text []byte) (line historyLine) {
+	_ = acp.Decode(text, &line) // a line that we cannot read is none of ours to cut
+	return line
 }
 
 func (w *Workspace) trim(session string, t Trim) error {
@@ -53,12 +76,7 @@ func (w *Workspace) trim(session string, t Trim) error {
 func (t Trim) size(history []byte) (size int) {
 	offset := 0
 	for text := range bytes.Lines(history) {
-		var line struct {
-			Type   string       `json:"type"`
-			Prompt *int         `json:"prompt_index"`
-			Calls  []calledTool `json:"tool_calls"`
-		}
-		_ = acp.Decode(text, &line) // a line that we cannot read stays
+		line := readHistoryLine(text)
 		if line.Prompt != nil && *line.Prompt >= t.Prompts {
 			return offset
 		}

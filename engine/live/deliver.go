@@ -104,39 +104,3 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *del
 	}
 	return flight, interjection
 }
-
-// recover reads the saved state again, now that nobody else can change it, and
-// finds out what became of a delivery that was in flight.
-func (s *session) recover() error {
-	loaded, err := s.registry.shelf.load(s.id)
-	if err != nil {
-		return err
-	}
-	if !loaded.State.Started() {
-		return grok.ErrNoTranscript // it was forgotten a moment ago
-	}
-	s.saved = loaded
-	s.saved.State.Released()
-	flight := s.saved.InFlight
-	if flight == nil {
-		return nil
-	}
-	receipts := make([]grok.Receipt, len(flight.Results))
-	for i, p := range flight.Results {
-		receipts[i] = p.Receipt
-	}
-	arrived, err := s.workspace.Audit(s.saved.Session, receipts)
-	if err != nil {
-		return err
-	}
-	for _, p := range flight.Results {
-		if arrived.Results[p.CallID] {
-			s.saved.State.Arrived(p.Marks)
-		}
-	}
-	if arrived.Interjection {
-		s.saved.State.Arrived(flight.Interjected)
-	}
-	s.saved.InFlight = nil
-	return nil
-}

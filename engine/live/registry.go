@@ -40,6 +40,9 @@ type Settings struct {
 	Park, ToolWait time.Duration
 	// Silence closes a session whose CLI does nothing at all while it thinks.
 	Silence time.Duration
+	// Abandoned is the wait for a tool after which a resumable session may be
+	// parked for a newcomer, as an idle one may.
+	Abandoned time.Duration
 }
 
 // A Registry holds one provider's sessions.
@@ -251,7 +254,8 @@ func (r *Registry) victim(park bool) (victim *session, room bool) {
 		if s.ctx.Err() != nil {
 			return s, true // already on its way out
 		}
-		if s.rules == continuity.Resumable && s.isIdle() {
+		abandoned := s.view.Activity == WaitingForTool && len(s.busy) == 0 && time.Since(s.view.Since) >= r.settings.Abandoned
+		if s.resumable() && (s.isIdle() || abandoned) {
 			if spare++; victim == nil || s.view.Since.Before(victim.view.Since) {
 				victim = s
 			}

@@ -97,7 +97,7 @@ func (s *session) startTurn(plan *continuity.Plan) *ending {
 // canMove refuses, as live mode would, a move that the running CLI has no
 // method for.
 func (s *session) canMove(plan *continuity.Plan, cut bool) error {
-	if plan.Cut != nil && s.parent == nil && !s.workspace.CanCutAt(s.saved.Session, plan.Cut.Call) {
+	if plan.Cut != nil && s.parent == nil && !s.workspace.Written(s.saved.Session)[plan.Cut.Call] {
 		return continuity.ErrNoWayBack
 	}
 	if s.agent == nil || plan.Move == continuity.Seed {

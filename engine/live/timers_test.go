@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"gateway/engine/continuity"
 	"gateway/engine/ended"
 	"gateway/engine/grok"
 	"gateway/engine/groktest"
@@ -58,9 +59,11 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) ask(t *testing.T) error {
+func (r *rig) ask(t *testing.T) error { return r.askIn(t, "c") }
+
+func (r *rig) askIn(t *testing.T, conversation string) error {
 	return r.Respond(t.Context(), &turn.Request{
-		Conversation: "c", History: turn.HistoryOf(turn.Message(turn.User, "hi")),
+		Conversation: conversation, History: turn.HistoryOf(turn.Message(turn.User, "hi")),
 		Tools: turn.Known([]turn.Tool{{ToolName: turn.ToolName{Name: "echo"}}}),
 	}, turn.Model{ID: "grok-4.7"}, turn.NewReply())
 }
@@ -72,6 +75,23 @@ func TestAFrozenCLIDoesNotHoldItsSlotForEver(t *testing.T) {
 	if refusal := turn.AsFailure(r.ask(t), turn.Temporary); refusal.Reason != turn.SessionDead || len(r.Views()) > 0 {
 		t.Errorf("got %v, with %d sessions left", refusal, len(r.Views()))
 	}
+}
+
+func TestAnAbandonedToolCallGivesItsSlotToANewcomer(t *testing.T) {
+	r := newRig(t)
+	settings := live.Settings{Rules: continuity.Resumable, Max: 1, Silence: long, Park: long, ToolWait: long, Abandoned: long}
+	r.Configure(r.cli, settings)
+	r.backend.Next(groktest.Use("echo", `{}`))
+	must(0, r.ask(t))
+	if refusal := turn.AsFailure(r.askIn(t, "newcomer"), turn.Temporary); refusal.Reason != turn.Capacity {
+		t.Fatalf("while the tool may be running: %v", refusal)
+	}
+	settings.Abandoned = 0
+	r.Configure(r.cli, settings)
+	if err := r.askIn(t, "newcomer"); err != nil || len(r.Parked()) != 1 {
+		t.Errorf("got %v, with %d parked", err, len(r.Parked()))
+	}
+	<-r.endings
 }
 
 func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {

@@ -43,7 +43,7 @@ var refusals = map[Reason]string{
 	SessionLost:        "The gateway that held this conversation stopped without closing it, so start a new conversation.",
 	Interrupted:        "This conversation ended when a reply was interrupted, so start a new conversation.",
 	Shutdown:           "This conversation ended when the gateway shut down, so start a new conversation.",
-	Capacity:           "Every session is in use, so free one with `gateway sessions end --idle` or raise grokSessions.max, then send the message again.",
+	Capacity:           "Every session is in use, so free one with `gateway sessions end --idle` (or by its id from `gateway status`) or raise grokSessions.max, then send the message again.",
 	StoreUnavailable:   "The record of ended conversations cannot be read, locked or written, so run `gateway doctor` to see why and then send the message again.",
 	StoreFull:          "The record of ended conversations is full, so empty it with `gateway records clear` and send the message again.",
 }
