@@ -162,9 +162,9 @@ func (d *desktop) click(text string) {
 	d.check(d.menu.Call("com.canonical.dbusmenu.Event", 0, d.await(text).ID, "clicked", dbus.MakeVariant(""), uint32(0)).Err)
 }
 
-func (d *desktop) converse(project string) *groktest.Reply {
+func (d *desktop) converse(project string) {
 	token := strings.TrimSpace(string(must(os.ReadFile(filepath.Join(d.dir, "token")))))
-	return must(groktest.NewChat("http://"+d.address+"/v1", token).Say(d.Context(), groktest.InFolder("/p/"+project), groktest.User("Hello.")))
+	must(groktest.NewChat("http://"+d.address+"/v1", token).Say(d.Context(), groktest.InFolder("/p/"+project), groktest.User("Hello.")))
 }
 
 func (d *desktop) awaitStatus(holds func(control.Status) bool) {

@@ -56,12 +56,12 @@ func (m Mark) Tile() []byte {
 
 func (m Mark) draw(p picture, scale float64, frame, middle color.NRGBA) {
 	if m.Known {
-		p.fill(arch(0, 1).scaled(scale), flat(faded(frame, 0.28)))
+		p.fill(arch(1).scaled(scale), flat(faded(frame, 0.28)))
 		if m.Old {
 			frame = faded(frame, 0.5)
 		}
 		if m.Left > 0 {
-			p.fill(arch(0, float64(m.Left)/100).scaled(scale), flat(frame))
+			p.fill(arch(float64(m.Left)/100).scaled(scale), flat(frame))
 		}
 	} else {
 		const dots = 9
@@ -86,8 +86,8 @@ func AppIcon(size int) []byte {
 	p := newPicture(size)
 	p.fill(roundedSquare(0.402, 0.18), func(at point) color.NRGBA { return blend(indigo, night, 0.5+at.y*0.95+at.x*0.25) })
 	const scale = 0.66
-	p.fill(arch(0, 1).scaled(scale), flat(faded(white, 0.25)))
-	p.fill(arch(0, 0.76).scaled(scale), flat(white))
+	p.fill(arch(1).scaled(scale), flat(faded(white, 0.25)))
+	p.fill(arch(0.76).scaled(scale), flat(white))
 	p.fill(spark(point{0, 0.07}, 0.21).scaled(scale), flat(mint))
 	return p.encode()
 }

@@ -67,8 +67,8 @@ func archPoint(share float64) point {
 	}
 }
 
-// arch is the stretch between two shares of its length.
-func arch(from, to float64) shape {
+// arch runs from the left foot for a share of its length.
+func arch(share float64) shape {
 	return func(p point) float64 {
 		along := archLeg + math.Atan2(-p.y, -p.x)*archRadius
 		if p.y >= 0 && p.x < 0 {
@@ -76,6 +76,6 @@ func arch(from, to float64) shape {
 		} else if p.y >= 0 {
 			along = archLength - archLeg + p.y
 		}
-		return circle(archPoint(min(max(along/archLength, from), to)), archStroke)(p)
+		return circle(archPoint(min(max(along/archLength, 0), share)), archStroke)(p)
 	}
 }

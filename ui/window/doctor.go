@@ -10,10 +10,10 @@ import (
 )
 
 func (w *Window) doctorScreen() *screen {
-	var report control.Report
+	var report string
 	findings, verdict := column(8), line(strong, "")
 	results := card(findings)
-	copyReport, again := w.copyButton("Copy Report", func() string { return report.String() }), w.button("Check Again", nil)
+	copyReport, again := w.copyButton("Copy Report", func() string { return report }), w.button("Check Again", nil)
 	examine := func() {
 		if again.Disabled() {
 			return
@@ -27,8 +27,8 @@ func (w *Window) doctorScreen() *screen {
 				verdict.set(words.Sentence(err.Error()))
 				return
 			}
-			report, findings.Objects = found, nil
-			for i, f := range report.Findings {
+			report, findings.Objects = found.String(), nil
+			for i, f := range found.Findings {
 				if i > 0 {
 					findings.Objects = append(findings.Objects, rule())
 				}
@@ -36,7 +36,7 @@ func (w *Window) doctorScreen() *screen {
 			}
 			showIf(true, results)
 			copyReport.enable(true)
-			verdict.set(summary(report))
+			verdict.set(summary(found))
 		})
 	}
 	again.OnTapped = examine

@@ -78,14 +78,14 @@ func onShow[T fyne.CanvasObject](r *rig) (found []T) {
 	walk = func(objects ...fyne.CanvasObject) {
 		for _, o := range visible(objects) {
 			switch o := o.(type) {
-			case T:
-				found = append(found, o)
 			case *fyne.Container:
 				walk(o.Objects...)
 			case *container.Scroll:
 				walk(o.Content)
 			case *widget.PopUp:
 				walk(o.Content)
+			case T:
+				found = append(found, o)
 			}
 		}
 	}

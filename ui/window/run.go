@@ -65,7 +65,7 @@ func Run(ctx context.Context, g control.Gateway, intents <-chan intent.Intent, o
 						w.Handle(i)
 						w.native.RequestFocus()
 					})
-				case <-gone:
+				case <-gone: //nolint:errcheck // however the gateway went, there is nothing left to show
 					return
 				}
 			}

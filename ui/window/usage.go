@@ -42,14 +42,14 @@ func (w *Window) usageScreen() *screen {
 
 // activity changes when the ledger may have, which is far less often than the status.
 func activity(status control.Status) string {
-	sign := fmt.Sprint(len(status.Providers))
+	sign := fmt.Append(nil, len(status.Providers))
 	for _, p := range status.Providers {
-		sign += fmt.Sprint(" ", p.Allowance.CheckedAt)
+		sign = fmt.Append(sign, " ", p.Allowance.CheckedAt)
 		for _, s := range p.Sessions {
-			sign += fmt.Sprint(" ", s.Spent.ModelCalls)
+			sign = fmt.Append(sign, " ", s.Spent.ModelCalls, " ", s.Spent.UnpricedCalls)
 		}
 	}
-	return sign
+	return string(sign)
 }
 
 func spendView(period string) view[control.Spend] {
