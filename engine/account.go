@@ -60,7 +60,9 @@ func openAccount(p *provider) *account {
 func (a *account) refresh(maxAge time.Duration) <-chan struct{} {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.reading != nil || max(time.Since(a.tried), time.Since(a.tried.Round(0))) < maxAge || !a.provider.home.SignedIn() {
+	// The monotonic clock stops while the machine sleeps, and the wall clock can be set back.
+	age := max(time.Since(a.tried), time.Since(a.tried.Round(0)))
+	if a.reading != nil || age < maxAge || !a.provider.home.SignedIn() {
 		return a.reading
 	}
 	done := make(chan struct{})
@@ -135,11 +137,11 @@ func (c *cachedAccount) update(fresh grok.Account) (crossed float64) {
 
 func allowanceNotice(provider string, threshold float64, resets time.Time) control.Notice {
 	n := control.Notice{
-		Provider: provider, Severity: control.Warning, Notify: true, Code: "allowance_low",
+		Provider: provider, Severity: control.Warning, Notify: true, Code: allowanceLow,
 		Title: fmt.Sprintf("Over %.0f%% of the Grok allowance is used", threshold), Detail: "Grok did not say when it resets.",
 	}
 	if threshold == spent {
-		n.Code, n.Title = string(turn.AllowanceSpent), titles[string(turn.AllowanceSpent)]
+		n.Code, n.Title = control.NoticeCode(turn.AllowanceSpent), failureTitles[turn.AllowanceSpent]
 	}
 	if !resets.IsZero() {
 		n.Detail = "It resets on " + resets.Local().Format("Monday 2 January at 15:04") + "."
@@ -209,7 +211,7 @@ func (a *account) stop() {
 // failed learns from a failure, and adds to it what the account knows.
 func (a *account) failed(f *turn.Failure) *turn.Failure {
 	if f.Code == turn.AllowanceSpent {
-		f = f.Saying(f.Message)
+		f = new(*f)
 		if resets := a.allowance().ResetsAt; resets.After(time.Now()) {
 			f.ResetsAt = resets
 		}
@@ -228,7 +230,10 @@ func (a *account) failed(f *turn.Failure) *turn.Failure {
 
 // renew follows a sign-in or sign-out, after which nothing known still holds.
 func (a *account) renew(ctx context.Context) {
-	await(ctx, a.refresh(time.Hour), readingWait) // one that began too early
+	a.mu.Lock()
+	tooEarly := a.reading
+	a.mu.Unlock()
+	await(ctx, tooEarly, readingWait)
 	a.mu.Lock()
 	a.rejected = false
 	if !a.provider.home.SignedIn() {

@@ -47,7 +47,7 @@ func TestTheUserIsToldOnceAtNinetyPercentAndOnceAtTheEnd(t *testing.T) {
 		told := ""
 		for _, n := range w.gateway.Status().Notices {
 			if n.Notify {
-				told += n.Code
+				told += string(n.Code)
 			}
 		}
 		w.equal(fmt.Sprint("the notification at ", test.used), told, test.want)

@@ -50,14 +50,14 @@ type Engine struct {
 
 	mu        sync.Mutex // guards the rest
 	config    *config.Config
-	records   records
+	shared    stateFiles
 	providers []*provider
 	endpoint  string
 	problem   *control.Notice
 }
 
-// records are the files of the state folder that providers share.
-type records struct {
+// stateFiles are the files of the state folder that providers share.
+type stateFiles struct {
 	telemetry *telemetry.Log
 	ledger    *ledger.Ledger
 	skills    skills.Store
@@ -86,8 +86,9 @@ func (e *Engine) Reload() error {
 	defer e.reloading.Unlock()
 	title, err := e.reload()
 	e.mu.Lock()
-	if e.problem = nil; err != nil {
-		e.problem = &control.Notice{At: time.Now(), Severity: control.Fault, Code: "not_serving", Title: title, Detail: err.Error()}
+	e.problem = nil
+	if err != nil {
+		e.problem = &control.Notice{At: time.Now(), Severity: control.Fault, Code: notServing, Title: title, Detail: err.Error()}
 	}
 	e.mu.Unlock()
 	e.options.Changed()
@@ -138,7 +139,7 @@ func (e *Engine) configure(c *config.Config) {
 	e.mu.Lock()
 	if e.config == nil || e.config.StateDirectory != c.StateDirectory {
 		dir := c.StateDirectory
-		e.records, e.providers = records{telemetry.Open(dir), ledger.Open(dir), skills.Open(dir)}, nil
+		e.shared, e.providers = stateFiles{telemetry.Open(dir), ledger.Open(dir), skills.Open(dir)}, nil
 	}
 	old := slices.Clone(e.providers)
 	e.config, e.providers = c, nil

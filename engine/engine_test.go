@@ -110,7 +110,8 @@ func TestReconnectingShowsOneLoginAndSparesLiveSessions(t *testing.T) {
 			login := loginIs(control.LoginWaiting)
 			ask(w, control.StartLogin, "")
 			w.equal("the code", login.Code, groktest.UserCode)
-			if w.backend.Change(func(a *groktest.Account) { a.Approval = answer }); want == control.LoginCancelled {
+			w.backend.Change(func(a *groktest.Account) { a.Approval = answer })
+			if want == control.LoginCancelled {
 				ask(w, control.CancelLogin, "")
 			}
 			loginIs(want)

@@ -35,8 +35,11 @@ func (p *provider) models(ctx context.Context) []turn.Model {
 		models = append(models, named(m, name, settings))
 	}
 	// The account's own order puts its default first, and what it lacks last.
-	rank := func(m turn.Model) uint {
-		return uint(slices.IndexFunc(known, func(k turn.Model) bool { return k.ID == m.ID })) // -1 wraps to the end
+	rank := func(m turn.Model) int {
+		if i := slices.IndexFunc(known, func(k turn.Model) bool { return k.ID == m.ID }); i >= 0 {
+			return i
+		}
+		return len(known)
 	}
 	slices.SortStableFunc(models, func(a, b turn.Model) int { return cmp.Compare(rank(a), rank(b)) })
 	return models
@@ -62,9 +65,9 @@ func plainWord(text string) bool { return len(text) <= 128 && wordPattern.MatchS
 
 var wordPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/+-]*$`)
 
-// resolve finds a request's model and checks its effort, before any slot is
-// taken. A continuing conversation is not at the mercy of the cached list: its
-// own CLI has the last word.
+// resolve finds a request's model and checks its effort, which it clears for a
+// model that has none. A continuing conversation is not at the mercy of the
+// cached list: its own CLI has the last word.
 func (p *provider) resolve(ctx context.Context, req *turn.Request, continuing bool) (turn.Model, error) {
 	settings, _ := p.settings()
 	id := cmp.Or(settings.Models[req.Model], strings.TrimPrefix(req.Model, settings.ModelPrefix))

@@ -18,7 +18,12 @@ const (
 	repeatWindow = 30 * time.Minute
 )
 
-const stuckCode = "stuck"
+// The troubles that are not a request's failure.
+const (
+	stuck        control.NoticeCode = "stuck"
+	allowanceLow control.NoticeCode = "allowance_low"
+	notServing   control.NoticeCode = "not_serving"
+)
 
 // A board holds the recent notices, newest first.
 type board struct {
@@ -36,8 +41,8 @@ func (b *board) post(n control.Notice) {
 	n.At, n.Count = time.Now(), 1
 	i := slices.IndexFunc(b.notices, func(old control.Notice) bool {
 		// Trouble with the account is the same trouble in every project.
-		sameProject := old.Project == n.Project || n.Notify && n.Code != stuckCode
-		signedInSince := old.Resolved && old.Code == string(turn.SignedOut)
+		sameProject := old.Project == n.Project || n.Notify && n.Code != stuck
+		signedInSince := old.Resolved && old.Code == control.NoticeCode(turn.SignedOut)
 		return old.Code == n.Code && old.Provider == n.Provider && old.Severity == n.Severity && sameProject &&
 			n.At.Sub(old.At) < repeatWindow && !signedInSince
 	})
@@ -57,7 +62,7 @@ func (b *board) resolve(provider string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i, n := range b.notices {
-		if n.Provider == provider && !n.Resolved && n.Code != stuckCode && n.Code != "allowance_low" {
+		if n.Provider == provider && !n.Resolved && n.Code != stuck && n.Code != allowanceLow {
 			b.notices[i].Resolved = true
 			b.changed()
 		}
@@ -70,33 +75,36 @@ func (b *board) list() []control.Notice {
 	return slices.Clone(b.notices)
 }
 
-// titles are for menu rows, by refusal reason or failure class.
-var titles = map[string]string{
-	string(turn.PrefixDiverged):     "An edited conversation was refused",
-	string(turn.UnexpectedTail):     "A message in mid-turn was refused",
-	string(turn.FingerprintChanged): "A change of model or tools was refused",
-	string(turn.Concurrent):         "A conversation was already busy",
-	string(turn.SessionMissing):     "A conversation had no session",
-	string(turn.Capacity):           "Refused: every session is in use",
-	string(turn.StoreUnavailable):   "The ended records cannot be used",
-	string(turn.StoreFull):          "The ended records are full",
-	string(turn.ForcedChoice):       "A forced tool choice was refused",
-	string(turn.SignedOut):          "Sign in to Grok",
-	string(turn.RateLimited):        "Grok is limiting requests",
-	string(turn.AllowanceSpent):     "The Grok allowance is spent",
-	string(turn.ContextFull):        "A conversation's context is full",
-	string(turn.CLIFailed):          "The Grok CLI could not start",
-	string(turn.Temporary):          "Grok could not answer",
-}
+// Titles for menu rows.
+var (
+	refusalTitles = map[turn.Reason]string{
+		turn.PrefixDiverged:     "An edited conversation was refused",
+		turn.UnexpectedTail:     "A message in mid-turn was refused",
+		turn.FingerprintChanged: "A change of model or tools was refused",
+		turn.Concurrent:         "A conversation was already busy",
+		turn.SessionMissing:     "A conversation had no session",
+		turn.Capacity:           "Refused: every session is in use",
+		turn.StoreUnavailable:   "The ended records cannot be used",
+		turn.StoreFull:          "The ended records are full",
+		turn.ForcedChoice:       "A forced tool choice was refused",
+	}
+	failureTitles = map[turn.Code]string{
+		turn.Refused:        "An ended conversation was refused",
+		turn.SignedOut:      "Sign in to Grok",
+		turn.RateLimited:    "Grok is limiting requests",
+		turn.AllowanceSpent: "The Grok allowance is spent",
+		turn.ContextFull:    "A conversation's context is full",
+		turn.CLIFailed:      "The Grok CLI could not start",
+		turn.Temporary:      "Grok could not answer",
+	}
+)
 
 func failureNotice(provider, project string, f *turn.Failure) control.Notice {
 	n := control.Notice{
 		Provider: provider, Project: project, Severity: control.Warning,
-		Code: cmp.Or(string(f.Reason), string(f.Code)), Detail: f.Message,
+		Code:  cmp.Or(control.NoticeCode(f.Reason), control.NoticeCode(f.Code)),
+		Title: cmp.Or(refusalTitles[f.Reason], failureTitles[f.Code], "A request failed"), Detail: f.Message,
 		Notify: f.Reason == turn.Capacity || f.Code == turn.SignedOut || f.Code == turn.AllowanceSpent,
-	}
-	if n.Title = cmp.Or(titles[n.Code], "A request failed"); titles[n.Code] == "" && f.Code == turn.Refused {
-		n.Title = "An ended conversation was refused"
 	}
 	if f.Code == turn.SignedOut || f.Code == turn.CLIFailed || f.Reason == turn.StoreUnavailable || f.Reason == turn.StoreFull {
 		n.Severity = control.Fault
@@ -113,7 +121,7 @@ var endings = map[turn.Reason]string{
 
 func endingNotice(provider string, view live.View, reason turn.Reason) control.Notice {
 	n := control.Notice{
-		Provider: provider, Project: view.Project, Severity: control.Info, Code: string(reason),
+		Provider: provider, Project: view.Project, Severity: control.Info, Code: control.NoticeCode(reason),
 		Title: cmp.Or(endings[reason], "A session was closed"), Detail: "Its conversation cannot continue.",
 	}
 	if view.Resumable {

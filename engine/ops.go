@@ -25,6 +25,7 @@ func (e *Engine) Register(hub *control.Hub) {
 	control.EndSession.Handle(hub, e.endSession)
 	control.EndIdle.Handle(hub, e.endIdle)
 	control.Forget.Handle(hub, e.forget)
+	control.ForgetParked.Handle(hub, e.forgetParked)
 	control.ClearRecords.Handle(hub, e.clearRecords)
 	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.startLogin() }))
 	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.cancelLogin() }))
@@ -110,6 +111,14 @@ func (e *Engine) forget(ctx context.Context, id string) (count int, err error) {
 	return count, err
 }
 
+func (e *Engine) forgetParked(ctx context.Context, id string) (int, error) {
+	providers, err := e.chosen(id)
+	if err != nil {
+		return 0, err
+	}
+	return providers[0].live.ForgetParked(ctx)
+}
+
 func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, error) {
 	defer e.options.Changed()
 	var cleared control.Cleared
@@ -120,7 +129,8 @@ func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, 
 			err = errors.Join(err, failure)
 			continue
 		}
-		if cleared.Records += count; aside != "" {
+		cleared.Records += count
+		if aside != "" {
 			cleared.MovedAside = append(cleared.MovedAside, aside)
 		}
 		e.notices.resolve(p.id)
@@ -133,6 +143,6 @@ func (e *Engine) usage(context.Context, none) (control.Usage, error) {
 	if err != nil {
 		return control.Usage{}, err
 	}
-	rows, err := providers[0].records.ledger.Rows()
+	rows, err := providers[0].shared.ledger.Rows()
 	return summarise(rows, time.Now()), err
 }

@@ -137,7 +137,8 @@ func (c *codex) verify(t *rapid.T, heard string, history []groktest.Item) {
 		if strings.Count(heard, mark) != 1 || at < floor {
 			t.Fatalf("%s must be heard once and in order:\n%s", mark, heard)
 		}
-		if newest = max(newest, at); it.Role == "user" {
+		newest = max(newest, at)
+		if it.Role == "user" {
 			floor = at
 		}
 	}

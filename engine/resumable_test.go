@@ -175,6 +175,20 @@ func TestAForkCopiesTheSessionAndGoesItsOwnWay(t *testing.T) {
 	})
 }
 
+func TestForgettingWhatIsParkedSparesSessions(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		parked, running := w.chat(), w.chat()
+		w.say(parked, user("PARKED"))
+		ask(w, control.EndIdle, "")
+		w.say(running, user("RUNNING"))
+		w.equal("the number forgotten", ask(w, control.ForgetParked, ""), 1)
+		ask(w, control.EndIdle, "")
+		w.say(running, user("AGAIN"))
+		w.heard("RUNNING", "AGAIN")
+		w.equal("the files that hold the other", w.filesHolding("PARKED"), "[]")
+	})
+}
+
 func TestAReviewIsPassedOnOnce(t *testing.T) {
 	acrossPauses(t, func(w *world, pause func()) {
 		chat := w.chat()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
+	"gateway/engine/grok"
 	"gateway/engine/ledger"
 	"gateway/engine/live"
 	"gateway/engine/turn"
@@ -17,7 +18,8 @@ const lookWait = 2 * time.Second
 func (e *Engine) Status() control.Status {
 	status := control.Status{SettingsPath: e.options.SettingsPath, Notices: e.notices.list()}
 	e.mu.Lock()
-	if status.Problem = e.problem; e.config != nil {
+	status.Problem = e.problem
+	if e.config != nil {
 		status.Savings = e.config.Savings
 	}
 	status.Endpoint = e.endpoint
@@ -50,7 +52,7 @@ func (p *provider) status() control.Provider {
 	}
 	var err error
 	if status.CLI.Path, err = p.cli().Find(); err != nil {
-		status.CLI.Problem = err.Error()
+		status.CLI.Problem, status.CLI.Install = err.Error(), grok.InstallCommand
 	}
 	if status.SignedIn {
 		allowance := p.account.allowance()

@@ -14,19 +14,26 @@ import (
 
 var usableToken = regexp.MustCompile(`^[!-~]+$`)
 
+// TokenPath is the file in a state folder that holds the bearer token.
+func TokenPath(stateDir string) string { return filepath.Join(stateDir, "token") }
+
+// ReadToken returns "" when no token has been made yet.
+func ReadToken(stateDir string) (string, error) {
+	data, err := private.ReadFile(TokenPath(stateDir))
+	return strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")), err
+}
+
 // Token returns the bearer token in a state folder, and makes one if need be.
 func Token(ctx context.Context, stateDir string) (string, error) {
-	path := filepath.Join(stateDir, "token")
+	path := TokenPath(stateDir)
 	unlock, err := private.Guard(ctx, path)
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
-	data, err := private.ReadFile(path)
-	if err != nil {
+	switch token, err := ReadToken(stateDir); {
+	case err != nil:
 		return "", err
-	}
-	switch token := strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")); {
 	case token == "":
 		token = "gw-" + rand.Text()
 		return token, private.WriteFile(path, []byte(token+"\n"))

@@ -227,7 +227,8 @@ func TestImagesPassForAModelThatListsThem(t *testing.T) {
 				message.Content = append(message.Content, picture)
 				w.backend.Next(echo)
 				output, want := result(w.say(chat, message).Calls()[0], "shot"), 1
-				if output.Output = append(output.Output, picture); mode != "oneshot" {
+				output.Output = append(output.Output, picture)
+				if mode != "oneshot" {
 					w.say(chat, output)
 					want = 2
 				}

@@ -224,7 +224,8 @@ func (w *world) await(what string, done func(control.Provider) bool) control.Pro
 		if !met {
 			last = status.Providers[0]
 		}
-		if met = met || done(last); met {
+		met = met || done(last)
+		if met {
 			cancel()
 		}
 	})

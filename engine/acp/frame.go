@@ -150,7 +150,8 @@ func Lines(r io.Reader) iter.Seq2[[]byte, error] {
 				yield(nil, err)
 				return
 			}
-			if line = bytes.TrimSpace(line); len(line) > 0 && !yield(line, nil) {
+			line = bytes.TrimSpace(line)
+			if len(line) > 0 && !yield(line, nil) {
 				return
 			}
 		}

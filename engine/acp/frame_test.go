@@ -56,7 +56,8 @@ func TestLinesSkipsBlanksAndDropsATornEnd(t *testing.T) {
 	long := strings.Repeat("x", 100_000)
 	var got []string
 	for line, err := range Lines(strings.NewReader("a\r\n\n  \n" + long + "\nb\ntorn")) {
-		if got = append(got, string(line)); err != nil && !errors.Is(err, io.EOF) {
+		got = append(got, string(line))
+		if err != nil && !errors.Is(err, io.EOF) {
 			t.Fatal(err)
 		}
 	}

@@ -21,6 +21,7 @@ var (
 	modelName  = regexp.MustCompile(`^[A-Za-z0-9][!-~]*$`)
 )
 
+// validate also puts the address into its one canonical form.
 func (c *Config) validate() error {
 	address, err := netip.ParseAddrPort(strings.Replace(c.Listen, "localhost:", "127.0.0.1:", 1))
 	if err != nil || !address.Addr().IsLoopback() || address.Port() == 0 {
@@ -102,17 +103,37 @@ func (p Provider) clash(earlier []Provider) error {
 	return nil
 }
 
-// Validate names the first setting that is out of range.
-func (s Sessions) Validate() error {
-	switch {
-	case s.Mode != Live && s.Mode != Resumable && s.Mode != OneShot:
-		return errors.New(`mode must be "live", "resumable" or "oneshot"`)
-	case s.Max < 1 || s.Max > 16:
-		return errors.New("max must be from 1 to 16")
-	case s.ParkMinutes < 5 || s.ParkMinutes > 240:
-		return errors.New("parkMinutes must be from 5 to 240")
-	case s.ToolWaitMinutes < 1 || s.ToolWaitMinutes > 25:
-		return errors.New("toolWaitMinutes must be from 1 to 25")
+// A Range is what one setting's number may be.
+type Range struct {
+	Key       string
+	Low, High int
+}
+
+// The ranges of the numbers in Sessions.
+var (
+	MaxRange      = Range{"max", 1, 16}
+	ParkRange     = Range{"parkMinutes", 5, 240}
+	ToolWaitRange = Range{"toolWaitMinutes", 1, 25}
+)
+
+func (r Range) String() string { return fmt.Sprintf("%d to %d", r.Low, r.High) }
+
+func (r Range) check(n int) error {
+	if n < r.Low || n > r.High {
+		return RangeError{r}
 	}
 	return nil
+}
+
+// A RangeError reports a number outside its range.
+type RangeError struct{ Range Range }
+
+func (e RangeError) Error() string { return e.Range.Key + " must be from " + e.Range.String() }
+
+// Validate names the first setting that is out of range.
+func (s Sessions) Validate() error {
+	if s.Mode != Live && s.Mode != Resumable && s.Mode != OneShot {
+		return errors.New(`mode must be "live", "resumable" or "oneshot"`)
+	}
+	return cmp.Or(MaxRange.check(s.Max), ParkRange.check(s.ParkMinutes), ToolWaitRange.check(s.ToolWaitMinutes))
 }

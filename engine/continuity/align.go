@@ -65,7 +65,7 @@ func find(marks []Mark, next int, item *turn.Lazy[turn.Item], optional func(int)
 			break
 		}
 	}
-	return -1, Mark{Kind: it.Kind, Digest: d, Prompt: standing, raw: sum}, nil
+	return -1, Mark{Kind: it.Kind, Digest: d, Prompt: neverTold, raw: sum}, nil
 }
 
 // lastMatched is the newest matched mark that is not reasoning.
@@ -98,8 +98,8 @@ func takeResults(tail []turn.Item, calls []string) (rest []turn.Item, ok bool) {
 	return rest, len(open) == 0
 }
 
-// hasStrayResult finds a result among items whose call is not among them.
-func hasStrayResult(items []turn.Item) bool {
+// hasUnpaired finds a result with no call among the items, or a call with no result.
+func hasUnpaired(items []turn.Item) bool {
 	open := map[string]bool{}
 	for _, it := range items {
 		switch it.Kind {

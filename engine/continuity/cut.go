@@ -78,7 +78,7 @@ func (s *State) Shed(count int) (cut *Step, ok bool) {
 		if mark := &s.Marks[i]; m.Aside && !keep.holds(m) {
 			mark.Prompt = owed
 		} else if !keep.holds(m) {
-			mark.Prompt, mark.Step = standing, 0
+			mark.Prompt, mark.Step = neverTold, 0
 		}
 	}
 	cut = s.cutAt(keep)
@@ -89,7 +89,7 @@ func (s *State) Shed(count int) (cut *Step, ok bool) {
 // Shortened reports whether Shed has given up anything that is still in the
 // caller's history.
 func (s *State) Shortened() bool {
-	return slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == standing && m.Kind != turn.Reasoning })
+	return slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == neverTold && m.Kind != turn.Reasoning })
 }
 
 // FallBack deals with a CLI that was killed before it had written down the

@@ -35,7 +35,8 @@ func digestItem(it turn.Item) Digest {
 	fields := []string{string(rune(kind)), it.CallID, it.Tool.Namespace, it.Tool.Name, string(arguments)}
 	var text []byte
 	for _, p := range it.Parts {
-		if text = append(text, p.Text...); p.Attachment != nil {
+		text = append(text, p.Text...)
+		if p.Attachment != nil {
 			fields = append(fields, p.Attachment.Base64)
 		}
 	}

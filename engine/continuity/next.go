@@ -88,7 +88,7 @@ func (p *planner) adoptSetup(plan *Plan) error {
 	}
 	tools, err := p.req.Tools.Get()
 	if plan.Reinstruct {
-		next.Tools, _ = markTools(tools, nil, standing)
+		next.Tools, _ = markTools(tools, nil, neverTold)
 	} else {
 		next.Tools, plan.Announce = markTools(tools, known, owed)
 	}

@@ -90,7 +90,9 @@ func Fork(parent *State, running bool, req *turn.Request) (*Plan, error) {
 		limit = parent.beforeStep(len(parent.Steps))
 	}
 	plan, err := (&planner{rules: forking, state: &copied, req: req, limit: limit}).decide()
-	if err == nil && plan.Cut != nil && plan.Cut.Call == "" || err != nil && turn.AsFailure(err, turn.InvalidRequest).Code == turn.Refused {
+	nowhereToCut := err == nil && plan.Cut != nil && plan.Cut.Call == ""
+	refused := err != nil && turn.AsFailure(err, turn.InvalidRequest).Code == turn.Refused
+	if nowhereToCut || refused {
 		return nil, turn.Refuse(turn.SessionMissing)
 	}
 	return plan, err
@@ -167,7 +169,7 @@ func (p *planner) optional() func(int) bool {
 	}
 	return func(i int) bool {
 		switch m := marks[i]; {
-		case m.Kind == turn.Reasoning || m.Prompt == owed || m.Prompt == standing:
+		case m.Kind == turn.Reasoning || m.Prompt == owed || m.Prompt == neverTold:
 			return true
 		case p.rules == forking && m.Kind != turn.User:
 			return true
@@ -256,7 +258,7 @@ func (p *planner) checkTail() turn.Reason {
 	switch {
 	case replacesOurs || sharesNothing:
 		return turn.PrefixDiverged
-	case !ok || hasStrayResult(rest) || p.rules == Strict && !p.strictlyContinues(rest):
+	case !ok || hasUnpaired(rest) || p.rules == Strict && !p.strictlyContinues(rest):
 		return turn.UnexpectedTail
 	case len(calls) > 0 && p.req.Choice.Required && !hasUser(rest):
 		return turn.ForcedChoice

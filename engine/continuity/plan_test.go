@@ -81,7 +81,8 @@ func describe(plan *Plan, err error) string {
 	}
 	words := []string{[]string{Seed: "seed", Prompt: "prompt", Deliver: "deliver", Acknowledge: "acknowledge"}[plan.Move], fmt.Sprint(plan.Next.Prompts)}
 	for _, it := range plan.Items() {
-		if words = append(words, it.Text()); it.Kind == turn.Call {
+		words = append(words, it.Text())
+		if it.Kind == turn.Call {
 			words[len(words)-1] = "C" + it.CallID
 		}
 	}

@@ -60,8 +60,8 @@ type Mark struct {
 
 // Values of Mark.Prompt that are not indexes.
 const (
-	owed     = -1 // the model has not answered it yet, so it may not have seen it
-	standing = -2 // never to be told: it is in the system prompt, or was given up
+	owed      = -1 // the model has not answered it yet, so it may not have seen it
+	neverTold = -2 // never to be told: it is in the system prompt, or was given up
 )
 
 // Started reports whether the CLI holds a session for the conversation.

@@ -23,6 +23,8 @@ var (
 	EndIdle = Op[string, int]{"end-idle"}
 	// Forget takes a resumable conversation's id, or "" for all, and counts them.
 	Forget = Op[string, int]{"forget"}
+	// ForgetParked takes a provider's id, and spares what has a session.
+	ForgetParked = Op[string, int]{"forget-parked"}
 	// ClearRecords takes a provider's id, or "" for all.
 	ClearRecords = Op[string, Cleared]{"clear-records"}
 
@@ -33,8 +35,7 @@ var (
 	// Refresh reads a provider's account again, as after a sign-in elsewhere.
 	Refresh = Op[string, None]{"refresh"}
 
-	// SetUpCodex returns a few sentences on what it did.
-	SetUpCodex = Op[CodexSetup, string]{"set-up-codex"}
+	SetUpCodex = Op[CodexSetup, CodexOutcome]{"set-up-codex"}
 	GetUsage   = Op[None, Usage]{"usage"}
 	Doctor     = Op[None, Report]{"doctor"}
 
@@ -57,16 +58,31 @@ type Cleared struct {
 	MovedAside []string `json:"movedAside"`
 }
 
+// Remarks tell of each store that was moved aside.
+func (c Cleared) Remarks() (sentences []string) {
+	for _, path := range c.MovedAside {
+		sentences = append(sentences, "The records could not be read, and were moved to "+path+".")
+	}
+	return sentences
+}
+
 // CodexSetup says how to set Codex up.
 type CodexSetup struct {
-	// Resumable also switches every provider to resumable mode.
-	Resumable bool `json:"resumable"`
+	// Mode, unless empty, is given to every provider once the set-up has worked.
+	Mode Mode `json:"mode"`
 	// Default edits config.toml, where otherwise a profile is written.
 	Default bool `json:"default"`
 	// Undo takes back all that was written, either way.
 	Undo bool `json:"undo"`
 	// Home is Codex's home, or empty for the usual one.
 	Home string `json:"home"`
+}
+
+// A CodexOutcome says what a set-up did.
+type CodexOutcome struct {
+	Summary string `json:"summary"`
+	// Command starts Codex on the gateway. It is empty after an undo.
+	Command string `json:"command"`
 }
 
 // What people are told before they choose, in the same words everywhere.

@@ -169,7 +169,8 @@ func (s Socket) exchange(ctx context.Context, req request, take func(jsontext.Va
 	err = json.MarshalWrite(conn, req)
 	for decoder := jsontext.NewDecoder(conn); err == nil; {
 		var a answer
-		if err = json.UnmarshalDecode(decoder, &a); a.Error != "" {
+		err = json.UnmarshalDecode(decoder, &a)
+		if a.Error != "" {
 			return errors.New(a.Error)
 		} else if err == nil && !take(a.Out) {
 			return nil
@@ -191,7 +192,8 @@ func (s Socket) Watch(ctx context.Context, show func(Status)) error {
 	var unreadable error
 	err := s.exchange(ctx, request{Op: watchOp}, func(raw jsontext.Value) bool {
 		var status Status
-		if unreadable = json.Unmarshal(raw, &status); unreadable == nil {
+		unreadable = json.Unmarshal(raw, &status)
+		if unreadable == nil {
 			show(status)
 		}
 		return unreadable == nil

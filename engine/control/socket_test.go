@@ -77,7 +77,8 @@ func TestWatchFollowsChangesUntilTheGatewayStops(t *testing.T) {
 	s, h := newSocket(t), NewHub(func() Status { return Status{Demo: changed.Load()} })
 	stop, shown := serve(t, s, h), 0
 	err := s.Watch(t.Context(), func(status Status) {
-		if shown++; status.Demo {
+		shown++
+		if status.Demo {
 			stop()
 		} else {
 			changed.Store(true)
@@ -99,7 +100,8 @@ func TestAWatcherThatStopsReadingDoesNotHoldUpStop(t *testing.T) {
 	must(t, err)
 	_, err = conn.Read(make([]byte, 1))
 	must(t, err)
-	if stop(); s.Running(t.Context()) {
+	stop()
+	if s.Running(t.Context()) {
 		t.Error("it still answers")
 	}
 }

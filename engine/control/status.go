@@ -15,8 +15,19 @@ type (
 	Mode = config.Mode
 	// Sessions is a provider's mode, cap and timers. It can validate itself.
 	Sessions = config.Sessions
+	// A Range is what one of its numbers may be.
+	Range = config.Range
+	// A RangeError reports a number outside its range.
+	RangeError = config.RangeError
 	// Savings switches the loop guard and micro-skills.
 	Savings = config.Savings
+)
+
+// The ranges of the numbers in Sessions.
+var (
+	MaxRange      = config.MaxRange
+	ParkRange     = config.ParkRange
+	ToolWaitRange = config.ToolWaitRange
 )
 
 // The modes.
@@ -53,6 +64,14 @@ type Codex struct {
 	Default bool `json:"default"`
 }
 
+// Command starts Codex on the gateway.
+func (c Codex) Command() string {
+	if c.Default {
+		return "codex"
+	}
+	return "codex -p grok"
+}
+
 // Provider is one account.
 type Provider struct {
 	ID       string `json:"id"`
@@ -81,6 +100,8 @@ type CLI struct {
 	Path    string `json:"path"`
 	Problem string `json:"problem,omitzero"`
 	Version string `json:"version"`
+	// Install is the command that installs one. It goes with Problem.
+	Install string `json:"install,omitzero"`
 }
 
 // Allowance is how much of the subscription's period is gone.
@@ -175,14 +196,13 @@ func (l *Login) Active() bool {
 // A Notice is something that a person may want to know.
 type Notice struct {
 	// Seq rises with each new notice. A repeat only moves At and Count.
-	Seq      int       `json:"seq"`
-	At       time.Time `json:"at"`
-	Count    int       `json:"count"`
-	Provider string    `json:"provider"`
-	Project  string    `json:"project"`
-	Severity Severity  `json:"severity"`
-	// Code is a fixed word, such as a refusal's reason.
-	Code string `json:"code"`
+	Seq      int        `json:"seq"`
+	At       time.Time  `json:"at"`
+	Count    int        `json:"count"`
+	Provider string     `json:"provider"`
+	Project  string     `json:"project"`
+	Severity Severity   `json:"severity"`
+	Code     NoticeCode `json:"code"`
 	// Title fits a menu row. Detail says what happened and what to do.
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
@@ -191,6 +211,10 @@ type Notice struct {
 	// Resolved is set once a later success shows that the trouble has passed.
 	Resolved bool `json:"resolved"`
 }
+
+// A NoticeCode is a fixed word: a refusal's reason, a failure's class, or one of
+// the few troubles that are neither.
+type NoticeCode string
 
 // Severity ranks notices.
 type Severity string

@@ -84,7 +84,8 @@ func (s *Store) Resume(ctx context.Context, key Key) (turn.Reason, error) {
 
 func (s *Store) take(ctx context.Context, key Key, may func(turn.Reason) bool) (existing turn.Reason, err error) {
 	err = s.update(ctx, func(r *records) error {
-		if existing = r.Entries[key].Reason; existing == "" && len(r.Entries) >= MaxEntries {
+		existing = r.Entries[key].Reason
+		if existing == "" && len(r.Entries) >= MaxEntries {
 			return ErrFull
 		}
 		if may(existing) {

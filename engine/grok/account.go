@@ -45,7 +45,8 @@ func (e modelEntry) model() turn.Model {
 	m := turn.Model{ID: e.ID, DisplayName: cmp.Or(e.Name, e.ID), ContextWindow: e.Meta.ContextWindow}
 	m.Effortless = e.Meta.AgentType != "" && !e.Meta.HasEffort && len(e.Meta.Efforts) == 0
 	for _, effort := range e.Meta.Efforts {
-		if m.Efforts = append(m.Efforts, effort.Value); effort.Default {
+		m.Efforts = append(m.Efforts, effort.Value)
+		if effort.Default {
 			m.DefaultEffort = effort.Value
 		}
 	}

@@ -81,7 +81,7 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 	go func() {
 		defer close(a.read)
 		a.err = a.conn.Serve(process, a.handle)
-		process.Kill()
+		process.Close()
 		close(a.events)
 	}()
 	greeting := struct {
@@ -89,7 +89,8 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 		Capabilities    struct{} `json:"clientCapabilities"`
 	}{ProtocolVersion: 1}
 	a.hello.ProtocolVersion = greeting.ProtocolVersion
-	if err = a.conn.Call(ctx, "initialize", greeting, &a.hello); a.hello.ProtocolVersion != greeting.ProtocolVersion {
+	err = a.conn.Call(ctx, "initialize", greeting, &a.hello)
+	if a.hello.ProtocolVersion != greeting.ProtocolVersion {
 		err = turn.Failf(turn.CLIFailed, "This Grok CLI speaks another version of ACP, so install version %s.", TestedVersion)
 	}
 	if err != nil {
@@ -121,7 +122,7 @@ func (a *Agent) CanResume() bool { return a.hello.Capabilities.Session.Resume !=
 // Close kills the process and waits for it.
 func (a *Agent) Close() {
 	a.closeOne.Do(func() { close(a.closing) })
-	a.process.Kill()
+	a.process.Close()
 	<-a.read
 }
 

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"gateway/engine/turn"
 )
@@ -22,6 +23,10 @@ const TestedVersion = "1.0.41"
 
 // InstallCommand installs the CLI.
 const InstallCommand = "npm install -g @xai-official/grok"
+
+// SilenceLimit is well past the wait after which the CLI itself gives up on a
+// silent model, so it is reached only when the CLI has frozen.
+const SilenceLimit = 20 * time.Minute
 
 // A CLI is the Grok CLI together with one account's private home.
 type CLI struct {
@@ -133,37 +138,4 @@ func isOlder(path, than string) bool {
 	a, errA := os.Stat(path)
 	b, errB := os.Stat(than)
 	return errA == nil && errB == nil && a.ModTime().Before(b.ModTime())
-}
-
-// inherited are the only variables that the CLI gets from us. Among those left
-// behind are API keys, and whatever would lead it to the user's own files.
-var inherited = []string{
-	"LANG", "LC_ALL", "TZ",
-	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy",
-	"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
-}
-
-func (w *Workspace) environment(program string) []string {
-	// A proxy would otherwise capture the MCP endpoint, token and all.
-	direct := slices.DeleteFunc([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), "127.0.0.1"},
-		func(hosts string) bool { return hosts == "" })
-	noProxy := strings.Join(slices.Compact(direct), ",")
-	path := "/usr/bin:/bin"
-	if isNodeScript(program) {
-		path = strings.Join(append([]string{filepath.Dir(program)}, searchPath()...), ":")
-	}
-	env := []string{
-		"GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(), "TMPDIR=" + w.emptyHome(), "PATH=" + path,
-		"NO_PROXY=" + noProxy, "no_proxy=" + noProxy,
-		"GIT_CEILING_DIRECTORIES=" + w.dir,
-		// These stop model calls that the CLI would make of its own accord. It
-		// compacts when it believes the window full, which is Codex's job.
-		"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false", "GROK_DEBUG_CONTEXT_WINDOW=100000000",
-	}
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
 }

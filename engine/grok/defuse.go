@@ -80,7 +80,8 @@ func (f *fileFinder) namesFile(token string) bool {
 		if i == 0 || unicode.IsLetter(r) || unicode.IsDigit(r) {
 			continue
 		}
-		if f.budget -= 128 + len(base) + i; f.budget < 0 {
+		f.budget -= 128 + len(base) + i
+		if f.budget < 0 {
 			return true
 		}
 		info, err := os.Stat(base + token[:i])

@@ -77,9 +77,9 @@ func (h Home) failure(e *acp.Error, errorType string) *turn.Failure {
 	}
 }
 
-// Failure classifies the errors that `grok -p` lists in its result. For a
+// PrintFailure classifies the errors that `grok -p` lists in its result. For a
 // rate limit that is xAI's words alone, and only the log has the class.
-func (h Home) Failure(p *Process, errors []string) *turn.Failure {
+func (h Home) PrintFailure(p *Process, errors []string) *turn.Failure {
 	var logged struct {
 		Type string `json:"error_type"`
 	}

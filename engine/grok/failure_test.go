@@ -42,7 +42,7 @@ func TestEachErrorGetsItsClassInOurOwnWords(t *testing.T) {
 		"silence":               {worded(-32603, "", `{"message":"SECRET","error_kind":"idle_timeout"}`), turn.Temporary},
 	} {
 		printed := []string{c.err.Message + ": " + string(c.err.Data)}
-		for transport, f := range map[string]*turn.Failure{"live": home.failure(&c.err, ""), "one shot": home.Failure(nil, printed)} {
+		for transport, f := range map[string]*turn.Failure{"live": home.failure(&c.err, ""), "one shot": home.PrintFailure(nil, printed)} {
 			if f.Code != c.want || f.Message == "" || strings.Contains(f.Message, "SECRET") {
 				t.Errorf("%s, %s: %s: %s", name, transport, f.Code, f.Message)
 			}

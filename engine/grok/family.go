@@ -52,7 +52,8 @@ func (h Home) joinFamilies(ctx context.Context) (restore func(), err error) {
 func partFamilies(doc *tomledit.Document) {
 	for _, id := range doc.Children(tomledit.Key{"model"}) {
 		if key := (tomledit.Key{"model", id, "model_family"}); doc.Get(key).Equal(oneFamily) {
-			if doc.Delete(key); len(doc.Children(key[:2])) == 0 {
+			doc.Delete(key)
+			if len(doc.Children(key[:2])) == 0 {
 				doc.Delete(key[:2])
 			}
 		}

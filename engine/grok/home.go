@@ -22,13 +22,15 @@ func (h Home) Own(names ...string) string {
 	return filepath.Join(append([]string{string(h), "gateway"}, names...)...)
 }
 
-func (h Home) lockPath() string       { return h.Own("lock") }
-func (h Home) configPath() string     { return filepath.Join(string(h), "config.toml") }
-func (h Home) credentialPath() string { return filepath.Join(string(h), "auth.json") }
+func (h Home) lockPath() string   { return h.Own("lock") }
+func (h Home) configPath() string { return filepath.Join(string(h), "config.toml") }
+
+// CredentialPath is the file in which the CLI keeps its sign-in.
+func (h Home) CredentialPath() string { return filepath.Join(string(h), "auth.json") }
 
 // SignedIn reports whether there is a credential. The gateway never reads it.
 func (h Home) SignedIn() bool {
-	_, err := os.Stat(h.credentialPath())
+	_, err := os.Stat(h.CredentialPath())
 	return err == nil
 }
 

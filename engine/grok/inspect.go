@@ -44,7 +44,8 @@ func (c CLI) Inspect(ctx context.Context, model string, catalog *toolhost.Catalo
 			found.Missing = append(found.Missing, method)
 		}
 	}
-	if a.Close(); errors.Is(a.Err(), ErrForeignTool) {
+	a.Close()
+	if errors.Is(a.Err(), ErrForeignTool) {
 		return found, errForeignTool
 	}
 	found.Advertised = a.advertised

@@ -47,7 +47,7 @@ func (c CLI) Login(ctx context.Context, show func(Challenge)) error {
 	if err != nil {
 		return err
 	}
-	defer process.Kill()
+	defer process.Close()
 	defer context.AfterFunc(ctx, process.Kill)()
 
 	dialog := loginDialog{challenge: Challenge{Opened: runtime.GOOS == "darwin"}, failure: ErrLoginFailed}
@@ -101,12 +101,12 @@ func (c CLI) Logout(ctx context.Context) error {
 	if w, err := c.Scratch(ctx); err == nil {
 		defer w.Discard()
 		if process, err := w.start(launch{args: []string{"logout"}}); err == nil {
-			defer process.Kill()
+			defer process.Close()
 			defer context.AfterFunc(ctx, process.Kill)()
 			_ = process.Wait()
 		}
 	}
-	if err := os.Remove(c.Home.credentialPath()); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(c.Home.CredentialPath()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -52,7 +52,7 @@ func TestLogoutRemovesTheCredentialWhateverTheCLIDoes(t *testing.T) {
 	missing := scripted(t, "")
 	missing.Path += "-missing"
 	for _, cli := range []CLI{scripted(t, `rm "$GROK_HOME/auth.json"`), scripted(t, "exit 1"), missing} {
-		put(t, cli.Home.credentialPath(), "{}")
+		put(t, cli.Home.CredentialPath(), "{}")
 		if err := cli.Logout(t.Context()); err != nil || cli.Home.SignedIn() {
 			t.Errorf("signed in: %v, %v", cli.Home.SignedIn(), err)
 		}

@@ -162,7 +162,8 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 	if !a.CanResume() {
 		return session, ErrUnsupported
 	}
-	if a.session = spec.Resume; spec.CopyFrom != "" {
+	a.session = spec.Resume
+	if spec.CopyFrom != "" {
 		if err := a.fork(ctx, spec.CopyFrom, params.Cwd); err != nil {
 			return session, err
 		}
@@ -172,7 +173,8 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 			return session, err
 		}
 	}
-	if params.Session = a.session; spec.Reinstruct {
+	params.Session = a.session
+	if spec.Reinstruct {
 		params.Meta.System = spec.System
 	}
 	if err := a.call(ctx, "session/resume", params, &session); err != nil {

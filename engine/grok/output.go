@@ -63,12 +63,12 @@ func (o *output) rest(d time.Duration) {
 // drain leaves a moment to read what an exited CLI wrote. A descendant that
 // left its group could otherwise hold the pipe open for ever.
 func (o *output) drain() {
-	o.settle(func() { _ = o.file.SetReadDeadline(time.Now().Add(time.Second)) })
+	o.windDown(func() { _ = o.file.SetReadDeadline(time.Now().Add(time.Second)) })
 }
 
-func (o *output) close() { o.settle(func() { _ = o.file.Close() }) }
+func (o *output) close() { o.windDown(func() { _ = o.file.Close() }) }
 
-func (o *output) settle(last func()) {
+func (o *output) windDown(last func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.settled = true

@@ -21,7 +21,7 @@ func printing(t *testing.T, w *Workspace, text, schema string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer process.Kill()
+	defer process.Close()
 	args, err := io.ReadAll(process)
 	return string(args), err
 }
@@ -50,7 +50,7 @@ func TestPrintKeepsTextInPrivateFilesAndOutOfArguments(t *testing.T) {
 
 func TestPrintDefusesARelativePathToTheCredential(t *testing.T) {
 	w := scratch(t, scripted(t, echoArguments))
-	put(t, w.cli.Home.credentialPath(), "{}")
+	put(t, w.cli.Home.CredentialPath(), "{}")
 	_, err := printing(t, w, "see @../../../../auth.json", "")
 	if got := read(t, filepath.Join(w.dir, promptFile)); err != nil || !strings.Contains(got, "@"+zeroWidthSpace+"../") {
 		t.Errorf("got %q, %v", got, err)

@@ -124,8 +124,8 @@ func (p *Process) Write(b []byte) (int, error) {
 	return p.stdin.Write(b)
 }
 
-// Stop kills the CLI, and leaves what it has printed to be read.
-func (p *Process) Stop() {
+// Kill ends the CLI and its descendants, and leaves what it has printed to be read.
+func (p *Process) Kill() {
 	select {
 	case <-p.done: // the number may be someone else's by now
 	default:
@@ -139,10 +139,10 @@ func (p *Process) Wait() error {
 	return p.err
 }
 
-// Kill ends the CLI and its descendants, and returns once it is gone. It may be
-// called again, and from any goroutine.
-func (p *Process) Kill() {
-	p.Stop()
+// Close kills the CLI, and returns once it is gone. It may be called again, and
+// from any goroutine.
+func (p *Process) Close() {
+	p.Kill()
 	<-p.done
 	p.closePipes()
 }

@@ -111,50 +111,13 @@ func (a *Agent) Spent(ctx context.Context) (turn.Spend, error) {
 	return result.Usage.spend(), err
 }
 
-// totals is usage as a prompt's result gives it, where input includes cached
-// input.
-type totals struct {
-	Input     int64  `json:"inputTokens"`
-	Cached    int64  `json:"cachedReadTokens"`
-	Output    int64  `json:"outputTokens"`
-	Reasoning int64  `json:"reasoningTokens"`
-	Calls     int64  `json:"modelCalls"`
-	CostTicks *int64 `json:"costUsdTicks"`
-}
-
-func (t totals) usage() turn.Usage {
-	return turn.Usage{FreshInput: max(t.Input-t.Cached, 0), CachedInput: t.Cached, Output: t.Output, Reasoning: t.Reasoning}
-}
-
-func (t totals) spend() turn.Spend {
-	spend := t.usage().Spend()
-	if spend.Calls = t.Calls; t.CostTicks != nil {
-		spend.CostTicks, spend.PricedCalls = *t.CostTicks, t.Calls
-	}
-	return spend
-}
-
-// CallUsage is usage as one model call reports it, where input leaves cached
-// input out.
-type CallUsage struct {
-	Input     int64 `json:"input_tokens"`
-	CacheRead int64 `json:"cache_read_input_tokens"`
-	CacheMade int64 `json:"cache_creation_input_tokens"`
-	Output    int64 `json:"output_tokens"`
-	Reasoning int64 `json:"reasoning_tokens"`
-}
-
-// Usage converts it.
-func (u CallUsage) Usage() turn.Usage {
-	return turn.Usage{FreshInput: u.Input + u.CacheMade, CachedInput: u.CacheRead, Output: u.Output, Reasoning: u.Reasoning}
-}
-
 func (a *Agent) promptEnded(frame acp.Frame) error {
 	end, err := a.readEnd(frame)
 	if err != nil {
 		return err
 	}
-	if a.errorType = ""; !a.watch.settle(end.Stop == turn.StopCancelled) {
+	a.errorType = ""
+	if !a.watch.reset(end.Stop == turn.StopCancelled) {
 		return ErrForeignTool
 	}
 	return a.emit(end)

@@ -98,16 +98,16 @@ func (c toolCall) isSearch() bool {
 }
 
 // toolWatch follows calls to see that none but ours ever runs.
-type toolWatch map[string]standing
+type toolWatch map[string]callStatus
 
-// standing is what is known of one call.
-type standing uint8
+// callStatus is what is known of one call.
+type callStatus uint8
 
 const (
-	harmless standing = iota + 1 // ours
-	denied                       // it asked, and will be told no
-	unknown                      // not ours, and perhaps not the CLI's either
-	native                       // one that the CLI is preparing to run
+	harmless callStatus = iota + 1 // ours
+	denied                         // it asked, and will be told no
+	unknown                        // not ours, and perhaps not the CLI's either
+	native                         // one that the CLI is preparing to run
 )
 
 var unknownTool = regexp.MustCompile(`(?i)tool not found|unknown tool|tool that doesn't exist`)
@@ -135,16 +135,16 @@ func (w *toolWatch) see(c toolCall) bool {
 	return true
 }
 
-func (w *toolWatch) set(id string, s standing) {
+func (w *toolWatch) set(id string, s callStatus) {
 	if *w == nil {
 		*w = toolWatch{}
 	}
 	(*w)[id] = s
 }
 
-// settle forgets a prompt's calls. It reports false if one that is not ours
+// reset forgets a prompt's calls. It reports false if one that is not ours
 // was never accounted for.
-func (w *toolWatch) settle(cancelled bool) bool {
+func (w *toolWatch) reset(cancelled bool) bool {
 	defer clear(*w)
 	for _, s := range *w {
 		if s != harmless && s != denied && !cancelled {
@@ -152,79 +152,4 @@ func (w *toolWatch) settle(cancelled bool) bool {
 		}
 	}
 	return true
-}
-
-// A Permission is the CLI asking whether a call may go ahead.
-type Permission struct {
-	CallID string
-	// Search is set for search_tool. Alias is set for a call to our server, and
-	// for anything else neither is.
-	Search bool
-	Alias  string
-	Input  jsontext.Value
-
-	request jsontext.Value
-	options []permissionOption
-}
-
-type permissionOption struct {
-	ID   string `json:"optionId"`
-	Kind Answer `json:"kind"`
-}
-
-// An Answer is a reply to a Permission. There is no "always", on purpose.
-type Answer string
-
-// The answers.
-const (
-	Allow     Answer = "allow_once"
-	Reject    Answer = "reject_once"
-	Cancelled Answer = "cancelled"
-)
-
-// latest is what is known of a call, if it is the last that the CLI spoke of. It
-// asks about each call before it turns to the next.
-func (a *Agent) latest(id string) toolCall {
-	if a.lastCall.ID != id {
-		return toolCall{}
-	}
-	return a.lastCall
-}
-
-func (a *Agent) permissionRequested(frame acp.Frame) error {
-	a.inferred.Store(true)
-	var in struct {
-		Call    toolCall           `json:"toolCall"`
-		Options []permissionOption `json:"options"`
-	}
-	if err := acp.Decode(frame.Params, &in); err != nil {
-		return err
-	}
-	name, use := in.Call.completedBy(a.latest(in.Call.ID)).tool()
-	p := &Permission{CallID: in.Call.ID, Search: name == SearchTool, Input: use.Input, request: frame.ID, options: in.Options}
-	if alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix); ours && (name == UseTool || name == use.Name) {
-		p.Alias = alias
-	}
-	if a.watch.set(p.CallID, denied); p.Search || p.Alias != "" {
-		a.watch.set(p.CallID, harmless)
-	}
-	return a.emit(p)
-}
-
-// Answer replies to a permission request, and returns the answer that it gave:
-// Cancelled when the CLI did not offer the one that was wanted.
-func (a *Agent) Answer(p *Permission, answer Answer) Answer {
-	var reply struct {
-		Outcome struct {
-			Outcome string `json:"outcome"`
-			Option  string `json:"optionId,omitzero"`
-		} `json:"outcome"`
-	}
-	if i := slices.IndexFunc(p.options, func(o permissionOption) bool { return o.Kind == answer }); i >= 0 {
-		reply.Outcome.Outcome, reply.Outcome.Option = "selected", p.options[i].ID
-	} else {
-		reply.Outcome.Outcome, answer = string(Cancelled), Cancelled
-	}
-	_ = a.conn.Respond(p.request, reply) // a dead CLI shows in Events
-	return answer
 }

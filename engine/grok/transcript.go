@@ -1,15 +1,12 @@
 package grok
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/acp"
 	"gateway/engine/toolhost"
@@ -63,37 +60,20 @@ type Arrivals struct {
 // ErrUnknowable reports that the history does not show what arrived.
 var ErrUnknowable = errors.New("the transcript does not show what the model was given")
 
-type transcriptLine struct {
-	Type      string         `json:"type"`
-	CallID    string         `json:"tool_call_id"`
-	Content   jsontext.Value `json:"content"`
-	Synthetic string         `json:"synthetic_reason"`
-	Calls     []calledTool   `json:"tool_calls"`
-}
-
-type calledTool struct {
-	ID string `json:"id"`
-}
-
 // Audit reads what a CLI had written down when it died. A result that was
 // handed over in its last moments may or may not be there, and no method tells.
 // The format is the CLI's own, so anything unexpected is ErrUnknowable.
 func (w *Workspace) Audit(session string, receipts []Receipt) (Arrivals, error) {
-	folders := w.cli.Home.transcripts()[w.id]
-	if len(folders) != 1 || len(receipts) == 0 {
+	_, history, err := w.history(session)
+	if err != nil || len(receipts) == 0 {
 		return Arrivals{}, ErrUnknowable
 	}
-	f, err := os.Open(filepath.Join(folders[0], filepath.Base(session), "chat_history.jsonl"))
-	if err != nil {
-		return Arrivals{}, ErrUnknowable
-	}
-	defer f.Close()
-	return audit(f, receipts)
+	return audit(bytes.NewReader(history), receipts)
 }
 
 func audit(transcript io.Reader, receipts []Receipt) (found Arrivals, err error) {
 	for text, err := range acp.Lines(transcript) {
-		var line transcriptLine
+		var line historyLine
 		switch {
 		case errors.Is(err, io.EOF) && found.Results != nil:
 			return found, nil
@@ -109,7 +89,7 @@ func audit(transcript io.Reader, receipts []Receipt) (found Arrivals, err error)
 }
 
 // note takes in a line that follows the calls, and reports whether it could.
-func (a *Arrivals) note(line transcriptLine, receipts []Receipt) bool {
+func (a *Arrivals) note(line historyLine, receipts []Receipt) bool {
 	switch line.Type {
 	case "tool_result":
 		if !slices.ContainsFunc(receipts, func(r Receipt) bool { return r.CallID == line.CallID }) {

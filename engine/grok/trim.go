@@ -2,10 +2,7 @@ package grok
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"gateway/engine/acp"
@@ -21,17 +18,6 @@ type Trim struct {
 	// Calls cuts a prompt short, at the first step that made one of them. The
 	// CLI rewinds whole prompts only.
 	Calls []string
-}
-
-// history returns nil for a session that has none.
-func (w *Workspace) history(session string) (path string, lines []byte, err error) {
-	for _, folder := range w.cli.Home.transcripts()[w.id] {
-		path = filepath.Join(folder, filepath.Base(session), "chat_history.jsonl")
-		if lines, err = os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-			return path, lines, err
-		}
-	}
-	return "", nil, nil
 }
 
 // Written returns the calls that a session's history holds. It is nil when that
@@ -50,12 +36,6 @@ func (w *Workspace) Written(session string) map[string]bool {
 		return nil
 	}
 	return calls
-}
-
-type historyLine struct {
-	Type   string       `json:"type"`
-	Prompt *int         `json:"prompt_index"`
-	Calls  []calledTool `json:"tool_calls"`
 }
 
 func readHistoryLine(text []byte) (line historyLine) {
@@ -83,7 +63,8 @@ func (t Trim) size(history []byte) (size int) {
 		if slices.ContainsFunc(line.Calls, func(c calledTool) bool { return slices.Contains(t.Calls, c.ID) }) {
 			return size
 		}
-		if offset += len(text); line.Type != "reasoning" {
+		offset += len(text)
+		if line.Type != "reasoning" {
 			size = offset
 		}
 	}

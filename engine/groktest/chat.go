@@ -181,7 +181,8 @@ func (c *Chat) Try(ctx context.Context, tail ...Item) (*Reply, error) {
 		return reply, err
 	}
 	defer response.Body.Close()
-	if reply.Status, reply.Header = response.StatusCode, response.Header; reply.Status != http.StatusOK {
+	reply.Status, reply.Header = response.StatusCode, response.Header
+	if reply.Status != http.StatusOK {
 		return reply, json.UnmarshalRead(response.Body, &struct {
 			Error *ReplyError `json:"error"`
 		}{&reply.Error})
@@ -209,7 +210,8 @@ func (c *Chat) read(data []byte, reply *Reply) error {
 	}
 	event.Response.Error, event.Response.Usage = &reply.Error, &reply.Usage
 	err := json.Unmarshal(data, &event)
-	switch reply.End = event.Type; {
+	reply.End = event.Type
+	switch {
 	case event.Type == "response.output_item.done":
 		reply.Items = append(reply.Items, event.Item)
 	case event.Type == "response.output_text.delta" && c.OnDelta != nil:

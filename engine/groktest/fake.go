@@ -202,7 +202,8 @@ func (f *fake) think(ctx context.Context, req *Request) iter.Seq[Step] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			switch _ = json.Unmarshal(line, &step); step.Kind {
+			_ = json.Unmarshal(line, &step)
+			switch step.Kind {
 			case stepCrash:
 				os.Exit(3)
 			case stepPrint:

@@ -90,7 +90,8 @@ func (a *agent) runTurn(ctx context.Context, schema jsontext.Value) any {
 			}
 			a.interjections = nil
 		})
-		if repeats++; calls[0].Text != previous {
+		repeats++
+		if calls[0].Text != previous {
 			previous, repeats = calls[0].Text, 1
 		}
 		if repeats == maxRepeats {

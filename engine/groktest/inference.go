@@ -32,12 +32,14 @@ func (b *Backend) infer(w http.ResponseWriter, r *http.Request) {
 
 	out := &eventStream{w: w, model: req.Model, usage: usualUsage, status: "completed"}
 	for _, step := range reply(req) {
-		if step.CallID = "call_" + rand.Text(); step.Kind == stepWait {
+		step.CallID = "call_" + rand.Text()
+		switch {
+		case step.Kind == stepWait:
 			step.wait(r.Context())
-		} else if r.Header.Get(fakeHeader) != "" {
+		case r.Header.Get(fakeHeader) != "":
 			_, _ = w.Write(append(encode(step), '\n'))
 			w.(http.Flusher).Flush()
-		} else if !out.add(step) {
+		case !out.add(step):
 			return
 		}
 	}
@@ -100,7 +102,8 @@ func (s *eventStream) add(step Step) (more bool) {
 }
 
 func (s *eventStream) delta(step Step, kind, fields string) (index int) {
-	if index = len(s.items) - 1; index < 0 || s.items[index].Kind != step.Kind || step.Kind == stepCall {
+	index = len(s.items) - 1
+	if index < 0 || s.items[index].Kind != step.Kind || step.Kind == stepCall {
 		s.items, index = append(s.items, streamedItem{step, new(strings.Builder)}), index+1
 		s.emit("output_item.added", fmt.Sprintf(`"output_index":%d,"item":%s`, index, s.items[index].json(index, "in_progress")))
 	}
@@ -128,7 +131,8 @@ func (s *eventStream) response(status, fields string) string {
 }
 
 func (s *eventStream) emit(kind, fields string) {
-	if s.sequence++; s.sequence == 1 {
+	s.sequence++
+	if s.sequence == 1 {
 		s.w.Header().Set("Content-Type", "text/event-stream")
 		s.emit("created", s.response("in_progress", `"output":[]`))
 		s.sequence++

@@ -29,7 +29,8 @@ func isolate() {
 	}
 	runtime.LockOSThread() // the death signal follows the thread
 	if again.Start() == nil {
-		if _ = again.Wait(); again.ProcessState.ExitCode() != noNamespace {
+		_ = again.Wait()
+		if again.ProcessState.ExitCode() != noNamespace {
 			os.Exit(again.ProcessState.ExitCode())
 		}
 	}

@@ -58,7 +58,8 @@ func (c *Content) UnmarshalJSON(data []byte) error {
 	}
 	err := json.Unmarshal(data, &parts)
 	for _, part := range parts {
-		if *c += Content(part.Text); part.Type == "input_image" {
+		*c += Content(part.Text)
+		if part.Type == "input_image" {
 			*c += Picture
 		}
 	}

@@ -59,7 +59,8 @@ func (b *batch) match(held *toolhost.Call) *call {
 	if found == nil {
 		return nil
 	}
-	switch found.held = held; found.stage {
+	found.held = held
+	switch found.stage {
 	case answered:
 		b.answer(found, found.result)
 	case void:
@@ -71,7 +72,8 @@ func (b *batch) match(held *toolhost.Call) *call {
 }
 
 func (b *batch) answer(c *call, result []turn.Part) {
-	if c.stage, c.result = answered, result; c.held != nil && !c.held.Dropped() {
+	c.stage, c.result = answered, result
+	if c.held != nil && !c.held.Dropped() {
 		c.held.Answer(result)
 		b.remove(c)
 	}
@@ -104,7 +106,8 @@ func (b *batch) hasUnreported() bool {
 func (b *batch) report(single bool) []turn.Item {
 	var items []turn.Item
 	for _, c := range b.at(gathering) {
-		if c.stage = reported; !single || len(items) == 0 {
+		c.stage = reported
+		if !single || len(items) == 0 {
 			items = append(items, c.item)
 		}
 	}
@@ -115,7 +118,8 @@ func (b *batch) report(single bool) []turn.Item {
 func (b *batch) abandon() {
 	b.calls = slices.DeleteFunc(b.calls, func(c *call) bool {
 		gone := c.held != nil || c.stage == void
-		if c.stage = void; c.held != nil {
+		c.stage = void
+		if c.held != nil {
 			c.held.Fail(prompt.NotRun)
 		}
 		return gone

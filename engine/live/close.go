@@ -47,7 +47,8 @@ func (s *session) died() *ending {
 	if s.ctx.Err() != nil {
 		return s.stopped()
 	}
-	if s.agent.Close(); errors.Is(s.agent.Err(), grok.ErrForeignTool) {
+	s.agent.Close()
+	if errors.Is(s.agent.Err(), grok.ErrForeignTool) {
 		return violation()
 	}
 	return &ending{reason: turn.SessionDead, outcome: telemetry.Crashed}
@@ -106,7 +107,8 @@ func (s *session) close(end *ending) {
 	if untouched {
 		reason = s.endedAs
 	}
-	kept := s.shelve(end.final || untouched && !s.resumed)
+	neverUsed := untouched && !s.resumed
+	kept := s.shelve(end.final || neverUsed)
 	// A failure to write is kept in the store's memory and replayed.
 	s.unrecorded = s.registry.Store.End(context.Background(), s.key, reason)
 	s.registry.remove(s)
@@ -132,7 +134,8 @@ func (s *session) shelve(forget bool) (kept bool) {
 	if forget && s.resumable() {
 		shelf.remove(s.id)
 	}
-	if kept = shelf.has(s.id); kept {
+	kept = shelf.has(s.id)
+	if kept {
 		shelf.label(s.id, s.view)
 		s.workspace.Release()
 	} else {

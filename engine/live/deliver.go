@@ -72,7 +72,7 @@ func (s *session) pack(tell []continuity.Told) (packets []packet, extra []contin
 
 // attach finds a place for everything that is not a result. The user's words
 // go as an interjection if they fit one, and all else rides on the last result.
-func (s *session) attach(packets []packet, extra []continuity.Told) (flight *delivery, interjection string) {
+func (s *session) attach(packets []packet, extra []continuity.Told) (flight *sentBatch, interjection string) {
 	var (
 		items []turn.Item
 		marks []int
@@ -80,7 +80,7 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *del
 	for _, told := range extra {
 		items, marks = append(items, told.Item), append(marks, told.Mark)
 	}
-	flight, last := new(delivery), &packets[len(packets)-1]
+	flight, last := new(sentBatch), &packets[len(packets)-1]
 	if slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.User }) {
 		switch words := prompt.Message(items); {
 		case s.prompt.denied: // the prompt is about to end, and would take an interjection with it
@@ -94,12 +94,13 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *del
 	if advice := s.job.req.Advice; advice != "" {
 		items = append(items, prompt.Note(advice))
 	}
-	if items = append(items, prompt.Choice(s.job.req.Choice, s.host.Catalog)...); len(items) > 0 {
+	items = append(items, prompt.Choice(s.job.req.Choice, s.host.Catalog)...)
+	if len(items) > 0 {
 		last.parts, last.marks = slices.Concat(last.parts, prompt.Message(items)), append(last.marks, marks...)
 	}
 	if s.resumable() {
 		for _, p := range packets {
-			flight.Results = append(flight.Results, parcel{grok.NewReceipt(p.call.id, p.parts), p.marks})
+			flight.Results = append(flight.Results, sentResult{grok.NewReceipt(p.call.id, p.parts), p.marks})
 		}
 	}
 	return flight, interjection

@@ -27,13 +27,15 @@ func (s *session) handle(event grok.Event) *ending {
 	}
 	switch e := event.(type) {
 	case grok.Text:
-		if s.modelAnswered(); s.job == nil || !s.job.reply.Say(e.Kind, e.Text) {
+		s.modelAnswered()
+		if s.job == nil || !s.job.reply.Say(e.Kind, e.Text) {
 			return violation()
 		}
 	case grok.ModelCall:
 		s.modelCalled(e.Usage)
 	case grok.ToolStarted:
-		if s.modelAnswered(); e.Search {
+		s.modelAnswered()
+		if e.Search {
 			s.book(turn.Spend{Searches: 1})
 		}
 	case *grok.Permission:
@@ -85,7 +87,8 @@ func (s *session) permit(p *grok.Permission) *ending {
 		s.prompt.denied = true
 		return s.denied()
 	}
-	if s.counts.Allowed++; offered {
+	s.counts.Allowed++
+	if offered {
 		c := s.batch.add(entry, p.Input)
 		c.announced, c.id = true, p.CallID
 	}
@@ -96,7 +99,8 @@ func (s *session) permit(p *grok.Permission) *ending {
 }
 
 func (s *session) denied() *ending {
-	if s.counts.Denied++; s.counts.Denied >= maxDenials {
+	s.counts.Denied++
+	if s.counts.Denied >= maxDenials {
 		return violation()
 	}
 	return nil

@@ -43,7 +43,7 @@ func (s *session) fallBack() {
 }
 
 // audit finds out what became of a delivery that was in flight.
-func (s *session) audit(flight *delivery) error {
+func (s *session) audit(flight *sentBatch) error {
 	receipts := make([]grok.Receipt, len(flight.Results))
 	for i, p := range flight.Results {
 		receipts[i] = p.Receipt

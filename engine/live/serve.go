@@ -1,7 +1,6 @@
 package live
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -65,11 +64,8 @@ func (s *session) turnAway(err error) *ending {
 
 // startTurn carries out a Seed or a Prompt.
 func (s *session) startTurn(plan *continuity.Plan) *ending {
-	was := s.saved.State
-	// A process that stopped in mid-turn may have left a prompt that never counted.
-	cut := plan.Move != continuity.Seed &&
-		(plan.Next.Prompts < was.Prompts || s.parent != nil || plan.Cut != nil || plan.Launch && was.Phase == continuity.Unfinished)
-	if err := s.canMove(plan, cut); err != nil {
+	rewind := s.mayRewind(plan)
+	if err := s.canMove(plan, rewind); err != nil {
 		return s.turnAway(err)
 	}
 	s.enter(Thinking)
@@ -81,7 +77,7 @@ func (s *session) startTurn(plan *continuity.Plan) *ending {
 			return s.failedToStart(err)
 		}
 	}
-	index, err := s.settle(plan, cut)
+	index, err := s.adopt(plan, rewind)
 	if err != nil {
 		return s.failedToStart(err)
 	}
@@ -94,9 +90,19 @@ func (s *session) startTurn(plan *continuity.Plan) *ending {
 	return s.send(index, s.compose(plan))
 }
 
+// mayRewind reports whether the CLI's history may hold prompts that the plan
+// does not count.
+func (s *session) mayRewind(plan *continuity.Plan) bool {
+	was := s.saved.State
+	edited := plan.Next.Prompts < was.Prompts || plan.Cut != nil
+	stoppedInMidTurn := plan.Launch && was.Phase == continuity.Unfinished
+	forked := s.parent != nil
+	return plan.Move != continuity.Seed && (edited || stoppedInMidTurn || forked)
+}
+
 // canMove refuses, as live mode would, a move that the running CLI has no
 // method for.
-func (s *session) canMove(plan *continuity.Plan, cut bool) error {
+func (s *session) canMove(plan *continuity.Plan, rewind bool) error {
 	if plan.Cut != nil && s.parent == nil && !s.workspace.Written(s.saved.Session)[plan.Cut.Call] {
 		return continuity.ErrNoWayBack
 	}
@@ -106,114 +112,12 @@ func (s *session) canMove(plan *continuity.Plan, cut bool) error {
 	if plan.Launch && !s.agent.CanResume() {
 		return turn.Refuse(turn.FingerprintChanged)
 	}
-	if cut {
+	if rewind {
 		if _, err := s.agent.Prompts(s.ctx); errors.Is(err, grok.ErrUnsupported) {
 			return turn.Refuse(turn.PrefixDiverged)
 		}
 	}
 	return nil
-}
-
-// launch replaces the session's process, if it has one, with one that has the
-// job's setup.
-func (s *session) launch(plan *continuity.Plan) error {
-	req := s.job.req
-	instructions, _, err := continuity.Instructions(req)
-	if err != nil {
-		return err
-	}
-	tools, err := req.Tools.Get()
-	if err != nil {
-		return err
-	}
-	s.stopAgent()
-	catalog := toolhost.NewCatalog(tools)
-	if s.host, err = toolhost.Start(catalog); err != nil {
-		return err
-	}
-	spec := grok.Spec{
-		Model: s.job.model.ID, Effort: req.Effort, Host: s.host,
-		System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct,
-	}
-	if plan.Move != continuity.Seed {
-		if err := s.reopening(plan, &spec); err != nil {
-			return err
-		}
-	}
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	defer context.AfterFunc(s.job.ctx, cancel)()
-	if s.agent, err = s.workspace.Open(ctx, spec); err != nil {
-		return err
-	}
-	s.show(func(v *View) { v.Model = req.Model })
-	return s.expectSilence()
-}
-
-// reopening says which session to reopen, and how much of it counts.
-func (s *session) reopening(plan *continuity.Plan, spec *grok.Spec) error {
-	from := &s.saved
-	if s.parent != nil {
-		from, spec.CopyFrom = &s.parent.saved, s.parent.id
-	}
-	spec.Resume, spec.Switching = from.Session, from.State.Setup.Model != s.job.req.Model
-	if plan.Cut != nil {
-		from.Cuts = append(from.Cuts, plan.Cut.Call)
-	}
-	switch {
-	case s.parent != nil:
-		spec.Trim = &grok.Trim{Prompts: plan.Next.Prompts, Calls: from.Cuts}
-	case plan.Cut != nil: // which cannot be undone, so the state goes first
-		s.saved.State = plan.Next.Awaiting(s.saved.State.Setup)
-		spec.Trim = &grok.Trim{Prompts: plan.Next.Prompts, Calls: from.Cuts}
-		return s.save()
-	case from.State.Phase == continuity.Unfinished:
-		spec.Trim = &grok.Trim{Prompts: from.State.Prompts, Calls: from.Cuts}
-	}
-	return nil
-}
-
-// expectSilence checks that a new process has done nothing by itself.
-func (s *session) expectSilence() error {
-	select {
-	case <-s.agent.Events():
-		return turn.Fail(turn.CLIFailed)
-	default:
-		return s.job.ctx.Err()
-	}
-}
-
-// settle adopts the plan, brings the CLI's history into line with it, and
-// returns the index that the next prompt will have.
-func (s *session) settle(plan *continuity.Plan, cut bool) (int, error) {
-	index, was := plan.Next.Prompts, s.saved
-	if s.resumable() && plan.Move != continuity.Seed {
-		held, err := s.agent.Prompts(s.ctx)
-		switch {
-		case errors.Is(err, grok.ErrUnsupported) && !cut:
-		case err != nil:
-			return 0, err
-		case held < index:
-			return 0, grok.ErrNoTranscript
-		case !cut:
-			index = held
-		default:
-			cut = held > index
-		}
-	}
-	s.saved = saved{Session: s.agent.Session(), State: plan.Next}
-	err := s.save()
-	if err == nil && cut {
-		if err = s.agent.Rewind(s.ctx, index); errors.Is(err, grok.ErrUnsupported) && s.parent == nil {
-			s.saved = was
-			err = errors.Join(turn.Refuse(turn.PrefixDiverged), s.save())
-		}
-	}
-	if err == nil && plan.Move == continuity.Seed && was.State.Started() {
-		s.workspace.Erase(s.saved.Session) // the window before a compaction
-	}
-	s.parent = nil
-	return index, err
 }
 
 // compose lays out a prompt: our notes first, then what the caller added.

@@ -101,7 +101,8 @@ func (s *session) load(req *turn.Request) (err error) {
 		return err
 	}
 	s.saved.State.Released()
-	if s.resumed = s.saved.State.Started(); s.resumed {
+	s.resumed = s.saved.State.Started()
+	if s.resumed {
 		s.rules = continuity.Resumable
 	} else if s.resumable() && req.Parent != "" {
 		id := idOf(s.registry.Store.Key(req.Parent))
@@ -110,7 +111,7 @@ func (s *session) load(req *turn.Request) (err error) {
 		}
 	}
 	now := time.Now()
-	s.view = View{ID: short(s.id), Project: Project(req), Model: req.Model, Resumable: s.resumable(), Started: now, Since: now}
+	s.view = View{ID: short(s.id), Project: req.History.Project(), Model: req.Model, Resumable: s.resumable(), Started: now, Since: now}
 	return nil
 }
 

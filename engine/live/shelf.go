@@ -33,17 +33,17 @@ type saved struct {
 	// which may still have to be cut from its history.
 	Cuts []string `json:"cuts,omitempty"`
 	// InFlight is a batch of results that the model has not answered yet.
-	InFlight *delivery `json:"inFlight,omitzero"`
+	InFlight *sentBatch `json:"inFlight,omitzero"`
 }
 
-type delivery struct {
-	Results []parcel `json:"results"`
+type sentBatch struct {
+	Results []sentResult `json:"results"`
 	// Interjected are the marks of what went as an interjection.
 	Interjected []int `json:"interjected"`
 }
 
-// A parcel is one tool result, with the marks of all that it carried.
-type parcel struct {
+// A sentResult is one tool result, with the marks of all that it carried.
+type sentResult struct {
 	grok.Receipt `json:",inline"`
 	Marks        []int `json:"marks"`
 }

@@ -77,7 +77,8 @@ func repeats(recent []steps.Step) int {
 		if step.Outcome != steps.Failed || step.Result() != result {
 			break
 		}
-		if count++; count > stuckAt {
+		count++
+		if count > stuckAt {
 			break
 		}
 	}
@@ -108,7 +109,8 @@ func Progressing(history turn.History) bool {
 		if len(latest) == 0 && step.Outcome == steps.Running {
 			return true
 		}
-		if latest = append(latest, step.Result()); len(latest) == 6 {
+		latest = append(latest, step.Result())
+		if len(latest) == 6 {
 			break
 		}
 	}

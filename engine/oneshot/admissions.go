@@ -59,7 +59,8 @@ func (a *Admissions) admit(req *turn.Request) (release func(), ok bool) {
 	return func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if a.order.Remove(element); a.entries[key] == element {
+		a.order.Remove(element)
+		if a.entries[key] == element {
 			delete(a.entries, key)
 		}
 	}, true

@@ -27,7 +27,8 @@ func TestOfRacingRequestsOneIsAdmitted(t *testing.T) {
 			}
 		})
 	}
-	if racers.Wait(); admitted.Load() != 1 {
+	racers.Wait()
+	if admitted.Load() != 1 {
 		t.Errorf("%d were admitted", admitted.Load())
 	}
 }
@@ -54,7 +55,8 @@ func TestTheRecordForgetsItsOldestEntryPastTheBound(t *testing.T) {
 		t.Errorf("%d entries", len(a.entries))
 	}
 	admits(&a, "first", turn.Ordinary)
-	if release(); !a.Answered("first") {
+	release()
+	if !a.Answered("first") {
 		t.Error("a stale release removed a newer admission")
 	}
 }

@@ -60,7 +60,8 @@ func (t *Transport) Respond(ctx context.Context, cli grok.CLI, req *turn.Request
 	event := telemetry.Event{Name: telemetry.OneShot, Provider: t.provider, Outcome: telemetry.Completed, ToolCalls: len(s.calls)}
 	if err != nil {
 		f := turn.AsFailure(err, turn.CLIFailed)
-		if event.Outcome, event.Failure, event.Reason = telemetry.Failed, f.Code, f.Reason; f.Code == turn.Refused {
+		event.Outcome, event.Failure, event.Reason = telemetry.Failed, f.Code, f.Reason
+		if f.Code == turn.Refused {
 			event.Outcome = telemetry.Refused
 		}
 		err = f
@@ -90,7 +91,8 @@ func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request
 		<-t.running
 	case <-ctx.Done():
 	}
-	if err != nil && ctx.Err() != nil || !s.finished && err == nil {
+	cancelled, unfinished := err != nil && ctx.Err() != nil, err == nil && !s.finished
+	if cancelled || unfinished {
 		err = turn.AsFailure(context.Cause(ctx), turn.Temporary)
 	}
 	if err != nil && !s.inferred {

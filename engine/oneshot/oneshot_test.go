@@ -14,7 +14,6 @@ import (
 	"gateway/engine/grok"
 	"gateway/engine/ledger"
 	"gateway/engine/telemetry"
-	"gateway/engine/toolhost"
 	"gateway/engine/turn"
 )
 
@@ -145,16 +144,14 @@ func TestCancellingStopsTheCLIAndGivesTheCause(t *testing.T) {
 	}
 }
 
-func TestOnlyACLIThatNeverShowsLifeIsTimedOut(t *testing.T) {
-	for want, lasts := range map[progress]time.Duration{silent: startWait, started: time.Hour} {
+func TestASilentCLIIsGivenUpSoonerIfItNeverStarted(t *testing.T) {
+	for want, lasts := range map[progress]time.Duration{silent: startWait, started: grok.SilenceLimit} {
 		synctest.Test(t, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
-			defer cancel()
 			printed, began := make(chan struct{}, 1), time.Now()
 			if want == started {
 				printed <- struct{}{}
 			}
-			if got := watch(ctx, new(toolhost.Host), printed); got != want || time.Since(began) != lasts {
+			if got := watch(t.Context(), nil, printed, nil); got != want || time.Since(began) != lasts {
 				t.Errorf("got %d after %s, want %d", got, time.Since(began), want)
 			}
 		})

@@ -15,8 +15,8 @@ import (
 const (
 	// startWait is how long the CLI may take to show a sign of life.
 	startWait = 30 * time.Second
-	// settleWait lets the CLI finish printing a batch that it has begun to call.
-	settleWait = 100 * time.Millisecond
+	// batchWait lets the CLI finish printing a batch that it has begun to call.
+	batchWait = 100 * time.Millisecond
 )
 
 // run feeds the CLI's output to s.
@@ -34,15 +34,15 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 	if err != nil {
 		return err
 	}
-	defer process.Kill()
+	defer process.Close()
 	s.process = process
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	printed, watched := make(chan struct{}, 1), make(chan progress, 1)
 	go func() {
-		watched <- watch(ctx, spec.Host, printed)
-		process.Stop()
+		watched <- watch(ctx, spec.Host.Listed(), printed, spec.Host.Calls())
+		process.Kill()
 	}()
 	err = feed(s, process, printed)
 	cancel()
@@ -93,25 +93,26 @@ const (
 // init frame, until the model answers, and does not end a message while that
 // message's calls are held. So the endpoint, which never answers a call, is
 // what shows that it has started and that it has finished.
-func watch(ctx context.Context, host *toolhost.Host, printed <-chan struct{}) progress {
-	state, listed, timer := silent, host.Listed(), time.NewTimer(startWait)
+func watch(ctx context.Context, listed, printed <-chan struct{}, calls <-chan *toolhost.Call) progress {
+	state, timer := silent, time.NewTimer(startWait)
 	defer timer.Stop()
 	for {
 		select {
 		case <-listed:
 			listed = nil
 		case <-printed:
-		case <-host.Calls():
+		case <-calls:
 			state = called
 		case <-timer.C:
 			return state
 		case <-ctx.Done():
 			return state
 		}
-		if state = max(state, started); state == called {
-			timer.Reset(settleWait)
+		state = max(state, started)
+		if state == called {
+			timer.Reset(batchWait)
 		} else {
-			timer.Stop()
+			timer.Reset(grok.SilenceLimit)
 		}
 	}
 }

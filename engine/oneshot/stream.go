@@ -103,7 +103,8 @@ func (s *stream) read(line []byte) error {
 	case f.Type != "stream_event" && f.Type != "assistant":
 		return nil
 	}
-	if s.inferred = true; !s.started {
+	s.inferred = true
+	if !s.started {
 		return errInvalidStream
 	}
 	if f.Type == "assistant" {
@@ -134,13 +135,15 @@ func (s *stream) event(e streamEvent) error {
 		s.tool, s.input, s.counted = e.Block, nil, false
 		return checkBlock(e.Block)
 	case "content_block_delta":
-		if s.input = append(s.input, e.Delta.PartialJSON...); len(s.input) > turn.MaxReplyBytes {
+		s.input = append(s.input, e.Delta.PartialJSON...)
+		if len(s.input) > turn.MaxReplyBytes {
 			return errInvalidStream
 		}
 		return s.say(e.Delta.Thinking, e.Delta.Text)
 	case "content_block_stop":
 		tool := s.tool
-		if s.tool = (block{}); len(s.input) > 0 {
+		s.tool = (block{})
+		if len(s.input) > 0 {
 			tool.Input = s.input
 		}
 		return s.call(tool)
@@ -199,7 +202,8 @@ func (s *stream) say(thought, text string) error {
 
 func (s *stream) call(b block) error {
 	use := grok.Use{Name: b.Name, Input: b.Input}
-	switch s.callBytes += len(b.Input); {
+	s.callBytes += len(b.Input)
+	switch {
 	case b.Type != "tool_use":
 		return nil
 	case s.callBytes > turn.MaxReplyBytes:
@@ -208,7 +212,8 @@ func (s *stream) call(b block) error {
 		s.spend.Searches++
 		return nil
 	case b.Name == grok.UseTool:
-		if use = (grok.Use{}); acp.Decode(b.Input, &use) != nil || use.Name == "" {
+		use = (grok.Use{})
+		if acp.Decode(b.Input, &use) != nil || use.Name == "" {
 			return nil //nolint:nilerr // the CLI fails the call, and the model tries again
 		}
 	}
@@ -265,7 +270,7 @@ func (s *stream) result(f frame) error {
 	case failed && strings.Contains(strings.Join(f.Errors, ""), `"max_tokens_truncation"`):
 		s.stop = turn.StopMaxTokens
 	case failed:
-		return s.home.Failure(s.process, f.Errors)
+		return s.home.PrintFailure(s.process, f.Errors)
 	case !s.started:
 		return errInvalidStream
 	}
@@ -280,7 +285,8 @@ func (s *stream) stoppedAtCalls(usage *turn.Usage) error {
 		s.usage = usage
 		s.spend = s.spend.Plus(cmp.Or(usage, new(turn.Usage)).Spend())
 	}
-	if s.handOver(); !s.finished {
+	s.handOver()
+	if !s.finished {
 		return errInvalidTool
 	}
 	return nil

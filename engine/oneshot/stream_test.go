@@ -123,7 +123,8 @@ func TestWhatAStreamYields(t *testing.T) {
 		for _, item := range append(s.reply.Items(), s.calls...) {
 			got += item.Text() + item.Arguments + "|"
 		}
-		if got += string(s.stop); err != nil || !s.finished || got != c.want {
+		got += string(s.stop)
+		if err != nil || !s.finished || got != c.want {
 			t.Errorf("%s: %s, %v", name, got, err)
 		}
 	}

@@ -20,7 +20,8 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model) ([]turn.Item,
 		it := &items[i]
 		it.Parts, size = slices.Clone(it.Parts), size+len(it.Arguments)
 		for j, p := range it.Parts {
-			switch size += len(p.Text); {
+			size += len(p.Text)
+			switch {
 			case p.Attachment == nil:
 			case model.Images && p.Attachment.MIME != "":
 				size += len(p.Attachment.Base64)

@@ -1,4 +1,4 @@
-// Package prompt holds every word that the gateway itself says to the model,
+// Package prompt holds the system prompt and the notes that keep a turn going,
 // and lays out the caller's text among them. It is pure: equal input gives
 // equal bytes, which is what lets xAI's cache hit.
 package prompt

@@ -3,15 +3,12 @@
 package responses
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/jsonerr"
 	"gateway/engine/turn"
 )
 
@@ -176,92 +173,4 @@ func (in *input) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		in.items = in.gap.restore(in.items, item)
 		return nil
 	})
-}
-
-// span is where a value lies in the body.
-type span struct{ start, end int }
-
-func (s *span) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	value, err := d.ReadValue()
-	s.end = int(d.InputOffset())
-	s.start = s.end - len(value)
-	return err
-}
-
-var errWrongShape = errors.New("wrong shape")
-
-// each calls visit, which must consume one value, for every element of a list.
-// A null counts as an empty list.
-func each(d *jsontext.Decoder, visit func(i int) error) error {
-	token, err := d.ReadToken()
-	switch {
-	case err != nil || token.Kind() == 'n':
-		return err
-	case token.Kind() != '[':
-		return errWrongShape
-	}
-	for i := 0; d.PeekKind() != ']'; i++ {
-		if err := visit(i); err != nil {
-			return err
-		}
-	}
-	_, err = d.ReadToken()
-	return err
-}
-
-type format struct {
-	Type   string         `json:"type"`
-	Schema jsontext.Value `json:"schema"`
-}
-
-func (f format) schema() (string, error) {
-	switch f.Type {
-	case "", "text":
-		return "", nil
-	case "json_object":
-		return `{"type":"object"}`, nil
-	case "json_schema":
-		return compactSchema(f.Schema, "text.format.schema")
-	default:
-		return "", invalid("text.format.type must be text, json_object or json_schema")
-	}
-}
-
-// maxSchemaDepth stays under the depth at which the CLI's parser gives up.
-const maxSchemaDepth = 100
-
-func compactSchema(schema jsontext.Value, path string) (string, error) {
-	// Rewriting the strings replaces lone surrogates, which the CLI's parser rejects.
-	if schema.Kind() != '{' || schema.Compact(jsontext.PreserveRawStrings(false)) != nil {
-		return "", invalid("%s must be a JSON schema object", path)
-	}
-	for d := jsontext.NewDecoder(bytes.NewBuffer(schema), lenient); ; {
-		if _, err := d.ReadToken(); err != nil {
-			return string(schema), nil //nolint:nilerr // the end of the schema
-		}
-		if d.StackDepth() > maxSchemaDepth {
-			return "", invalid("%s nests more than %d levels deep", path, maxSchemaDepth)
-		}
-	}
-}
-
-// decode unmarshals data, and turns any error into a failure that names the
-// field at fault.
-func decode(data []byte, into any, path string) error {
-	err := json.Unmarshal(data, into, lenient)
-	if err == nil {
-		return nil
-	}
-	if failure, ok := errors.AsType[*turn.Failure](err); ok {
-		return failure
-	}
-	failure := invalid("%s", jsonerr.Describe(err, path))
-	if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		failure.Code = turn.InvalidJSON
-	}
-	return failure
-}
-
-func invalid(format string, args ...any) *turn.Failure {
-	return turn.Failf(turn.InvalidRequest, "The request is not valid: "+format+".", args...)
 }

@@ -58,7 +58,8 @@ func (s *toolSet) add(raw []byte, namespace inputTool, path string) (err error) 
 	if err := decode(raw, &list, path); err != nil {
 		return err
 	}
-	if s.entries += len(list); s.entries > 2*MaxTools {
+	s.entries += len(list)
+	if s.entries > 2*MaxTools {
 		return errTooManyTools
 	}
 	for i, in := range list {
@@ -163,7 +164,8 @@ func (c *choice) limitTo(tools []chosenTool) error {
 			c.Only = append(c.Only, turn.ToolName{Namespace: t.Namespace, Name: t.Name})
 		}
 	}
-	if c.None = c.None || len(c.Only) == 0; c.None && c.Required {
+	c.None = c.None || len(c.Only) == 0
+	if c.None && c.Required {
 		return invalid("tool_choice requires a call but allows no function or custom tool")
 	}
 	return nil

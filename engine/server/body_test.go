@@ -77,7 +77,8 @@ func TestAClientThatNeverFinishesIsDroppedAndHoldsNobodyUp(t *testing.T) {
 	} {
 		serving(t, sayHello, func(s *site) {
 			conn := s.send(request)
-			if s.expect(posting(admitted, plain), 200, "hello"); s.elapsed() != 0 {
+			s.expect(posting(admitted, plain), 200, "hello")
+			if s.elapsed() != 0 {
 				s.Errorf("another client waited %s", s.elapsed())
 			}
 			if got, _ := io.ReadAll(conn); !strings.Contains(string(got), says) || s.elapsed() > 2*readWait {

@@ -72,7 +72,8 @@ func (o *responder) relay(ctx context.Context, reply *turn.Reply) (ended bool) {
 	for {
 		select {
 		case <-reply.Ready():
-			if events = reply.Take(events); len(events) == 0 {
+			events = reply.Take(events)
+			if len(events) == 0 {
 				continue
 			}
 			if o.add(events) {
@@ -115,8 +116,10 @@ func (o *responder) write() error {
 		header := o.w.Header()
 		responses.Meter(header, o.allowance())
 		header.Set("Cache-Control", "no-store")
-		if header.Set("Content-Type", "application/json"); o.stream {
+		if o.stream {
 			header.Set("Content-Type", "text/event-stream")
+		} else {
+			header.Set("Content-Type", "application/json")
 		}
 	}
 	_ = http.NewResponseController(o.w).SetWriteDeadline(time.Now().Add(writeWait))

@@ -43,7 +43,8 @@ func TestASilentModelGivesAStatusAfter15SecondsAndThenDataHeartbeats(t *testing.
 		}
 		for line := ""; !strings.Contains(line, "response.completed"); {
 			before := s.elapsed()
-			if line = a.until("data: "); line == "" || s.elapsed()-before > heartbeatEvery {
+			line = a.until("data: ")
+			if line == "" || s.elapsed()-before > heartbeatEvery {
 				s.Fatalf("%q after a silence of %s", line, s.elapsed()-before)
 			}
 		}
@@ -111,7 +112,8 @@ func TestAClientThatStopsReadingIsDropped(t *testing.T) {
 	}, func(s *site) {
 		cancelled = make(chan struct{})
 		s.send(posting(admitted, streamed))
-		if <-cancelled; s.elapsed() != writeWait {
+		<-cancelled
+		if s.elapsed() != writeWait {
 			s.Errorf("dropped after %s", s.elapsed())
 		}
 	})

@@ -60,7 +60,8 @@ func fixBefore(history turn.History, at int, worked []string) (Fix, bool) {
 	const reach = 5
 	seen := 0
 	for step := range steps.Recent(history) {
-		if seen++; seen <= at+1 {
+		seen++
+		if seen <= at+1 {
 			continue
 		}
 		if fix, ok := variant(step.Words(), worked); ok && !step.Fresh && isBroken(step) {

@@ -83,7 +83,8 @@ func Fresh(history turn.History) []Step {
 		if !step.Fresh { // a result had no call
 			break
 		}
-		if fresh = append(fresh, step); len(fresh) == count {
+		fresh = append(fresh, step)
+		if len(fresh) == count {
 			break
 		}
 	}
@@ -101,7 +102,8 @@ func resultOf(output string, fresh bool) Step {
 	header, _, _ := strings.Cut(output[:min(len(output), 300)], "\nOutput:")
 	switch code := exited.FindStringSubmatch(header); {
 	case code != nil:
-		if step.ExitCode = code[1]; step.ExitCode != "0" {
+		step.ExitCode = code[1]
+		if step.ExitCode != "0" {
 			step.Outcome = Failed
 		}
 	case strings.Contains(header, "Process running with session ID"):
@@ -122,7 +124,8 @@ func (s Step) of(call turn.Item) Step {
 		_ = json.Unmarshal([]byte(call.Arguments), &arguments) // then it is no shell command
 	}
 	s.tool, s.Command = call.Tool.Name, strings.TrimSpace(arguments.Cmd+arguments.Command)
-	if s.Action = arguments.Workdir + "\x00" + s.Command; s.Command == "" {
+	s.Action = arguments.Workdir + "\x00" + s.Command
+	if s.Command == "" {
 		s.Action = call.Tool.Namespace + "\x00" + call.Tool.Name + "\x00" + call.Arguments
 	}
 	return s

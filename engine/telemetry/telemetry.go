@@ -87,7 +87,8 @@ func Open(dir string) *Log { return &Log{path: filepath.Join(dir, FileName)} }
 
 // Record adds an event.
 func (l *Log) Record(e Event) {
-	if e.Time = time.Now().UTC().Truncate(time.Millisecond); e.Reason != "" && !e.Reason.Known() {
+	e.Time = time.Now().UTC().Truncate(time.Millisecond)
+	if e.Reason != "" && !e.Reason.Known() {
 		e.Reason = "other"
 	}
 	line, err := json.Marshal(e)

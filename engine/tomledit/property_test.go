@@ -25,7 +25,8 @@ func checkEdits(t rapid.TB, text string, key Key) {
 	table, value := key[:len(key)-1], ValueOf("it's \"new\"")
 	was, hadHeader, wasTable := d.Get(key), d.HasHeader(table), d.HasHeader(key) || d.Children(key) != nil
 	others := valuesBeside(d, key)
-	if d.Set(key, value); d.err != nil {
+	d.Set(key, value)
+	if d.err != nil {
 		return // something above the key is no table
 	}
 	checkHolds(t, d, key, value, others)

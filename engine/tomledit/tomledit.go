@@ -67,9 +67,6 @@ func (d *Document) Bytes() ([]byte, error) {
 	return slices.Concat(d.mark, d.text), nil
 }
 
-// Decode unmarshals the document into v.
-func (d *Document) Decode(v any) error { return toml.Unmarshal(d.text, v) }
-
 // Get returns the value at key as TOML text, or "" when it has none.
 func (d *Document) Get(key Key) Value {
 	if e, ok := d.holder(key); ok && len(e.key) == len(key) {

@@ -76,7 +76,8 @@ func NewCatalog(tools []turn.Tool) *Catalog {
 	}
 	order := make([]int, len(tools))
 	for i, t := range tools {
-		if order[i] = i; t.Namespace == "" && callable(t.Name) {
+		order[i] = i
+		if t.Namespace == "" && callable(t.Name) {
 			claim(i, t.Name)
 		}
 	}

@@ -40,7 +40,8 @@ func connect(t *testing.T, host *Host) *mcp.ClientSession {
 // post gives status 0 for a request that got no response.
 func post(ctx context.Context, host *Host, body string, edit func(*http.Request)) (int, string) {
 	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, host.URL(), strings.NewReader(body))
-	if req.Close = true; edit != nil {
+	req.Close = true
+	if edit != nil {
 		edit(req)
 	}
 	resp, err := http.DefaultClient.Do(req)

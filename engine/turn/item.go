@@ -1,9 +1,11 @@
 package turn
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Kind says who produced an item and what it is.
@@ -107,4 +109,18 @@ func (h History) Folder() string {
 		}
 	}
 	return ""
+}
+
+// Project is the name of that folder, made fit for a menu or a terminal.
+func (h History) Project() string {
+	folder := h.Folder()
+	if folder == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.80s", strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, path.Base(folder)))
 }

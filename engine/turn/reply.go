@@ -77,7 +77,8 @@ func NewReply() *Reply { return &Reply{ready: make(chan struct{}, 1)} }
 // Say adds Assistant or Reasoning text. It reports false once the reply is
 // past MaxReplyBytes.
 func (r *Reply) Say(kind Kind, delta string) bool {
-	if r.size += len(delta); delta == "" || r.size > MaxReplyBytes {
+	r.size += len(delta)
+	if delta == "" || r.size > MaxReplyBytes {
 		return r.size <= MaxReplyBytes
 	}
 	if kind != r.open {

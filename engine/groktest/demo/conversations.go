@@ -67,7 +67,8 @@ func work(ctx context.Context, chat *groktest.Chat) {
 		if err != nil || !reply.OK() || !pause(ctx, seconds(3, 8)) {
 			return
 		}
-		if next = groktest.User("Carry on."); len(reply.Calls()) > 0 {
+		next = groktest.User("Carry on.")
+		if len(reply.Calls()) > 0 {
 			next = groktest.Result(reply.Calls()[0], fmt.Sprintf("Step %d is done.", len(chat.History)))
 		}
 	}

@@ -23,7 +23,8 @@ import (
 func main() {
 	groktest.RunIfFake()
 	sessions := flag.Int("sessions", 3, "how many conversations to hold, up to 16")
-	if flag.Parse(); flag.NArg() != 1 || *sessions < 0 || *sessions > 16 {
+	flag.Parse()
+	if flag.NArg() != 1 || *sessions < 0 || *sessions > 16 {
 		fmt.Fprintln(os.Stderr, "usage: demo [-sessions 0..16] GATEWAY")
 		os.Exit(2)
 	}
@@ -84,7 +85,8 @@ func (s stage) direct(ctx context.Context, sessions int) {
 			_, _ = control.OpenWindow.Call(ctx, socket, control.None{}) // a headless build has none
 		})
 		was := waiting
-		if waiting = status.Providers[0].Login.Active(); waiting && !was {
+		waiting = status.Providers[0].Login.Active()
+		if waiting && !was {
 			time.AfterFunc(readingTime, func() { s.backend.Change(func(a *groktest.Account) { a.Approval = "" }) })
 		} else if !waiting {
 			s.backend.Change(func(a *groktest.Account) { a.Approval = "authorization_pending" })

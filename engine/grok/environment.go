@@ -1,0 +1,41 @@
+package grok
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// inherited are the only variables that the CLI gets from us. Among those left
+// behind are API keys, and whatever would lead it to the user's own files.
+var inherited = []string{
+	"LANG", "LC_ALL", "TZ",
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy",
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
+}
+
+func (w *Workspace) environment(program string) []string {
+	// A proxy would otherwise capture the MCP endpoint, token and all.
+	direct := slices.DeleteFunc([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), "127.0.0.1"},
+		func(hosts string) bool { return hosts == "" })
+	noProxy := strings.Join(slices.Compact(direct), ",")
+	path := "/usr/bin:/bin"
+	if isNodeScript(program) {
+		path = strings.Join(append([]string{filepath.Dir(program)}, searchPath()...), ":")
+	}
+	env := []string{
+		"GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(), "TMPDIR=" + w.emptyHome(), "PATH=" + path,
+		"NO_PROXY=" + noProxy, "no_proxy=" + noProxy,
+		"GIT_CEILING_DIRECTORIES=" + w.dir,
+		// These stop model calls that the CLI would make of its own accord. It
+		// compacts when it believes the window full, which is Codex's job.
+		"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false", "GROK_DEBUG_CONTEXT_WINDOW=100000000",
+	}
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
