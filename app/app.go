@@ -76,7 +76,7 @@ func Main(manifest []byte) int {
 		ctx: ctx, version: about.Details.Version, settingsPath: config.DefaultPath(),
 		in: os.Stdin, out: os.Stdout, errOut: os.Stderr,
 	}
-	err := error(nil)
+	var err error
 	if cli.Config != "" {
 		inv.settingsPath, err = filepath.Abs(cli.Config)
 	}

@@ -74,7 +74,8 @@ func startDesktop(t testing.TB, slots int) *desktop {
 }
 
 func (d *desktop) check(err error) {
-	if d.Helper(); err != nil {
+	d.Helper()
+	if err != nil {
 		d.Fatal(err)
 	}
 }

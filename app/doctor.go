@@ -24,7 +24,8 @@ func (doctorCommand) Run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	if inv.printf("%s", report); !report.Healthy() {
+	inv.printf("%s", report)
+	if !report.Healthy() {
 		return errors.New("some checks failed")
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 type serveCommand struct{}
 
 func (serveCommand) Help() string {
-	return "It stops on Ctrl-C or SIGTERM, and reads the settings again on SIGHUP."
+	return "It stops on Ctrl-C, on SIGTERM and when its terminal closes, and reads the settings again on SIGHUP."
 }
 
 func (serveCommand) Run(inv *invocation) error {
@@ -43,6 +43,7 @@ func (s *service) open() (stop func(), err error) {
 		s.close()
 		return nil, err
 	}
+	attached := hasTerminal() && !signal.Ignored(syscall.SIGHUP) // as nohup leaves it
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -50,7 +51,9 @@ func (s *service) open() (stop func(), err error) {
 		for {
 			select {
 			case <-hangUps:
-				if err := s.engine.Reload(); err != nil {
+				if attached && !hasTerminal() {
+					_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
+				} else if err := s.engine.Reload(); err != nil {
 					_, _ = fmt.Fprintln(s.inv.errOut, "gateway: the settings were not fully applied:", err)
 				}
 			case <-ctx.Done():

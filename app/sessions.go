@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"gateway/engine/control"
+	"gateway/ui/words"
 )
 
 type sessionCommands struct {
@@ -36,7 +37,7 @@ func (c endCommand) Run(inv *invocation) (err error) {
 		_, err = control.EndSession.Call(inv.ctx, inv.socket(), c.ID)
 	}
 	if err == nil {
-		inv.printf("Ended %s.\n", count(ended, "session"))
+		inv.printf("Ended %s.\n", words.Count(ended, "session"))
 	}
 	return err
 }
@@ -61,7 +62,7 @@ func (c forgetCommand) Run(inv *invocation) error {
 	return inv.withGateway(func(g control.Gateway) error {
 		forgotten, err := control.Forget.Call(inv.ctx, g, c.ID)
 		if err == nil {
-			inv.printf("Forgot %s.\n", count(forgotten, "conversation"))
+			inv.printf("Forgot %s.\n", words.Count(forgotten, "conversation"))
 		}
 		return err
 	})
@@ -88,10 +89,10 @@ func (c clearCommand) Run(inv *invocation) error {
 		if err != nil {
 			return err
 		}
-		for _, path := range cleared.MovedAside {
-			inv.printf("The records could not be read, and were moved to %s.\n", path)
+		for _, remark := range cleared.Remarks() {
+			inv.printf("%s\n", remark)
 		}
-		inv.printf("Cleared %s.\n", count(cleared.Records, "record"))
+		inv.printf("Cleared %s.\n", words.Count(cleared.Records, "record"))
 		return nil
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"gateway/engine/config"
 	"gateway/engine/skills"
+	"gateway/ui/words"
 )
 
 type skillCommands struct {
@@ -53,7 +54,7 @@ func (c forgetSkillsCommand) Run(inv *invocation) error {
 		err = errors.New("there is no such fact; `gateway skills` lists them")
 	}
 	if err == nil {
-		inv.printf("Forgot %s.\n", count(forgotten, "fact"))
+		inv.printf("Forgot %s.\n", words.Count(forgotten, "fact"))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
+	"gateway/ui/words"
 )
 
 type statusCommand struct {
@@ -53,19 +54,15 @@ func (inv *invocation) printProvider(p control.Provider, now time.Time) {
 		fmt.Sprintf("  Sessions\t%d of %d, %d free, in %s mode", p.Capacity.Live, p.Capacity.Max, p.Capacity.Remaining, p.Mode),
 		"  Ended records\t"+records,
 	)
-	rows := []string{"  ID\tPROJECT\tMODEL\tSTATE\tCONTEXT\tCLOSES"}
+	rows := []string{"  ID\tPROJECT\tMODEL\tSTATE\tCONTEXT\tTIMER"}
 	for _, s := range p.Sessions {
-		closes := "–"
-		if s.ClosesAt != nil {
-			closes = fmt.Sprintf("in %d min", max(s.ClosesAt.Sub(now).Round(time.Minute), time.Minute)/time.Minute)
-		}
 		rows = append(rows, "  "+strings.Join([]string{
-			s.ID, cmp.Or(s.Project, "–"), s.Model, s.State.Words(), control.Abbreviate(s.ContextTokens), closes,
+			s.ID, cmp.Or(s.Project, "–"), s.Model, s.State.Words(), control.Abbreviate(s.ContextTokens), cmp.Or(words.Closes(s, now), "–"),
 		}, "\t"))
 	}
 	for _, parked := range p.Parked {
 		rows = append(rows, "  "+strings.Join([]string{
-			parked.ID, cmp.Or(parked.Project, "–"), parked.Model, "resumable", "–", "last used " + parked.LastUsed.Local().Format("2 Jan 15:04"),
+			parked.ID, cmp.Or(parked.Project, "–"), parked.Model, "resumable", "–", "last used " + words.Ago(parked.LastUsed, now),
 		}, "\t"))
 	}
 	if len(rows) > 1 {
@@ -75,15 +72,15 @@ func (inv *invocation) printProvider(p control.Provider, now time.Time) {
 }
 
 func allowanceWords(a control.Allowance) string {
-	words := "unknown"
+	text := "unknown"
 	if a.UsedPercent != nil {
-		words = fmt.Sprintf("%.4g%% left", max(100-*a.UsedPercent, 0))
+		text = fmt.Sprintf("%.4g%% left", max(100-*a.UsedPercent, 0))
 	}
 	if a.ResetsAt != nil {
-		words += ", resets " + a.ResetsAt.Local().Format("Mon 2 Jan 15:04")
+		text += ", resets " + a.ResetsAt.Local().Format("Mon 2 Jan 15:04")
 	}
 	if a.Old && a.CheckedAt != nil {
-		words += " (old: as of " + a.CheckedAt.Local().Format("2 Jan 15:04") + ")"
+		text += " (old: as of " + a.CheckedAt.Local().Format("2 Jan 15:04") + ")"
 	}
-	return words
+	return text
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -17,6 +16,12 @@ import (
 )
 
 func (inv *invocation) interactive() bool { return term.IsTerminal(int(inv.in.Fd())) }
+
+// hasTerminal turns false once the terminal that started the program has closed.
+func hasTerminal() bool {
+	tty, err := os.Open("/dev/tty")
+	return err == nil && tty.Close() == nil
+}
 
 // ask returns the line that is typed, in lower case. It reports false when the
 // input ends or the user interrupts.
@@ -62,13 +67,6 @@ func (inv *invocation) printTable(rows ...string) {
 	table := tabwriter.NewWriter(inv.out, 0, 0, 2, ' ', 0)
 	_, _ = io.WriteString(table, strings.Join(rows, "\n")+"\n")
 	_ = table.Flush()
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func hasDisplay() bool {

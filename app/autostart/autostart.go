@@ -15,10 +15,12 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"gateway/assets"
 	"gateway/engine/private"
 )
 
-const label = "app.grokgateway.gateway"
+// macOS runs a downloaded app from a temporary path until Finder has moved it.
+var errTranslocated = errors.New("move Grok Gateway to Applications with Finder and open it from there first")
 
 // An Entry is the file that starts a command at login.
 type Entry struct {
@@ -29,7 +31,7 @@ type Entry struct {
 // For returns this system's entry for a command and its arguments.
 func For(command []string) Entry {
 	if runtime.GOOS == "darwin" {
-		return Entry{filepath.Join(xdg.Home, "Library", "LaunchAgents", label+".plist"), launchAgent(command)}
+		return Entry{filepath.Join(xdg.Home, "Library", "LaunchAgents", assets.AppID+".plist"), launchAgent(command)}
 	}
 	return Entry{filepath.Join(xdg.ConfigHome, "autostart", "grok-gateway.desktop"), desktopEntry(command)}
 }
@@ -53,6 +55,9 @@ func (e Entry) Set(on bool) error {
 			return err
 		}
 		return nil
+	}
+	if bytes.Contains(e.content, []byte("/AppTranslocation/")) {
+		return errTranslocated
 	}
 	if err := os.MkdirAll(filepath.Dir(e.path), 0o700); err != nil {
 		return err
@@ -86,7 +91,7 @@ func launchAgent(command []string) []byte {
 	<string>Interactive</string>
 </dict>
 </plist>
-`, label, &arguments)
+`, assets.AppID, &arguments)
 }
 
 // An Exec line is unescaped twice: once as a value, and then as arguments.

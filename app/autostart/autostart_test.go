@@ -2,6 +2,7 @@ package autostart
 
 import (
 	"encoding/xml"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,13 @@ func TestAnEntryComesAndGoes(t *testing.T) {
 		if err := entry.Set(on); err != nil || entry.Enabled() != on || moved.Enabled() {
 			t.Fatalf("after Set(%v): %v, enabled %v, moved copy enabled %v", on, err, entry.Enabled(), moved.Enabled())
 		}
+	}
+}
+
+func TestATemporaryCopyOfTheAppIsRefused(t *testing.T) {
+	entry := For([]string{"/private/var/folders/x/T/AppTranslocation/1/d/gateway"}).In(t.TempDir())
+	if err := entry.Set(true); !errors.Is(err, errTranslocated) || entry.Enabled() {
+		t.Errorf("%v, enabled %v", err, entry.Enabled())
 	}
 }
 

@@ -96,7 +96,8 @@ func (s Setup) Install(ctx context.Context, home string, asDefault bool, target 
 	base, err := load(filepath.Join(home, configName))
 	file := base
 	if err == nil && !asDefault {
-		if file, err = load(filepath.Join(home, profileName)); base.hasTable(tomledit.Key{"profiles", providerID}) {
+		file, err = load(filepath.Join(home, profileName))
+		if base.hasTable(tomledit.Key{"profiles", providerID}) {
 			err = fmt.Errorf("%s has a [profiles.grok] table, which stops `codex -p grok`; remove or rename it", base.path)
 		}
 	}
@@ -204,9 +205,9 @@ func (s Setup) Undo(ctx context.Context, home string) (restored []string, err er
 type File struct {
 	Path            string
 	Endpoint, Token string
-	// Profile is set when it serves `codex -p grok`, and Default when it makes
-	// plain `codex` use the gateway.
-	Profile, Default bool
+	// Default is set when it makes plain `codex` use the gateway. Otherwise it
+	// serves `codex -p grok`.
+	Default bool
 }
 
 // Installed lists the files that we wrote and that still use the gateway.
@@ -218,10 +219,9 @@ func (s Setup) Installed() []File {
 	var files []File
 	for _, e := range r.Edits {
 		if f, err := load(e.Path); err == nil && f.isOurs() && f.isSelected() {
-			profile := filepath.Base(e.Path) == profileName
 			files = append(files, File{
 				Path: e.Path, Endpoint: f.text(providerTable + ".base_url"), Token: f.text(providerTable + ".experimental_bearer_token"),
-				Profile: profile, Default: !profile,
+				Default: filepath.Base(e.Path) != profileName,
 			})
 		}
 	}

@@ -112,7 +112,8 @@ func (e *edit) set(doc *tomledit.Document, key string, value tomledit.Value) {
 	path := tomledit.Dotted(key)
 	table := path[:len(path)-1]
 	hadHeader := doc.HasHeader(table)
-	if doc.Set(path, value); !hadHeader && doc.HasHeader(table) && !slices.Contains(e.Tables, table.String()) {
+	doc.Set(path, value)
+	if !hadHeader && doc.HasHeader(table) && !slices.Contains(e.Tables, table.String()) {
 		e.Tables = append(e.Tables, table.String())
 	}
 }
@@ -172,7 +173,8 @@ func (e *edit) refresh(doc, base *tomledit.Document, t Target) {
 	// A model that we guessed before the first sign-in may not be the account's.
 	model, offered := find(t.Models, doc.Get(tomledit.Key{modelKey}).Text())
 	if e.Guessed && !t.Models[0].Guessed {
-		if e.Guessed = false; !offered && e.untouched(doc, modelKey) {
+		e.Guessed = false
+		if !offered && e.untouched(doc, modelKey) {
 			model = t.Models[0]
 			e.set(doc, modelKey, tomledit.ValueOf(model.Name))
 		}

@@ -36,7 +36,7 @@ auto_recap = false
 	if info, err := os.Stat(c.file(profileName)); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the profile is %v, %v", info, err)
 	}
-	if got := c.Installed(); !slices.Equal(got, []File{{c.file(profileName), c.target.Endpoint, "token", true, false}}) {
+	if got := c.Installed(); !slices.Equal(got, []File{{c.file(profileName), c.target.Endpoint, "token", false}}) {
 		t.Errorf("installed: %+v", got)
 	}
 	c.wantText(configName, "model = 'gpt-6'\n")

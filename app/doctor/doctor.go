@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 
 	"gateway/app/codexsetup"
+	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/private"
@@ -41,7 +41,7 @@ func Examine(ctx context.Context, status control.Status) control.Report {
 		x.provider(provider, status)
 	}
 	x.prefix = ""
-	x.permissions("State folder", settings.StateDirectory, filepath.Join(settings.StateDirectory, "token"))
+	x.permissions("State folder", settings.StateDirectory, engine.TokenPath(settings.StateDirectory))
 	x.port(settings, status)
 	x.codex(settings)
 	return x.report
@@ -96,7 +96,7 @@ func (x *examination) codex(settings *config.Config) {
 	if len(files) == 0 {
 		x.fail(name, "not set up to use the gateway", fix)
 	}
-	token, _ := os.ReadFile(filepath.Join(settings.StateDirectory, "token"))
+	token, _ := engine.ReadToken(settings.StateDirectory)
 	for _, file := range files {
 		again := fix
 		if file.Default {
@@ -105,7 +105,7 @@ func (x *examination) codex(settings *config.Config) {
 		switch {
 		case file.Endpoint != settings.Endpoint():
 			x.fail(name, file.Path+" has another address", again)
-		case file.Token != strings.TrimSpace(string(token)):
+		case file.Token != token:
 			x.fail(name, file.Path+" has another token", again)
 		default:
 			x.pass(name, file.Path)

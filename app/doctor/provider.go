@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ var installTested = fmt.Sprintf("Install the tested release with `%s@%s`.", grok
 
 func (x *examination) provider(settings config.Provider, status control.Status) {
 	cli := engine.CLIFor(settings)
-	x.permissions("Grok home", string(cli.Home), filepath.Join(string(cli.Home), "auth.json"))
+	x.permissions("Grok home", string(cli.Home), cli.Home.CredentialPath())
 	x.store(ended.Open(settings.ID, string(cli.Home)))
 	account, ok := x.cli(cli)
 	rejected := slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.ID == settings.ID && !p.SignedIn })
@@ -74,7 +73,7 @@ func (x *examination) cli(cli grok.CLI) (account grok.Account, ok bool) {
 	}
 	switch account, err = cli.Account(x.ctx); {
 	case err != nil:
-		x.fail(name, path+" did not answer", strings.Replace(err.Error(), "try again or run `gateway doctor`", "install it again", 1))
+		x.fail(name, path+" did not answer: "+err.Error(), installTested)
 	case account.Version != grok.TestedVersion:
 		x.note(name, fmt.Sprintf("%s is version %.20s, and %s is the one tested", path, cmp.Or(account.Version, "unknown"), grok.TestedVersion),
 			"Other releases should work if the session check passes. "+installTested)

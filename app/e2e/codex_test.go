@@ -67,7 +67,8 @@ func (m *machine) exec(args ...string) (o outcome) {
 			} `json:"item"`
 		}
 		m.must(json.Unmarshal([]byte(line), &event))
-		switch o.thread += event.Thread; {
+		o.thread += event.Thread
+		switch {
 		case event.Type == "error" || event.Item.Type == "error":
 			o.errors = append(o.errors, event.Message+event.Item.Message)
 		case event.Item.Type == "agent_message":

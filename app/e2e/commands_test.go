@@ -1,12 +1,16 @@
 package e2e
 
 import (
+	"bufio"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/creack/pty"
 
 	"gateway/engine/groktest"
 )
@@ -102,6 +106,19 @@ func TestAChangeOfPortOrModeReachesCodex(t *testing.T) {
 	m.equal("the profile is still there", err == nil, false)
 }
 
+func TestClosingItsTerminalStopsTheGateway(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "", "")
+	cmd := m.gatewayCommand("serve")
+	terminal, err := pty.Start(cmd)
+	m.must(err)
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	first, _ := bufio.NewReader(terminal).ReadString('\n')
+	m.contains(first, "serving")
+	m.must(terminal.Close())
+	m.must(cmd.Wait())
+}
+
 func TestTheDoctorSpendsNothingAndGivesNothingAway(t *testing.T) {
 	onBoth(t, "", func(m *machine) {
 		m.contains(m.run(1, "doctor"), "FAIL  Codex", "Run `gateway setup codex`.")
@@ -114,9 +131,10 @@ func TestTheDoctorSpendsNothingAndGivesNothingAway(t *testing.T) {
 		}
 		m.equal("the model calls", len(m.backend.Requests()), 0)
 
+		m.run(0, "logout")
+		m.stop(syscall.SIGTERM) // or it might mend the token's mode first
 		m.write(filepath.Join(m.home, "gateway-ended-sessions.json"), "{")
 		m.must(os.Chmod(filepath.Join(m.state, "token"), 0o644))
-		m.run(0, "logout")
 		m.contains(m.run(1, "doctor"), "FAIL  Ended records", "gateway records clear", "FAIL  State folder", "FAIL  Sign-in")
 	})
 }

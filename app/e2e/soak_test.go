@@ -177,7 +177,8 @@ func (s *soak) converse(ctx context.Context, chat *groktest.Chat) {
 func (s *soak) attempt(ctx context.Context, chat *groktest.Chat) *groktest.Reply {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	switch chat.OnDelta = nil; s.roll(40) {
+	chat.OnDelta = nil
+	switch s.roll(40) {
 	case 0:
 		chat.OnDelta = func(string) { hangUp() }
 	case 1:

@@ -30,7 +30,8 @@ func Copy(text string) error {
 	defer cancel()
 	for _, command := range copiers {
 		copier := exec.CommandContext(ctx, command[0], command[1:]...)
-		if copier.Stdin = strings.NewReader(text); copier.Run() == nil {
+		copier.Stdin = strings.NewReader(text)
+		if copier.Run() == nil {
 			return nil
 		}
 	}

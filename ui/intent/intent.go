@@ -37,16 +37,17 @@ const CopyEndpoint Verb = "copy-endpoint"
 
 // The verbs that Perform carries out.
 const (
-	Reload       Verb = "reload"
-	EndSession   Verb = "end-session"
-	EndIdle      Verb = "end-idle"
-	Forget       Verb = "forget"
-	ClearRecords Verb = "clear-records"
-	UseResumable Verb = "use-resumable"
-	UseLive      Verb = "use-live"
-	EnableLogin  Verb = "enable-launch-at-login"
-	DisableLogin Verb = "disable-launch-at-login"
-	Quit         Verb = "quit"
+	Reload           Verb = "reload"
+	EndSession       Verb = "end-session"
+	EndIdle          Verb = "end-idle"
+	Forget           Verb = "forget"
+	ForgetParked     Verb = "forget-parked"
+	ClearRecords     Verb = "clear-records"
+	UseResumable     Verb = "use-resumable"
+	UseLive          Verb = "use-live"
+	EnableAutostart  Verb = "enable-launch-at-login"
+	DisableAutostart Verb = "disable-launch-at-login"
+	Quit             Verb = "quit"
 )
 
 // NeedsWindow reports whether the intent is for a screen, or has a question.
@@ -74,17 +75,18 @@ func (i Intent) Perform(ctx context.Context, g control.Gateway, status control.S
 		_, err = control.EndIdle.Call(ctx, g, i.Target)
 	case Forget:
 		_, err = control.Forget.Call(ctx, g, i.Target)
+	case ForgetParked:
+		_, err = control.ForgetParked.Call(ctx, g, i.Target)
 	case ClearRecords:
 		var cleared control.Cleared
-		if cleared, err = control.ClearRecords.Call(ctx, g, i.Target); len(cleared.MovedAside) > 0 {
-			outcome = "The records could not be read, and were moved to " + strings.Join(cleared.MovedAside, " and ") + "."
-		}
+		cleared, err = control.ClearRecords.Call(ctx, g, i.Target)
+		outcome = strings.Join(cleared.Remarks(), " ")
 	case UseResumable:
 		outcome, err = "New conversations are resumable. "+control.ResumablePrice, i.setMode(ctx, g, status, control.Resumable)
 	case UseLive:
 		err = i.setMode(ctx, g, status, control.Live)
-	case EnableLogin, DisableLogin:
-		_, err = control.SetLaunchAtLogin.Call(ctx, g, i.Verb == EnableLogin)
+	case EnableAutostart, DisableAutostart:
+		_, err = control.SetLaunchAtLogin.Call(ctx, g, i.Verb == EnableAutostart)
 	case Quit:
 		_, err = control.Quit.Call(ctx, g, control.None{})
 	default:

@@ -23,10 +23,9 @@ func (i Intent) Question(status control.Status) *Question {
 	case EndIdle:
 		return idleQuestion(Idle(i.Provider(status)))
 	case Forget:
-		if i.Target == "" {
-			return &Question{"Forget every resumable conversation?", control.ForgetWarning, "Forget All"}
-		}
 		return &Question{"Forget this conversation?", control.ForgetWarning, "Forget"}
+	case ForgetParked:
+		return &Question{"Forget " + words.Count(len(i.Provider(status).Parked), "parked conversation") + "?", control.ForgetWarning, "Forget All"}
 	case ClearRecords:
 		if n := i.Provider(status).EndedRecords; n != nil {
 			return &Question{"Clear " + words.Count(*n, "ended record") + "?", control.ClearWarning, "Clear Records"}

@@ -11,11 +11,12 @@ import (
 	"gateway/ui/words"
 )
 
+var sessionSlots = control.MaxRange.High
+
 const (
-	sessionSlots = 16 // the highest cap that the settings allow
-	detailLines  = 5
-	lineWidth    = 52
-	meterCells   = 10
+	detailLines = 5
+	lineWidth   = 52
+	meterCells  = 10
 )
 
 func troubleRows(t *words.Trouble) []Row {
@@ -123,9 +124,9 @@ func appActions(status control.Status) []Row {
 	if status.Endpoint != "" {
 		endpoint.Intent.Verb = intent.CopyEndpoint
 	}
-	login := Row{Label: "Launch at Login", Checkable: true, Checked: status.LaunchAtLogin, Intent: intent.Intent{Verb: intent.EnableLogin}}
+	login := Row{Label: "Launch at Login", Checkable: true, Checked: status.LaunchAtLogin, Intent: intent.Intent{Verb: intent.EnableAutostart}}
 	if login.Checked {
-		login.Intent.Verb = intent.DisableLogin
+		login.Intent.Verb = intent.DisableAutostart
 	}
 	return []Row{
 		{Label: "Open Window", Intent: intent.Intent{Verb: intent.Open}},

@@ -57,7 +57,8 @@ func (p *Presenter) Follow(ctx context.Context, draw func(menu.Menu)) {
 			return
 		}
 		m := menu.Build(*p.status.Load(), time.Now())
-		if stale = nil; !m.Stale.IsZero() {
+		stale = nil
+		if !m.Stale.IsZero() {
 			stale = time.After(time.Until(m.Stale))
 		}
 		draw(m)

@@ -33,7 +33,8 @@ func Run(ctx context.Context, p *Presenter, stop func()) {
 		// An idle process collects no garbage for minutes, and would sit on it all.
 		rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
 		go p.Follow(ctx, func(m menu.Menu) {
-			if bar.draw(m); m.Icon.Activity == assets.Working {
+			bar.draw(m)
+			if m.Icon.Activity == assets.Working {
 				rest.Stop()
 			} else {
 				rest.Reset(restAfter)

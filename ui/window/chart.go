@@ -101,7 +101,8 @@ func (l barLayout) Layout(parts []fyne.CanvasObject, size fyne.Size) {
 		top := size.Height
 		for i, s := range series {
 			part, tokens := parts[d*len(series)+i], s.tokens(day.Spend)
-			if showIf(tokens > 0, part); tokens > 0 {
+			showIf(tokens > 0, part)
+			if tokens > 0 {
 				// Whole points leave no seams, and any use at all shows.
 				height := max(float32(int64(size.Height-4)*tokens/l.chart.peak.Tokens()), 1)
 				top -= height

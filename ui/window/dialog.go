@@ -40,7 +40,8 @@ func (d *dialog) fit() {
 func (w *Window) closeDialog() {
 	if d := w.dialog; d != nil {
 		w.dialog = nil
-		if d.popUp.Hide(); d.closed != nil {
+		d.popUp.Hide()
+		if d.closed != nil {
 			d.closed()
 		}
 	}

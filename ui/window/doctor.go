@@ -23,7 +23,8 @@ func (w *Window) doctorScreen() *screen {
 		copyReport.enable(false)
 		showIf(len(findings.Objects) > 0, results)
 		request(w, func() (control.Report, error) { return control.Doctor.Call(w.ctx, w.Gateway, control.None{}) }, func(found control.Report, err error) {
-			if again.enable(true); err != nil {
+			again.enable(true)
+			if err != nil {
 				verdict.set(words.Sentence(err.Error()))
 				return
 			}

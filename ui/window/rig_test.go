@@ -53,11 +53,12 @@ func open(t testing.TB, status control.Status) *rig {
 	r.hub = control.NewHub(func() control.Status { return *r.status.Load() })
 	record(r, "end", control.EndSession, control.None{})
 	record(r, "forget", control.Forget, 1)
+	record(r, "forget parked", control.ForgetParked, 1)
 	record(r, "clear", control.ClearRecords, control.Cleared{})
 	record(r, "set", control.SetSessions, control.None{})
 	record(r, "login", control.StartLogin, control.None{})
 	record(r, "cancel", control.CancelLogin, control.None{})
-	record(r, "codex", control.SetUpCodex, "Wrote it.")
+	record(r, "codex", control.SetUpCodex, control.CodexOutcome{Summary: "Wrote it."})
 	r.w = New(t.Context(), test.NewTempApp(t), Host{
 		Gateway: r.hub, Post: func(f func()) { r.posted <- f }, OpenBrowser: func(url string) { r.calls <- "browse " + url },
 	})
@@ -107,7 +108,8 @@ func (r *rig) button(label string) *button {
 }
 
 func (r *rig) tap(label string) {
-	if r.Helper(); r.button(label) == nil {
+	r.Helper()
+	if r.button(label) == nil {
 		r.Fatalf("there is no button %q", label)
 	}
 	test.Tap(r.button(label))

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
+	"gateway/assets"
 	"gateway/engine/control"
 	"gateway/ui/intent"
 )
@@ -27,7 +28,7 @@ func Run(ctx context.Context, g control.Gateway, intents <-chan intent.Intent, o
 		return err
 	}
 
-	app.SetMetadata(fyne.AppMetadata{ID: "app.grokgateway.gateway", Name: "Grok Gateway", Migrations: map[string]bool{"fyneDo": true}})
+	app.SetMetadata(fyne.AppMetadata{ID: assets.AppID, Name: "Grok Gateway", Migrations: map[string]bool{"fyneDo": true}})
 	a := app.New()
 	// Once the toolkit has stopped, it would run these on the caller's goroutine.
 	guarded := func(f func()) func() {
@@ -70,6 +71,7 @@ func Run(ctx context.Context, g control.Gateway, intents <-chan intent.Intent, o
 				}
 			}
 		}()
+		leaveAtLogout()
 		w.native.RequestFocus()
 		look()
 	})

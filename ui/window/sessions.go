@@ -48,7 +48,7 @@ func (w *Window) providerView() view[control.Provider] {
 		parkedLimit += 50
 		w.redraw()
 	}).weighted(quiet)
-	forgetAll := w.button("Forget All…", func() { w.Handle(intent.Intent{Verb: intent.Forget}) })
+	forgetAll := w.button("Forget All…", on(intent.ForgetParked))
 	resumable := section(row(0, line(strong, "Parked conversations"), forgetAll), column(8, parked.box, more))
 
 	records, clearRecords := line(strong, ""), w.button("Clear…", on(intent.ClearRecords))

@@ -2,6 +2,8 @@ package window
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -20,7 +22,7 @@ var (
 	modeNotes = map[control.Mode]string{
 		control.Resumable: control.ResumableGain + " " + control.ResumablePrice,
 		control.Live:      "A conversation lasts as long as its session. Esc, compaction, a long pause or a restart ends it for good.",
-		control.OneShot:   "Each conversation gets one answer, with no tools and no follow-up.",
+		control.OneShot:   "Each conversation gets one answer, and no follow-up. Codex cannot finish a task in this mode.",
 	}
 )
 
@@ -43,9 +45,19 @@ type sessionForm struct {
 	limit, park, toolWait *entry
 }
 
-// fieldNames turns the keys in a validation error into the form's own words.
-var fieldNames = strings.NewReplacer(
-	"max must", "the number of sessions must", "parkMinutes", "the idle time", "toolWaitMinutes", "the wait for a tool")
+var fieldNames = map[control.Range]string{
+	control.MaxRange: "The number of sessions", control.ParkRange: "The idle time", control.ToolWaitRange: "The wait for a tool",
+}
+
+// explain puts a validation error, if there is one, into the form's own words.
+func explain(err error) string {
+	if e, ok := errors.AsType[control.RangeError](err); ok {
+		return fmt.Sprintf("%s must be from %s.", fieldNames[e.Range], e.Range)
+	} else if err != nil {
+		return words.Sentence(err.Error())
+	}
+	return ""
+}
 
 func (f *sessionForm) read() control.Sessions {
 	number := func(e *entry) int {
@@ -87,9 +99,7 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 		typed := f.read()
 		note.set(modeNotes[typed.Mode])
 		err := typed.Validate()
-		if mistake.set(""); err != nil {
-			mistake.set(words.Sentence(fieldNames.Replace(err.Error())))
-		}
+		mistake.set(explain(err))
 		apply.enable(err == nil && typed != f.saved.Sessions)
 		reflow(w.content)
 	}
@@ -100,7 +110,10 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 	}
 	object := section(heading, column(12,
 		column(0, inset(0, -innerPadding, f.mode), note),
-		even(12, field("Sessions at once", "1 to 16", f.limit), field("Close when idle for", "5 to 240 min", f.park), field("Wait for a tool", "1 to 25 min", f.toolWait)),
+		even(12,
+			field("Sessions at once", control.MaxRange.String(), f.limit),
+			field("Close when idle for", control.ParkRange.String()+" min", f.park),
+			field("Wait for a tool", control.ToolWaitRange.String()+" min", f.toolWait)),
 		row(0, mistake, apply)))
 	return view[control.Provider]{object, func(p control.Provider) {
 		heading.set(words.Plain(p.Label) + " sessions")

@@ -2,7 +2,6 @@ package window
 
 import (
 	"cmp"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -67,17 +66,15 @@ func (w *Window) setupScreen() *screen {
 	steps := column(10, cli.object, account.object, codex.object, ready)
 	object := column(16, pageHeading("Set Up", "Three steps, and Codex works on your Grok subscription."), steps)
 	return &screen{name: "Set Up", icon: theme.ConfirmIcon(), object: object, update: func() {
-		if showIf(len(w.status.Providers) > 0, steps); len(w.status.Providers) == 0 {
+		showIf(len(w.status.Providers) > 0, steps)
+		if len(w.status.Providers) == 0 {
 			return
 		}
 		for _, v := range []view[control.Provider]{cli, account, codex} {
 			v.show(w.status.Providers[0])
 		}
-		if showIf(words.Ready(w.status), ready); w.status.Codex.Default {
-			launch.set("codex")
-		} else {
-			launch.set("codex -p grok")
-		}
+		showIf(words.Ready(w.status), ready)
+		launch.set(w.status.Codex.Command())
 	}}
 }
 
@@ -91,10 +88,10 @@ func (w *Window) cliStep() view[control.Provider] {
 	buttons := row(0, copyInstall, w.button("Check Again", func() { w.Handle(intent.Intent{Verb: intent.Reload}) }))
 	s := newStep("1", buttons)
 	return view[control.Provider]{s.object, func(p control.Provider) {
-		_, quoted, _ := strings.Cut(p.CLI.Problem, "`")
-		install, _, _ = strings.Cut(quoted, "`")
+		install = p.CLI.Install
 		showIf(install != "", copyInstall)
-		if showIf(p.CLI.Path == "", buttons); p.CLI.Path == "" {
+		showIf(p.CLI.Path == "", buttons)
+		if p.CLI.Path == "" {
 			s.show(false, "Install the Grok CLI", p.CLI.Problem)
 		} else {
 			s.show(true, "The Grok CLI is installed", words.Join(words.Shorten(p.CLI.Path, 64), words.Plain(p.CLI.Version)))
@@ -129,17 +126,24 @@ func (w *Window) codexStep() view[control.Provider] {
 	)
 	apply := func(setup control.CodexSetup) {
 		busy = true
-		status := w.status
-		request(w, func() (string, error) { return w.setUpCodex(setup, status) }, func(said string, err error) {
-			busy = false
-			if outcome, _, _ = strings.Cut(said, "\n"); err != nil {
-				outcome = ""
-				w.fail(err)
-			}
-		})
+		request(w, func() (control.CodexOutcome, error) { return control.SetUpCodex.Call(w.ctx, w.Gateway, setup) },
+			func(done control.CodexOutcome, err error) {
+				busy, outcome = false, done.Summary
+				w.failIfNeeded(control.None{}, err)
+			})
 		w.redraw()
 	}
-	act := w.button("", func() { apply(control.CodexSetup{Resumable: resumable.Checked, Default: asDefault.Checked}) })
+	act := w.button("", func() {
+		setup := control.CodexSetup{Default: asDefault.Checked}
+		// The box shows the first provider's mode, so an untouched one changes none.
+		switch was := w.status.Providers[0].Mode == control.Resumable; {
+		case resumable.Checked && !was:
+			setup.Mode = control.Resumable
+		case !resumable.Checked && was:
+			setup.Mode = control.Live
+		}
+		apply(setup)
+	})
 	undo := w.button("Undo", func() { apply(control.CodexSetup{Undo: true}) })
 	s := newStep("3", row(0, undo, act),
 		option(resumable, control.ResumableGain+" "+control.ResumablePrice),
@@ -151,7 +155,8 @@ func (w *Window) codexStep() view[control.Provider] {
 			shown = &facts
 			tick(resumable, facts.resumable)
 			tick(asDefault, facts.asDefault)
-			if asDefault.Enable(); facts.asDefault {
+			asDefault.Enable()
+			if facts.asDefault {
 				asDefault.Disable() // only Undo takes it back
 			}
 		}
@@ -169,16 +174,3 @@ func (w *Window) codexStep() view[control.Provider] {
 }
 
 type codexChoices struct{ resumable, asDefault bool }
-
-// setUpCodex also leaves resumable mode when its box was cleared, which the
-// operation alone never does.
-func (w *Window) setUpCodex(setup control.CodexSetup, status control.Status) (string, error) {
-	for _, p := range status.Providers {
-		if !setup.Undo && !setup.Resumable && p.Mode == control.Resumable {
-			if _, err := (intent.Intent{Verb: intent.UseLive, Target: p.ID}).Perform(w.ctx, w.Gateway, status); err != nil {
-				return "", err
-			}
-		}
-	}
-	return control.SetUpCodex.Call(w.ctx, w.Gateway, setup)
-}

@@ -33,7 +33,8 @@ func (w *Window) signIn(provider string) {
 		container.NewStack(newSurface(theme.ColorNameSelection, 10), inset(16, 14, row(0, d.code, w.copyButton("Copy", func() string { return d.login.Code })))),
 		row(0, d.link, w.copyButton("Copy Link", func() string { return d.login.URL }).weighted(quiet)))
 	d.leave = w.button("Cancel", func() {
-		if w.closeDialog(); d.login.Active() {
+		w.closeDialog()
+		if d.login.Active() {
 			go func() { _, _ = control.CancelLogin.Call(w.ctx, w.Gateway, provider) }() // or else it expires
 		}
 	})

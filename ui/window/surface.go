@@ -33,7 +33,8 @@ func (s *surface) Refresh() {
 }
 
 func (s *surface) paint() {
-	if s.shape.FillColor = theme.Color(s.fill); s.edge != "" {
+	s.shape.FillColor = theme.Color(s.fill)
+	if s.edge != "" {
 		s.shape.StrokeColor, s.shape.StrokeWidth = theme.Color(s.edge), 1
 	}
 }

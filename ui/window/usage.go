@@ -24,7 +24,8 @@ func (w *Window) usageScreen() *screen {
 			request(w, func() (control.Usage, error) { return control.GetUsage.Call(w.ctx, w.Gateway, control.None{}) }, func(usage control.Usage, err error) {
 				fetching = false
 				showIf(err == nil, figures)
-				if showIf(err != nil, problem); err != nil {
+				showIf(err != nil, problem)
+				if err != nil {
 					problem.set(words.Sentence(err.Error()))
 					return
 				}

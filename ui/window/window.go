@@ -185,7 +185,8 @@ func (w *Window) newBanner() view[*words.Trouble] {
 	act := w.button("", func() { w.Handle(remedy) }).weighted(primary)
 	box := container.NewStack(newSurface(colorCaution, 10), inset(12, 16, row(0, column(2, heading, detail), act)))
 	return view[*words.Trouble]{box, func(t *words.Trouble) {
-		if showIf(t != nil, box); t != nil {
+		showIf(t != nil, box)
+		if t != nil {
 			remedy = intent.Remedy(*t)
 			heading.set(t.Title)
 			detail.set(t.Detail)

@@ -14,6 +14,7 @@ import (
 func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 	for _, c := range []struct{ button, warning, confirm, call string }{
 		{"End…", "This is final", "End Session", "end s0"},
+		{"Forget All…", "Forget 1 parked conversation?", "Forget All", "forget parked grok"},
 		{"Forget…", control.ForgetWarning, "Forget", "forget c1"},
 		{"Clear…", "Clear 3 ended records?\n" + control.ClearWarning, "Clear Records", "clear grok"},
 	} {
@@ -26,7 +27,8 @@ func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 		r.tap(c.button)
 		r.tap(c.confirm)
 		r.called(c.call)
-		if (<-r.posted)(); len(r.calls) > 0 {
+		(<-r.posted)()
+		if len(r.calls) > 0 {
 			t.Errorf("cancelling called %q", <-r.calls)
 		}
 	}
@@ -35,14 +37,15 @@ func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 func TestTheChecklistLeadsFromNothingToCodex(t *testing.T) {
 	status := healthy(0)
 	status.Codex, status.Providers[0].SignedIn = control.Codex{}, false
-	status.Providers[0].CLI = control.CLI{Problem: "Install it with `get grok`."}
+	status.Providers[0].CLI = control.CLI{Problem: "Install it with `get grok`.", Install: "get grok"}
 	r := open(t, status)
-	if r.tap("Copy Command"); r.w.app.Clipboard().Content() != "get grok" || !r.button("Sign In…").Disabled() {
+	r.tap("Copy Command")
+	if r.w.app.Clipboard().Content() != "get grok" || !r.button("Sign In…").Disabled() {
 		t.Error("with no CLI, only the first step should be on offer")
 	}
 	r.see(control.ResumablePrice)
 	r.tap("Set Up Codex")
-	r.called("codex {true false false }")
+	r.called("codex {resumable false false }")
 	r.set(healthy(0))
 	r.see("codex -p grok")
 }
@@ -66,7 +69,8 @@ func TestSignInShowsTheCodeAndEachEnding(t *testing.T) {
 		r.tap("Open Browser")
 		r.called("browse https://example.test/d")
 		r.set(withLogin(control.Login{State: state}))
-		if r.see(words); (r.button("Try Again") == nil) != (state == control.LoginSucceeded) {
+		r.see(words)
+		if (r.button("Try Again") == nil) != (state == control.LoginSucceeded) {
 			t.Errorf("%s: only a failure should offer to try again", state)
 		}
 	}
@@ -76,7 +80,8 @@ func TestSignInOpensOnlyWebLinksAndCanBeCancelled(t *testing.T) {
 	r := open(t, withLogin(control.Login{State: control.LoginWaiting, Code: "AB-12", URL: "file:///notes.txt"}))
 	r.tap("Reconnect…")
 	r.called("login grok")
-	if r.see("AB-12"); r.button("Open Browser") != nil {
+	r.see("AB-12")
+	if r.button("Open Browser") != nil {
 		t.Error("a file can be opened")
 	}
 	r.press(fyne.KeyEscape)
@@ -89,7 +94,8 @@ func TestSettingsAreCheckedAndTypingSurvivesAnUpdate(t *testing.T) {
 	limit := onShow[*entry](r)[0]
 	for _, wrong := range []string{"17", "0", "many", ""} {
 		limit.SetText(wrong)
-		if r.see("must be from 1 to 16"); !r.button("Apply").Disabled() {
+		r.see("must be from 1 to 16")
+		if !r.button("Apply").Disabled() {
 			t.Errorf("%q can be applied", wrong)
 		}
 	}
@@ -136,7 +142,8 @@ func TestLongNamesDoNotWidenTheWindowAndUpdatesKeepTheFocus(t *testing.T) {
 		t.Errorf("the screen needs %v points", least)
 	}
 	end := r.button("End…")
-	if r.set(healthy(15)); r.button("End…") != end {
+	r.set(healthy(15))
+	if r.button("End…") != end {
 		t.Error("the row was built again")
 	}
 }

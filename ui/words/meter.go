@@ -35,7 +35,8 @@ func ReadMeter(a control.Allowance, now time.Time) Meter {
 		m.Left = max(int(math.Round(left)), 1)
 	}
 	m.Figure = fmt.Sprintf("%d%% left", m.Left)
-	if m.Old = a.Old || a.CheckedAt != nil && now.Sub(*a.CheckedAt) > control.OldAfter; m.Old {
+	m.Old = a.Old || a.CheckedAt != nil && now.Sub(*a.CheckedAt) > control.OldAfter
+	if m.Old {
 		m.Figure += " (old)"
 	}
 	return m

@@ -51,7 +51,8 @@ func Shorten(name string, limit int) string {
 
 // Sentence gives an error's text a capital and a full stop.
 func Sentence(text string) string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
 	first, size := utf8.DecodeRuneInString(text)
