@@ -17,7 +17,7 @@ demo: ## Start the app against stand-ins, with no account
 	@packaging/demo.sh
 
 test: programs ## Run every test, with the real Grok CLI and Codex
-	$(REAL) go test -race -timeout 30m ./...
+	$(REAL) go test -race -tags desktop -timeout 30m ./...
 
 soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode
 	$(REAL) go test ./app/e2e -run Soak/.*/real -timeout 60m -v -soak.sessions 16 -soak.steps 2000
@@ -25,6 +25,7 @@ soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode
 bench: programs ## Measure the gateway's own cost (Linux)
 	$(REAL) go test ./app/e2e -run '^$$' -bench 'ToolStep|Delta|Start|FirstModelCall' -benchtime 40x
 	$(REAL) go test ./app/e2e -run '^$$' -bench Commands -benchtime 7x
+	go test -tags desktop ./app -run '^$$' -bench Desktop -benchtime 30x
 	go test ./engine/... ./ui/... -run '^$$' -bench .
 
 fuzz: ## Run each fuzz target for half a minute
@@ -33,6 +34,7 @@ fuzz: ## Run each fuzz target for half a minute
 	done
 
 lint: ## Lint and vet all code, for the desktop build and for macOS too
+	@. packaging/toolchain.sh && install_toolchain
 	@test -x "$(LINTER)" || GOBIN="$(dir $(LINTER))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	"$(LINTER)" run ./...
 	"$(LINTER)" run --build-tags desktop ./...

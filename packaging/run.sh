@@ -12,13 +12,7 @@ has_grok() {
 
 # The prefix needs no root, and is one of the places where the gateway looks.
 install_grok() {
-	if ! have npm && have brew; then
-		say "Installing Node.js with Homebrew, for the Grok CLI's installer"
-		brew install node
-	elif ! have npm && have apt-get; then
-		apt_install npm
-	fi
-	have npm || return 1
+	install_npm || return 1
 	say "Installing the Grok CLI into ~/.local with npm"
 	npm install --global --prefix "$HOME/.local" --no-audit --no-fund --loglevel=error @xai-official/grok
 }

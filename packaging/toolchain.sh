@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by run.sh and demo.sh: installs what building the menu-bar app needs.
+# Sourced by the other scripts: installs what building and testing the app needs.
 
 say() { printf '==> %s\n' "$*"; }
 die() { printf '%s\n' "$*" >&2; exit 1; }
@@ -39,6 +39,17 @@ install_toolchain() {
 		die "Install a C compiler and the development packages of OpenGL, X11, Xcursor, Xi, Xinerama, Xrandr and Xxf86vm."
 	fi
 	have go || die "Install Go from https://go.dev/dl/ and run this again."
+}
+
+# Fails where it knows no way to get npm.
+install_npm() {
+	if ! have npm && have brew; then
+		say "Installing Node.js with Homebrew, for npm"
+		brew install node
+	elif ! have npm && have apt-get; then
+		apt_install npm
+	fi
+	have npm
 }
 
 build_app() {
