@@ -135,6 +135,7 @@ func TestTheModelHasOnlyTheTwoHelperTools(t *testing.T) {
 	w.say(w.chat().With(func(c *groktest.Chat) { c.Thread = "" }), user("hi"))
 	for _, request := range w.backend.Requests() {
 		w.equal("the tools", request.Tools, "[{function search_tool} {function use_tool}]")
+		t.Logf("the request has %d bytes", request.Size)
 		if request.Size > 5600 {
 			t.Errorf("the fixed cost is %d bytes", request.Size)
 		}
