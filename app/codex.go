@@ -53,9 +53,10 @@ func undoCodex(ctx context.Context, setup codexsetup.Setup, home string) (done c
 	return done, err
 }
 
+// useMode turns resumable mode on or off. Turning it off leaves other modes alone.
 func (s *service) useMode(mode config.Mode) error {
 	for _, p := range s.engine.Config().Providers {
-		if p.Sessions.Mode != mode {
+		if (p.Sessions.Mode == config.Resumable) != (mode == config.Resumable) {
 			p.Sessions.Mode = mode
 			if err := s.engine.SetSessions(p.ID, p.Sessions); err != nil {
 				return err

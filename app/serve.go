@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 )
 
 type serveCommand struct{}
@@ -47,23 +48,32 @@ func (s *service) open() (stop func(), err error) {
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		for {
-			select {
-			case <-hangUps:
-				if attached && !hasTerminal() {
-					_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
-				} else if err := s.engine.Reload(); err != nil {
-					_, _ = fmt.Fprintln(s.inv.errOut, "gateway: the settings were not fully applied:", err)
-				}
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
+	go s.answer(ctx, hangUps, attached)
 	return func() {
 		cancel()
 		s.close()
 		stopSocket()
 	}, nil
+}
+
+// answer tells the two meanings of SIGHUP apart. A shell may send it just before
+// its terminal goes, so the terminal is looked for a moment later.
+func (s *service) answer(ctx context.Context, hangUps <-chan os.Signal, attached bool) {
+	var look <-chan time.Time
+	for {
+		select {
+		case <-hangUps:
+			look = time.After(time.Second)
+			if err := s.engine.Reload(); err != nil {
+				_, _ = fmt.Fprintln(s.inv.errOut, "gateway: the settings were not fully applied:", err)
+			}
+		case <-look:
+			if attached && !hasTerminal() {
+				_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
+				return // a second one would cut the shutdown short
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
 }

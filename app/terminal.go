@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 
 	"github.com/go-json-experiment/json"
@@ -19,7 +20,7 @@ func (inv *invocation) interactive() bool { return term.IsTerminal(int(inv.in.Fd
 
 // hasTerminal turns false once the terminal that started the program has closed.
 func hasTerminal() bool {
-	tty, err := os.Open("/dev/tty")
+	tty, err := os.OpenFile("/dev/tty", os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	return err == nil && tty.Close() == nil
 }
 

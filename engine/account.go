@@ -84,24 +84,28 @@ func await(ctx context.Context, done <-chan struct{}, limit time.Duration) {
 
 func (a *account) read(done chan struct{}) {
 	p := a.provider
-	fresh, err := p.cli().Account(p.ctx)
-	a.mu.Lock()
-	var crossed float64
 	// A CLI that has just lost its sign-in lists its built-in models instead.
-	if err == nil && p.home.SignedIn() {
-		crossed = a.cached.update(fresh)
-		if data, err := json.Marshal(a.cached); err == nil {
-			_ = private.WriteFile(a.path(), data) // only a cache
+	if fresh, err := p.cli().Account(p.ctx); err == nil && p.home.SignedIn() {
+		if crossed := a.keep(fresh); crossed > 0 {
+			p.notices.post(allowanceNotice(p.id, crossed, fresh.Allowance.ResetsAt))
 		}
 	}
+	a.mu.Lock()
 	a.reading = nil
 	a.mu.Unlock()
 	close(done)
-	if crossed > 0 {
-		p.notices.post(allowanceNotice(p.id, crossed, fresh.Allowance.ResetsAt))
-	}
 	p.options.Changed()
 	p.options.Offered()
+}
+
+func (a *account) keep(fresh grok.Account) (crossed float64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	crossed = a.cached.update(fresh)
+	if data, err := json.Marshal(a.cached); err == nil {
+		_ = private.WriteFile(a.path(), data) // only a cache
+	}
+	return crossed
 }
 
 // The percentages at which the user is told, once in each period.

@@ -72,6 +72,8 @@ func (x *examination) cli(cli grok.CLI) (account grok.Account, ok bool) {
 		return account, false
 	}
 	switch account, err = cli.Account(x.ctx); {
+	case err != nil && err.Error() == turn.Fail(turn.CLIFailed).Message: // which only says to come here
+		x.fail(name, path+" did not answer", installTested)
 	case err != nil:
 		x.fail(name, path+" did not answer: "+err.Error(), installTested)
 	case account.Version != grok.TestedVersion:

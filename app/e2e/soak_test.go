@@ -98,7 +98,6 @@ func (s *soak) abuse() {
 	}
 	stop()
 	clients.Wait()
-	s.Logf("%d conversations, ended by %v", len(s.seeded), s.endings)
 	s.checkRecords()
 	s.checkNothingIsLeft(idle)
 }
@@ -223,6 +222,7 @@ func (s *soak) checkRecords() {
 	s.must(json.Unmarshal([]byte(s.read(filepath.Join(s.home, ended.FileName))), &store))
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.Logf("%d conversations, ended by %v", len(s.seeded), s.endings)
 	for conversation := range s.seeded {
 		if _, ok := store.Entries[s.keyOf(conversation)]; !ok {
 			s.Errorf("%s has no record", conversation)

@@ -68,7 +68,8 @@ func (c Cleared) Remarks() (sentences []string) {
 
 // CodexSetup says how to set Codex up.
 type CodexSetup struct {
-	// Mode, unless empty, is given to every provider once the set-up has worked.
+	// Mode is Resumable or Live to switch resumable mode on or off for every
+	// provider, once the set-up has worked. Empty changes nothing.
 	Mode Mode `json:"mode"`
 	// Default edits config.toml, where otherwise a profile is written.
 	Default bool `json:"default"`

@@ -32,12 +32,16 @@ func (r *Registry) Forget(ctx context.Context, id string) (int, error) {
 	return len(forgotten) - len(busy), err
 }
 
-// ForgetParked is Forget for every conversation that has no session. A session
-// holds its workspace's lock, and that is what spares it.
-func (r *Registry) ForgetParked(ctx context.Context) (int, error) {
-	ids := r.shelf.ids()
-	busy, err := r.sweep(ctx, ids, func(string) bool { return true })
-	return len(slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(busy, id) })), err
+// ForgetParked is Forget for every conversation that has no session.
+func (r *Registry) ForgetParked(ctx context.Context) (forgotten int, err error) {
+	_, err = r.sweep(ctx, r.shelf.ids(), func(id string) bool {
+		if slices.ContainsFunc(r.Views(), func(v View) bool { return v.ID == short(id) }) {
+			return false
+		}
+		forgotten++
+		return true
+	})
+	return forgotten, err
 }
 
 // Sweep removes what dead gateways left behind, and resumable conversations

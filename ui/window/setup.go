@@ -135,9 +135,10 @@ func (w *Window) codexStep() view[control.Provider] {
 	}
 	act := w.button("", func() {
 		setup := control.CodexSetup{Default: asDefault.Checked}
-		// The box shows the first provider's mode, so an untouched one changes none.
+		// The box shows the first provider's mode, so an update leaves all alone unless it was changed.
+		first := w.status.Codex == control.Codex{}
 		switch was := w.status.Providers[0].Mode == control.Resumable; {
-		case resumable.Checked && !was:
+		case resumable.Checked && (first || !was):
 			setup.Mode = control.Resumable
 		case !resumable.Checked && was:
 			setup.Mode = control.Live
