@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -76,8 +75,6 @@ func spawn(cmd *exec.Cmd, withStderr bool) (*Process, error) {
 }
 
 func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {
-	// On Linux the CLI dies with the thread that started it.
-	runtime.LockOSThread()
 	defer close(p.done)
 	if err := cmd.Start(); err != nil {
 		started <- err

@@ -115,8 +115,10 @@ var unknownTool = regexp.MustCompile(`(?i)tool not found|unknown tool|tool that 
 // see reports false once a call that is not ours has run.
 func (w *toolWatch) see(c toolCall) bool {
 	was := (*w)[c.ID]
-	if name, _ := c.tool(); was == 0 && (IsOurs(name) || name == "" && c.Kind != "tool_call") {
-		was = harmless
+	if was == 0 { // naming the tool decodes its input, so only a new call is asked
+		if name, _ := c.tool(); IsOurs(name) || name == "" && c.Kind != "tool_call" {
+			was = harmless
+		}
 	}
 	switch {
 	case was == harmless:

@@ -142,7 +142,7 @@ func (s *stream) event(e streamEvent) error {
 		return s.say(e.Delta.Thinking, e.Delta.Text)
 	case "content_block_stop":
 		tool := s.tool
-		s.tool = (block{})
+		s.tool = block{}
 		if len(s.input) > 0 {
 			tool.Input = s.input
 		}
@@ -212,7 +212,7 @@ func (s *stream) call(b block) error {
 		s.spend.Searches++
 		return nil
 	case b.Name == grok.UseTool:
-		use = (grok.Use{})
+		use = grok.Use{}
 		if acp.Decode(b.Input, &use) != nil || use.Name == "" {
 			return nil //nolint:nilerr // the CLI fails the call, and the model tries again
 		}
