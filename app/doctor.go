@@ -13,13 +13,8 @@ func (doctorCommand) Help() string {
 }
 
 func (doctorCommand) Run(inv *invocation) error {
-	var gateway control.Gateway = inv.socket()
-	if !inv.socket().Running(inv.ctx) {
-		s := newService(inv)
-		defer s.close()
-		_ = s.engine.Reload() // broken settings are a finding
-		gateway = s.hub
-	}
+	gateway, release, _ := inv.connect() // broken settings are a finding
+	defer release()
 	report, err := control.Doctor.Call(inv.ctx, gateway, control.None{})
 	if err != nil {
 		return err

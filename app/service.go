@@ -82,18 +82,24 @@ func (s *service) close() {
 	<-s.closed
 }
 
-// withGateway runs act against the gateway that is running, or else against a
-// service of its own that only works on the files.
-func (inv *invocation) withGateway(act func(control.Gateway) error) error {
+// connect returns the gateway that is running, or else a service of its own that
+// only works on the files. That one comes even with an error in the settings.
+func (inv *invocation) connect() (g control.Gateway, release func(), err error) {
 	if socket := inv.socket(); socket.Running(inv.ctx) {
-		return act(socket)
+		return socket, func() {}, nil
 	}
 	s := newService(inv)
-	defer s.close()
-	if err := s.engine.Reload(); err != nil {
+	return s.hub, s.close, s.engine.Reload()
+}
+
+// withGateway is connect for a command that needs the settings.
+func (inv *invocation) withGateway(act func(control.Gateway) error) error {
+	g, release, err := inv.connect()
+	defer release()
+	if err != nil {
 		return err
 	}
-	return act(s.hub)
+	return act(g)
 }
 
 func (inv *invocation) socket() control.Socket { return control.SocketFor(inv.settingsPath) }

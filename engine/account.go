@@ -164,14 +164,12 @@ func (a *account) models(ctx context.Context) []turn.Model {
 	if cached, _ := a.snapshot(); len(cached.Models) > 0 || cached.Version != "" {
 		return cached.Models
 	}
-	await(ctx, a.refresh(afterTurn), readingWait)
-	cached, _ := a.snapshot()
-	return cached.Models
+	return a.freshModels(ctx, afterTurn)
 }
 
-// recheck is models for a caller that did not find what it wanted.
-func (a *account) recheck(ctx context.Context) []turn.Model {
-	await(ctx, a.refresh(onBadModel), readingWait)
+// freshModels waits for a reading unless one began within maxAge.
+func (a *account) freshModels(ctx context.Context, maxAge time.Duration) []turn.Model {
+	await(ctx, a.refresh(maxAge), readingWait)
 	cached, _ := a.snapshot()
 	return cached.Models
 }

@@ -77,7 +77,7 @@ func (p *provider) resolve(ctx context.Context, req *turn.Request, continuing bo
 	known := p.account.models(ctx)
 	model, found := lookUp(known, id)
 	if !found && !continuing && len(known) > 0 {
-		if model, found = lookUp(p.account.recheck(ctx), id); !found {
+		if model, found = lookUp(p.account.freshModels(ctx, onBadModel), id); !found {
 			return model, turn.Fail(turn.UnknownModel)
 		}
 	}

@@ -64,6 +64,9 @@ type Codex struct {
 	Default bool `json:"default"`
 }
 
+// IsSetUp reports whether Codex uses the gateway in either way.
+func (c Codex) IsSetUp() bool { return c.Profile || c.Default }
+
 // Command starts Codex on the gateway.
 func (c Codex) Command() string {
 	if c.Default {

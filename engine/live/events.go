@@ -51,8 +51,7 @@ func (s *session) handle(event grok.Event) *ending {
 func (s *session) modelAnswered() {
 	if p := s.prompt; p.waiting {
 		p.waiting, p.answered = false, true
-		s.saved.State.Answered(p.index)
-		s.saved.InFlight = nil
+		s.saved.answered(p.index)
 	}
 }
 

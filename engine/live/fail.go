@@ -18,8 +18,7 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 	// What a failed model call was sent stays in the CLI's history.
 	switch err := s.retract(p); {
 	case p.answered || errors.Is(err, grok.ErrUnsupported):
-		s.saved.State.Answered(p.index)
-		s.saved.InFlight = nil
+		s.saved.answered(p.index)
 	case err != nil:
 		return s.died()
 	}

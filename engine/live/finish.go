@@ -56,8 +56,7 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 		s.job.reply.Break()
 		s.job.reply.Say(turn.Assistant, stalledNotice)
 	}
-	s.saved.State.Answered(p.index)
-	s.saved.InFlight = nil
+	s.saved.answered(p.index)
 	if s.job.req.Purpose == turn.Compaction {
 		return s.finish(continuity.Summarised, end.Stop)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // plan decides a job's move and checks that the model can take what it adds.
-// It changes nothing.
+// All that it changes is to let go of a parent that is not needed.
 func (s *session) plan(j *job) (*continuity.Plan, error) {
 	plan, err := continuity.Decide(s.rules, &s.saved.State, j.req)
 	if err == nil {

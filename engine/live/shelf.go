@@ -36,6 +36,12 @@ type saved struct {
 	InFlight *sentBatch `json:"inFlight,omitzero"`
 }
 
+// answered records that the model has seen all that it was sent under a prompt.
+func (s *saved) answered(prompt int) {
+	s.State.Answered(prompt)
+	s.InFlight = nil
+}
+
 type sentBatch struct {
 	Results []sentResult `json:"results"`
 	// Interjected are the marks of what went as an interjection.

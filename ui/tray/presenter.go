@@ -66,7 +66,7 @@ func (p *Presenter) Follow(ctx context.Context, draw func(menu.Menu)) {
 }
 
 func firstRun(status control.Status) bool {
-	return len(status.Providers) > 0 && !status.Providers[0].SignedIn && status.Codex == control.Codex{}
+	return len(status.Providers) > 0 && !status.Providers[0].SignedIn && !status.Codex.IsSetUp()
 }
 
 func (p *Presenter) announce(notices []control.Notice) {

@@ -136,7 +136,7 @@ func (w *Window) codexStep() view[control.Provider] {
 	act := w.button("", func() {
 		setup := control.CodexSetup{Default: asDefault.Checked}
 		// The box shows the first provider's mode, so an update leaves all alone unless it was changed.
-		first := w.status.Codex == control.Codex{}
+		first := !w.status.Codex.IsSetUp()
 		switch was := w.status.Providers[0].Mode == control.Resumable; {
 		case resumable.Checked && (first || !was):
 			setup.Mode = control.Resumable
@@ -150,7 +150,7 @@ func (w *Window) codexStep() view[control.Provider] {
 		option(resumable, control.ResumableGain+" "+control.ResumablePrice),
 		option(asDefault, "The Codex app and the IDE extension need this. It edits config.toml, and can be undone."))
 	return view[control.Provider]{s.object, func(p control.Provider) {
-		done := w.status.Codex != control.Codex{}
+		done := w.status.Codex.IsSetUp()
 		// The boxes follow the facts when those change, and the user in between.
 		if facts := (codexChoices{!done || p.Mode == control.Resumable, w.status.Codex.Default}); shown == nil || *shown != facts {
 			shown = &facts

@@ -76,5 +76,5 @@ func Ready(status control.Status) bool {
 		return false
 	}
 	p := status.Providers[0]
-	return p.CLI.Path != "" && p.SignedIn && (status.Codex.Profile || status.Codex.Default)
+	return p.CLI.Path != "" && p.SignedIn && status.Codex.IsSetUp()
 }
