@@ -66,26 +66,6 @@ func (c Cleared) Remarks() (sentences []string) {
 	return sentences
 }
 
-// CodexSetup says how to set Codex up.
-type CodexSetup struct {
-	// Mode is Resumable or Live to switch resumable mode on or off for every
-	// provider, once the set-up has worked. Empty changes nothing.
-	Mode Mode `json:"mode"`
-	// Default edits config.toml, where otherwise a profile is written.
-	Default bool `json:"default"`
-	// Undo takes back all that was written, either way.
-	Undo bool `json:"undo"`
-	// Home is Codex's home, or empty for the usual one.
-	Home string `json:"home"`
-}
-
-// A CodexOutcome says what a set-up did.
-type CodexOutcome struct {
-	Summary string `json:"summary"`
-	// Command starts Codex on the gateway. It is empty after an undo.
-	Command string `json:"command"`
-}
-
 // What people are told before they choose, in the same words everywhere.
 const (
 	ClearWarning = "After clearing, a repeated first request of an ended conversation is charged again, " +

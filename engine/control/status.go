@@ -56,25 +56,6 @@ type Status struct {
 	Notices []Notice `json:"notices"`
 }
 
-// Codex says how Codex has been set up to use the gateway.
-type Codex struct {
-	// Profile is set when `codex -p grok` works, and Default when plain `codex`,
-	// the Codex app and the IDE extension use the gateway.
-	Profile bool `json:"profile"`
-	Default bool `json:"default"`
-}
-
-// IsSetUp reports whether Codex uses the gateway in either way.
-func (c Codex) IsSetUp() bool { return c.Profile || c.Default }
-
-// Command starts Codex on the gateway.
-func (c Codex) Command() string {
-	if c.Default {
-		return "codex"
-	}
-	return "codex -p grok"
-}
-
 // Provider is one account.
 type Provider struct {
 	ID       string `json:"id"`

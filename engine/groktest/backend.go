@@ -33,6 +33,11 @@ const (
 type Account struct {
 	// Models are ids, each optionally followed by a space and its family.
 	Models []string
+	// Descriptions are what xAI says of its models, by id.
+	Descriptions map[string]string
+	// Settings and Billing are further members of those two replies, as JSON,
+	// each followed by a comma.
+	Settings, Billing string
 	// UsedPercent is left out of the billing reply when nil.
 	UsedPercent *float64
 	ResetsAt    time.Time
@@ -56,6 +61,7 @@ type Backend struct {
 	script    []func(*Request) []Step
 	otherwise func(*Request) []Step
 	requests  []*Request
+	strays    []string
 }
 
 // StartBackend listens on a loopback address, whose port may be 0.
@@ -110,6 +116,14 @@ func (b *Backend) Requests() []*Request {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.requests)
+}
+
+// Uploads returns the path and body of all that was posted to a path which the
+// back end does not serve.
+func (b *Backend) Uploads() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.strays)
 }
 
 // Last returns the latest model call.
@@ -187,7 +201,7 @@ func (b *Backend) answer(r *http.Request) (int, string) {
 	case "/v1/billing":
 		return http.StatusOK, account.billing()
 	case "/v1/settings":
-		return http.StatusOK, fmt.Sprintf(`{"allow_access": true, "subscription_tier_display": %q}`, Plan)
+		return http.StatusOK, fmt.Sprintf(`{%s "allow_access": true, "subscription_tier_display": %q}`, account.Settings, Plan)
 	case "/v1/user":
 		return http.StatusOK, fmt.Sprintf(`{"userId": "u1", "email": %q}`, Email)
 	case "/.well-known/openid-configuration":
@@ -199,23 +213,14 @@ func (b *Backend) answer(r *http.Request) (int, string) {
 	case "/oauth2/token":
 		return account.token(r.PostFormValue("grant_type") == "refresh_token")
 	default:
+		body, _ := io.ReadAll(r.Body)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if len(body) > 0 {
+			b.strays = append(b.strays, r.URL.Path+" "+string(body))
+		}
 		return http.StatusNotFound, `{"error": "no such path"}`
 	}
-}
-
-func (a Account) models() string {
-	var entries []string
-	for _, model := range a.Models {
-		id, family, _ := strings.Cut(model, " ")
-		if family != "" {
-			family = fmt.Sprintf(`"model_family": %q,`, family)
-		}
-		entries = append(entries, fmt.Sprintf(`{"id": %[1]q, "model": %[1]q, "name": %[1]q, %[2]s "context_window": 256000,
-			"api_backend": "responses", "supports_backend_search": true, "supports_reasoning_effort": true, "reasoning_effort": "high",
-			"reasoning_efforts": [{"value": "high", "label": "high", "default": true},
-				{"value": "medium", "label": "medium"}, {"value": "low", "label": "low"}]}`, id, family))
-	}
-	return `{"object": "list", "data": [` + strings.Join(entries, ",") + `]}`
 }
 
 func (a Account) billing() string {
@@ -224,7 +229,7 @@ func (a Account) billing() string {
 		used = fmt.Sprintf(`"creditUsagePercent": %v,`, *a.UsedPercent)
 	}
 	return fmt.Sprintf(`{"subscription_tier": %q, "config": {%s "currentPeriod": {"type": "USAGE_PERIOD_TYPE_WEEKLY", "start": %q, "end": %q}}}`,
-		Plan, used, a.ResetsAt.Add(-7*24*time.Hour).UTC().Format(time.RFC3339), a.ResetsAt.UTC().Format(time.RFC3339))
+		Plan, used+a.Billing, a.ResetsAt.Add(-7*24*time.Hour).UTC().Format(time.RFC3339), a.ResetsAt.UTC().Format(time.RFC3339))
 }
 
 func (a Account) token(refreshing bool) (int, string) {

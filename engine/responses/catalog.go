@@ -1,10 +1,6 @@
 package responses
 
 import (
-	"net/http"
-	"strconv"
-	"time"
-
 	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
@@ -79,20 +75,4 @@ func Catalog(models []turn.Model, baseInstructions string) []byte {
 	}
 	body, _ := json.Marshal(list, lenient) // our own types always encode
 	return body
-}
-
-// Meter sets the headers that fill Codex's /status. An unknown figure sets
-// none, so that Codex does not show it as zero.
-func Meter(header http.Header, a turn.Allowance) {
-	if a.UsedPercent == nil {
-		return
-	}
-	header.Set("x-codex-primary-used-percent", strconv.FormatFloat(*a.UsedPercent, 'f', -1, 64))
-	if a.ResetsAt.IsZero() {
-		return
-	}
-	header.Set("x-codex-primary-reset-at", strconv.FormatInt(a.ResetsAt.Unix(), 10))
-	if !a.StartedAt.IsZero() {
-		header.Set("x-codex-primary-window-minutes", strconv.Itoa(int(a.ResetsAt.Sub(a.StartedAt)/time.Minute)))
-	}
 }

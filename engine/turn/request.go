@@ -47,21 +47,6 @@ const (
 	Prewarm
 )
 
-// A Model is one entry in the list that callers choose from.
-type Model struct {
-	Name          string   `json:"-"`  // what callers ask for, such as grok/grok-4.7
-	ID            string   `json:"id"` // what the CLI calls it
-	DisplayName   string   `json:"displayName"`
-	ContextWindow int      `json:"contextWindow"`
-	Efforts       []string `json:"efforts"`
-	DefaultEffort string   `json:"defaultEffort"`
-	// Effortless is set for a model that is known to have no effort setting.
-	Effortless bool `json:"effortless"`
-	// Guessed is set on the stand-in for an account that was never read.
-	Guessed bool `json:"-"`
-	Images  bool `json:"-"`
-}
-
 // A Tool is something that the caller offers to run.
 type Tool struct {
 	ToolName

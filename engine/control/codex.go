@@ -1,0 +1,40 @@
+package control
+
+// CodexSetup says how to set Codex up.
+type CodexSetup struct {
+	// Mode is Resumable or Live to switch resumable mode on or off for every
+	// provider, once the set-up has worked. Empty changes nothing.
+	Mode Mode `json:"mode"`
+	// Default edits config.toml, where otherwise a profile is written.
+	Default bool `json:"default"`
+	// Undo takes back all that was written, either way.
+	Undo bool `json:"undo"`
+	// Home is Codex's home, or empty for the usual one.
+	Home string `json:"home"`
+}
+
+// A CodexOutcome says what a set-up did.
+type CodexOutcome struct {
+	Summary string `json:"summary"`
+	// Command starts Codex on the gateway. It is empty after an undo.
+	Command string `json:"command"`
+}
+
+// Codex says how Codex has been set up to use the gateway.
+type Codex struct {
+	// Profile is set when `codex -p grok` works, and Default when plain `codex`,
+	// the Codex app and the IDE extension use the gateway.
+	Profile bool `json:"profile"`
+	Default bool `json:"default"`
+}
+
+// IsSetUp reports whether Codex uses the gateway in either way.
+func (c Codex) IsSetUp() bool { return c.Profile || c.Default }
+
+// Command starts Codex on the gateway.
+func (c Codex) Command() string {
+	if c.Default {
+		return "codex"
+	}
+	return "codex -p grok"
+}
