@@ -27,7 +27,7 @@ func (c statusCommand) Run(inv *invocation) error {
 		inv.printf("%s: %s\n", status.Problem.Title, status.Problem.Detail)
 	}
 	for _, p := range status.Providers {
-		inv.printProvider(p, time.Now())
+		inv.printProvider(p, status.Limits, time.Now())
 	}
 	for _, n := range status.Notices {
 		if n.Severity != control.Info && !n.Resolved {
@@ -38,7 +38,7 @@ func (c statusCommand) Run(inv *invocation) error {
 	return nil
 }
 
-func (inv *invocation) printProvider(p control.Provider, now time.Time) {
+func (inv *invocation) printProvider(p control.Provider, limits control.Limits, now time.Time) {
 	account := "signed out; run `gateway login`"
 	if p.SignedIn {
 		account = strings.TrimSuffix(cmp.Or(p.Email, "signed in")+", "+p.Plan, ", ")
@@ -50,7 +50,7 @@ func (inv *invocation) printProvider(p control.Provider, now time.Time) {
 	inv.printf("\n%s: %s\n", p.Label, account)
 	inv.printTable(
 		"  CLI\t"+cmp.Or(p.CLI.Problem, strings.TrimSpace(p.CLI.Path+" "+p.CLI.Version)),
-		"  Allowance\t"+allowanceWords(p.Allowance),
+		"  Allowance\t"+words.Join(allowanceWords(p.Allowance), words.Credit(p.Allowance, limits)),
 		fmt.Sprintf("  Sessions\t%d of %d, %d free, in %s mode", p.Capacity.Live, p.Capacity.Max, p.Capacity.Remaining, p.Mode),
 		"  Ended records\t"+records,
 	)

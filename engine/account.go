@@ -35,6 +35,7 @@ type account struct {
 	tried    time.Time     // when the last reading began
 	reading  chan struct{} // closed when the reading in progress ends
 	later    *time.Timer   // a reading that waits for its minute
+	readOnce bool          // a reading has ended
 	rejected bool          // xAI turned down the credential that is there
 }
 
@@ -91,7 +92,7 @@ func (a *account) read(done chan struct{}) {
 		}
 	}
 	a.mu.Lock()
-	a.reading = nil
+	a.reading, a.readOnce = nil, true
 	a.mu.Unlock()
 	close(done)
 	p.options.Changed()

@@ -151,7 +151,7 @@ func (e *Engine) configure(c *config.Config) {
 		} else {
 			p = newProvider(e, settings)
 		}
-		p.configure(settings, c.Savings)
+		p.configure(settings, c.Savings, c.Limits)
 		e.providers = append(e.providers, p)
 	}
 	e.mu.Unlock()

@@ -30,7 +30,7 @@ func TestAPassingFailureLeavesTheSessionAliveAndTheRetryArrivesOnce(t *testing.T
 			code     string
 		}{
 			{groktest.Reject(500, "THEIR-WORDS"), 502, "temporary_failure"},
-			{groktest.Reject(426, "THEIR-WORDS"), 502, "temporary_failure"},
+			{groktest.Reject(403, "THEIR-WORDS"), 400, "provider_rejected"},
 			{groktest.Reject(429, "THEIR-WORDS"), 429, "rate_limit"},
 			{groktest.Reject(402, "THEIR-WORDS"), 429, "usage_limit_reached"},
 			{groktest.Reject(429, "subscription:free-usage-exhausted THEIR-WORDS"), 429, "usage_limit_reached"},

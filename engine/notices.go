@@ -95,6 +95,9 @@ var (
 		turn.AllowanceSpent: "The Grok allowance is spent",
 		turn.ContextFull:    "A conversation's context is full",
 		turn.CLIFailed:      "The Grok CLI could not start",
+		turn.Rejected:       "xAI rejected a request",
+		turn.PaidCredit:     "Stopped before spending paid credit",
+		turn.NoProgress:     "A turn was going nowhere",
 		turn.Temporary:      "Grok could not answer",
 	}
 )
@@ -104,7 +107,7 @@ func failureNotice(provider, project string, f *turn.Failure) control.Notice {
 		Provider: provider, Project: project, Severity: control.Warning,
 		Code:  cmp.Or(control.NoticeCode(f.Reason), control.NoticeCode(f.Code)),
 		Title: cmp.Or(refusalTitles[f.Reason], failureTitles[f.Code], "A request failed"), Detail: f.Message,
-		Notify: f.Reason == turn.Capacity || f.Code == turn.SignedOut || f.Code == turn.AllowanceSpent,
+		Notify: f.Reason == turn.Capacity || f.Code == turn.SignedOut || f.Code == turn.AllowanceSpent || f.Code == turn.PaidCredit,
 	}
 	if f.Code == turn.SignedOut || f.Code == turn.CLIFailed || f.Reason == turn.StoreUnavailable || f.Reason == turn.StoreFull {
 		n.Severity = control.Fault

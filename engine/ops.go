@@ -22,6 +22,9 @@ func (e *Engine) Register(hub *control.Hub) {
 	control.SetSavings.Handle(hub, func(_ context.Context, savings control.Savings) (none, error) {
 		return none{}, e.edit(func(path string) error { return config.SetSavings(path, savings) })
 	})
+	control.SetLimits.Handle(hub, func(_ context.Context, limits control.Limits) (none, error) {
+		return none{}, e.edit(func(path string) error { return config.SetLimits(path, limits) })
+	})
 	control.EndSession.Handle(hub, e.endSession)
 	control.EndIdle.Handle(hub, e.endIdle)
 	control.Forget.Handle(hub, e.forget)

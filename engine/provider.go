@@ -48,6 +48,7 @@ type provider struct {
 	mu      sync.Mutex // guards the rest, and additions to work
 	config  config.Provider
 	savings config.Savings
+	limits  config.Limits
 }
 
 func newProvider(e *Engine, settings config.Provider) *provider {
@@ -76,9 +77,9 @@ func (p *provider) serves(settings config.Provider) bool {
 	return p.id == settings.ID && p.home == homeOf(settings)
 }
 
-func (p *provider) configure(settings config.Provider, savings config.Savings) {
+func (p *provider) configure(settings config.Provider, savings config.Savings, limits config.Limits) {
 	p.mu.Lock()
-	p.config, p.savings = settings, savings
+	p.config, p.savings, p.limits = settings, savings, limits
 	p.mu.Unlock()
 	sessions, rules := settings.Sessions, continuity.Strict
 	if sessions.Mode == config.Resumable {

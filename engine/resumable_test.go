@@ -18,9 +18,9 @@ import (
 var pauses = map[string]func(*world){
 	"running": func(*world) {},
 	"parked": func(w *world) {
-		for _, s := range w.status().Sessions {
-			_, _ = control.EndSession.Call(w.Context(), w.hub, s.ID) // it may be closing by itself
-		}
+		w.gateway.ExpireTimers()
+		w.awaitSessions(0)
+		w.must(w.gateway.Reload())
 	},
 	"restarted": (*world).restart,
 }

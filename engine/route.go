@@ -65,7 +65,7 @@ func (p *provider) respond(ctx context.Context, req *turn.Request, reply *turn.R
 	default:
 		f := turn.AsFailure(err, turn.Temporary)
 		f = p.account.failed(f)
-		if req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction {
+		if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Code != turn.Stopped {
 			p.notices.post(failureNotice(p.id, req.History.Project(), f))
 		}
 		return f
@@ -98,8 +98,12 @@ func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.
 	settings, savings := p.settings()
 	inSession, continuing := p.route(req, settings.Sessions.Mode)
 	model, err := p.resolve(ctx, req, continuing)
-	switch {
+	if err != nil {
+		return err
+	}
+	switch err := p.checkCredit(ctx); {
 	case err != nil:
+		p.live.Bar(ctx, req.Conversation)
 		return err
 	case !inSession:
 		return p.respondOnce(ctx, req, model, reply)

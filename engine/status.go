@@ -20,7 +20,7 @@ func (e *Engine) Status() control.Status {
 	e.mu.Lock()
 	status.Problem = e.problem
 	if e.config != nil {
-		status.Savings = e.config.Savings
+		status.Savings, status.Limits = e.config.Savings, e.config.Limits
 	}
 	status.Endpoint = e.endpoint
 	e.mu.Unlock()
@@ -59,7 +59,8 @@ func (p *provider) status() control.Provider {
 		status.Email, status.Plan = account.Email, account.Plan
 		status.Allowance = control.Allowance{
 			UsedPercent: allowance.UsedPercent, ResetsAt: known(allowance.ResetsAt), CheckedAt: known(account.MeteredAt),
-			Old: !account.MeteredAt.IsZero() && time.Since(account.MeteredAt.Round(0)) > control.OldAfter,
+			CreditUSD: float64(allowance.CreditCents) / 100,
+			Old:       !account.MeteredAt.IsZero() && time.Since(account.MeteredAt.Round(0)) > control.OldAfter,
 		}
 	}
 	for _, v := range p.live.Views() {

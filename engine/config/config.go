@@ -30,6 +30,7 @@ type Config struct {
 	StateDirectory string     `json:"stateDirectory"`
 	Providers      []Provider `json:"providers"`
 	Savings        Savings    `json:"savings"`
+	Limits         Limits     `json:"limits"`
 }
 
 // A Provider is one Grok account.

@@ -79,7 +79,7 @@ func (a alignment) lastMatched() Mark {
 }
 
 // takeResults splits the tail into the results of the given calls and the
-// rest. Each call needs exactly one result, ahead of anything the user said.
+// rest. Each call needs a result, ahead of anything but context.
 func takeResults(tail []turn.Item, calls []string) (rest []turn.Item, ok bool) {
 	open := make(map[string]bool, len(calls))
 	for _, id := range calls {
@@ -89,7 +89,7 @@ func takeResults(tail []turn.Item, calls []string) (rest []turn.Item, ok bool) {
 		switch {
 		case it.Kind == turn.Output && open[it.CallID]:
 			delete(open, it.CallID)
-		case len(open) > 0 && it.Kind != turn.Developer:
+		case len(open) > 0 && (it.Typed() || it.Kind.FromModel()):
 			return nil, false
 		case it.Kind != turn.Reasoning:
 			rest = append(rest, it)
@@ -98,22 +98,29 @@ func takeResults(tail []turn.Item, calls []string) (rest []turn.Item, ok bool) {
 	return rest, len(open) == 0
 }
 
-// hasUnpaired finds a result with no call among the items, or a call with no result.
-func hasUnpaired(items []turn.Item) bool {
+// hasOpenCall finds a call with no result after it.
+func hasOpenCall(items []turn.Item) bool {
 	open := map[string]bool{}
 	for _, it := range items {
 		switch it.Kind {
 		case turn.Call:
 			open[it.CallID] = true
 		case turn.Output:
-			if !open[it.CallID] {
-				return true
-			}
 			delete(open, it.CallID)
 		default:
 		}
 	}
 	return len(open) > 0
+}
+
+// withoutRemarks drops the further outputs of tools that report as they go.
+// They name their tool, which tells them from a result that was sent twice.
+func withoutRemarks(tail, rest []turn.Item) []turn.Item {
+	reporting := map[string]bool{}
+	for _, it := range tail {
+		reporting[it.CallID] = reporting[it.CallID] || it.Kind == turn.Output && it.Source != ""
+	}
+	return slices.DeleteFunc(slices.Clone(rest), func(it turn.Item) bool { return it.Kind == turn.Output && reporting[it.CallID] })
 }
 
 // isReview recognises the findings that Codex adds after /review, which come
@@ -133,6 +140,13 @@ func hasHistory(items []turn.Item, reviews bool) bool {
 	return false
 }
 
-func hasUser(items []turn.Item) bool {
-	return slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.User })
+func hasUser(items []turn.Item) bool { return slices.ContainsFunc(items, turn.Item.Typed) }
+
+// hasNews reports whether items give the model anything to answer.
+func hasNews(items []turn.Item) bool {
+	return slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind != turn.Blank })
+}
+
+func hasCue(items []turn.Item, cue turn.Cue) bool {
+	return slices.ContainsFunc(items, func(it turn.Item) bool { return it.Cue == cue })
 }

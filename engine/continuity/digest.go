@@ -52,9 +52,10 @@ func digestTool(t turn.Tool) Digest {
 	return digest(kind, t.Namespace, t.Name, t.Description, string(parameters), t.Grammar)
 }
 
-func digestSchema(schema string) Digest {
-	if schema == "" {
+// digestOptional is zero for an empty text.
+func digestOptional(text string) Digest {
+	if text == "" {
 		return Digest{}
 	}
-	return digest(schema)
+	return digest(text)
 }

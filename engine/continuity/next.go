@@ -12,7 +12,8 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 	keep = keep.earlier(p.limit)
 	plan := &Plan{Move: move, Cut: p.state.cutAt(keep), Next: State{
 		Setup: p.state.Setup, raw: p.state.raw, warm: true,
-		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(p.state.Steps[:keep.steps]), Schema: digestSchema(p.req.Schema),
+		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(p.state.Steps[:keep.steps]),
+		Schema: digestOptional(p.req.Schema), Turn: digestOptional(p.req.Turn),
 		Marks: p.matched, Tools: slices.Clone(p.state.Tools),
 	}}
 	for _, it := range p.tail {
@@ -47,10 +48,10 @@ func (p *planner) tell(plan *Plan) error {
 		if err != nil {
 			return err
 		}
-		if it.Kind == turn.Output && plan.Move != Deliver {
+		if it.Kind == turn.Output {
 			it.Tool = p.toolOf(it.CallID, i)
 		}
-		if it.Kind != turn.Reasoning && it.Kind != turn.Foreign {
+		if it.Kind != turn.Reasoning && it.Kind != turn.Foreign && it.Kind != turn.Blank {
 			plan.Tell = append(plan.Tell, Told{it, i})
 		}
 	}

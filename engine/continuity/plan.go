@@ -1,6 +1,7 @@
 package continuity
 
 import (
+	"cmp"
 	"slices"
 
 	"gateway/engine/turn"
@@ -83,7 +84,7 @@ func Decide(rules Rules, state *State, req *turn.Request) (*Plan, error) {
 // its parent's session. Running says that the parent is in mid-turn.
 func Fork(parent *State, running bool, req *turn.Request) (*Plan, error) {
 	copied := *parent
-	copied.warm = false
+	copied.warm, copied.Stopped = false, false
 	copied.Released()
 	limit := parent.end()
 	if running && len(parent.Steps) > 0 { // the copy may catch whatever follows its latest step
@@ -122,6 +123,9 @@ func (p *planner) decide() (*Plan, error) {
 	}
 	p.history = req.History[len(p.raw.messages):]
 
+	if stopped, err := p.staysStopped(); stopped || err != nil {
+		return nil, cmp.Or(err, error(turn.Fail(turn.Stopped)))
+	}
 	// After a compaction the caller's history is messages alone, as at the start.
 	if !state.Started() || state.Phase == Summarised && req.Purpose != turn.Compaction {
 		standalone, err := p.standalone()
@@ -145,6 +149,26 @@ func (p *planner) decide() (*Plan, error) {
 	}
 	return p.extend()
 }
+
+// staysStopped reports whether a request comes from the work that the user
+// ended, or from anything else but the user.
+func (p *planner) staysStopped() (bool, error) {
+	switch {
+	case !p.state.Stopped:
+		return false, nil
+	case p.req.Turn != "" && !p.newTurn():
+		return true, nil
+	}
+	a, err := align(p.state.Marks, p.history, p.optional())
+	if len(a.tail) == 0 && len(p.history) > 0 && p.newTurn() { // the same words, sent afresh
+		last, _ := p.history[len(p.history)-1].Get()
+		a.tail = []turn.Item{last}
+	}
+	return !hasUser(a.tail) && !hasCue(a.tail, turn.Asked), err
+}
+
+// newTurn reports whether the caller says that the turn before is over.
+func (p *planner) newTurn() bool { return p.req.Turn != "" && digest(p.req.Turn) != p.state.Turn }
 
 // standalone reports whether the history holds nothing that a model has seen.
 func (p *planner) standalone() (bool, error) {
@@ -201,7 +225,7 @@ func (p *planner) seed() (*Plan, error) {
 	if p.alignment, err = align(nil, p.history, nil); err != nil {
 		return nil, err
 	}
-	if !hasUser(p.tail) {
+	if !hasNews(p.tail) {
 		return nil, turn.Failf(turn.InvalidRequest, "The request is not valid: input has no user message.")
 	}
 	return p.plan(Seed, point{})
@@ -210,11 +234,11 @@ func (p *planner) seed() (*Plan, error) {
 // rewind drops what the user edited away. What follows the edit must be new
 // messages: anything else would be a history sent a second time.
 func (p *planner) rewind(keep point) (*Plan, error) {
-	endsInUser := hasUser(p.tail) || len(p.tail) == 0 && p.lastMatched().Kind == turn.User
+	endsInMessage := hasNews(p.tail) || p.lastMatched().Kind.IsMessage()
 	switch {
 	case p.rules == Strict:
 		return nil, turn.Refuse(turn.PrefixDiverged)
-	case hasHistory(p.tail, true) || !endsInUser:
+	case hasHistory(p.tail, true) || !endsInMessage:
 		return nil, ErrNoWayBack
 	default:
 		return p.plan(Prompt, keep)
@@ -231,15 +255,22 @@ func (p *planner) extend() (*Plan, error) {
 	switch reason, holding := p.checkTail(), p.state.Phase == Holding; {
 	case reason != "":
 		return nil, turn.Refuse(reason)
-	case len(p.tail) == 0:
+	case !hasNews(p.tail):
 		return p.repeat()
-	case holding && digestSchema(p.req.Schema) == p.state.Schema && !p.asksAnotherModel():
+	case holding && digestOptional(p.req.Schema) == p.state.Schema && !p.asksAnotherModel() && !p.abandonsTurn():
 		return p.plan(Deliver, p.limit)
 	case holding && p.rules == Strict: // a schema is fixed for the length of a prompt
 		return nil, turn.Refuse(turn.FingerprintChanged)
 	default:
 		return p.plan(Prompt, p.limit)
 	}
+}
+
+// abandonsTurn reports whether the user stopped the turn whose calls are held.
+// What they say next needs a prompt of its own: the CLI adds to words in
+// mid-turn that the model should finish what it was doing.
+func (p *planner) abandonsTurn() bool {
+	return p.rules != Strict && (hasCue(p.tail, turn.Abort) || p.newTurn() && p.state.Turn != Digest{})
 }
 
 // asksAnotherModel reports whether a new message comes with a new model or
@@ -258,7 +289,7 @@ func (p *planner) checkTail() turn.Reason {
 	switch {
 	case replacesOurs || sharesNothing:
 		return turn.PrefixDiverged
-	case !ok || hasUnpaired(rest) || p.rules == Strict && !p.strictlyContinues(rest):
+	case !ok || hasOpenCall(rest) || p.rules == Strict && !p.strictlyContinues(withoutRemarks(p.tail, rest)):
 		return turn.UnexpectedTail
 	case len(calls) > 0 && p.req.Choice.Required && !hasUser(rest):
 		return turn.ForcedChoice
@@ -281,8 +312,8 @@ func (p *planner) openCalls() []string {
 	return calls
 }
 
-// strictlyContinues checks the tail less its tool results. Developer messages
-// ride along with either kind of step.
+// strictlyContinues checks the tail less its tool results. Context rides along
+// with either kind of step.
 func (p *planner) strictlyContinues(rest []turn.Item) bool {
 	switch p.state.Phase {
 	case Holding:
@@ -290,7 +321,7 @@ func (p *planner) strictlyContinues(rest []turn.Item) bool {
 	case Unfinished: // a retry after a failure may add nothing
 		return !hasHistory(rest, false)
 	default:
-		return !hasHistory(rest, false) && hasUser(rest)
+		return !hasHistory(rest, false) && hasNews(p.tail)
 	}
 }
 

@@ -26,6 +26,10 @@ type State struct {
 	Steps []Step `json:"steps"`
 	// Schema is the output schema of the latest prompt.
 	Schema Digest `json:"schema,omitzero"`
+	// Turn is the caller's id for the latest turn, if it gave one.
+	Turn Digest `json:"turn,omitzero"`
+	// Stopped is set from the user's End until their next message.
+	Stopped bool `json:"stopped,omitzero"`
 
 	warm bool     // a process is running with this setup
 	raw  rawSetup // lets an unchanged setup pass without being decoded

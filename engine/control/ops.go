@@ -16,6 +16,7 @@ var (
 	Reload      = Op[None, None]{"reload"}
 	SetSessions = Op[SessionSettings, None]{"set-sessions"}
 	SetSavings  = Op[Savings, None]{"set-savings"}
+	SetLimits   = Op[Limits, None]{"set-limits"}
 
 	// EndSession takes a session's id, and returns once its slot is free.
 	EndSession = Op[string, None]{"end-session"}
@@ -70,6 +71,7 @@ func (c Cleared) Remarks() (sentences []string) {
 const (
 	ClearWarning = "After clearing, a repeated first request of an ended conversation is charged again, " +
 		"and conversations that have replies still cannot continue. Live sessions and resumable conversations stay."
+	CreditWarning  = "Once the allowance is spent, work goes on and xAI charges it to your prepaid or on-demand credit, which is real money."
 	ForgetWarning  = "Forgetting deletes the transcript, and the conversation can never be continued."
 	ResumableGain  = "Resumable mode keeps a conversation going through Esc, steering, compaction, pauses and restarts."
 	ResumablePrice = "Transcripts stay on this machine for 7 days, and a history is billed once as fresh input after a fork, a change of model or a long pause."

@@ -21,6 +21,8 @@ type (
 	RangeError = config.RangeError
 	// Savings switches the loop guard and micro-skills.
 	Savings = config.Savings
+	// Limits bound what may be spent.
+	Limits = config.Limits
 )
 
 // The ranges of the numbers in Sessions.
@@ -51,6 +53,7 @@ type Status struct {
 	Problem   *Notice    `json:"problem"`
 	Codex     Codex      `json:"codex"`
 	Savings   Savings    `json:"savings"`
+	Limits    Limits     `json:"limits"`
 	Providers []Provider `json:"providers"`
 	// Notices are the recent endings, refusals and faults, newest first.
 	Notices []Notice `json:"notices"`
@@ -93,6 +96,8 @@ type Allowance struct {
 	UsedPercent *float64   `json:"usedPercent"`
 	ResetsAt    *time.Time `json:"resetsAt"`
 	CheckedAt   *time.Time `json:"checkedAt"`
+	// CreditUSD is the paid credit that xAI would draw on once the allowance is gone.
+	CreditUSD float64 `json:"creditUsd"`
 	// Old is set when CheckedAt is more than OldAfter ago.
 	Old bool `json:"old"`
 }

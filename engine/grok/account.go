@@ -1,6 +1,7 @@
 package grok
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,21 +41,52 @@ func (c CLI) Account(ctx context.Context) (Account, error) {
 	if a.call(ctx, "_x.ai/auth/info", struct{}{}, &info) == nil {
 		account.Email = info.Email
 	}
-	var billing struct {
-		Plan   string `json:"subscription_tier"`
-		Config struct {
-			UsedPercent *float64 `json:"creditUsagePercent"`
-			Period      struct {
-				Start string `json:"start"`
-				End   string `json:"end"`
-			} `json:"currentPeriod"`
-		} `json:"config"`
-	}
-	if a.call(ctx, "_x.ai/billing", struct{}{}, &billing) == nil {
-		account.Plan, account.MeteredAt = billing.Plan, time.Now()
-		account.Allowance.UsedPercent = billing.Config.UsedPercent
-		account.Allowance.StartedAt, _ = time.Parse(time.RFC3339, billing.Config.Period.Start)
-		account.Allowance.ResetsAt, _ = time.Parse(time.RFC3339, billing.Config.Period.End)
+	var bill billing
+	if a.call(ctx, "_x.ai/billing", struct{}{}, &bill) == nil {
+		account.Plan, account.Allowance, account.MeteredAt = bill.Plan, bill.allowance(), time.Now()
 	}
 	return account, ctx.Err()
+}
+
+// billing is the CLI's report on a subscription. Weekly and monthly plans fill
+// in different fields.
+type billing struct {
+	Plan   string `json:"subscription_tier"`
+	Config struct {
+		UsedPercent *float64 `json:"creditUsagePercent"`
+		Period      struct {
+			Start string `json:"start"`
+			End   string `json:"end"`
+		} `json:"currentPeriod"`
+
+		Used       cents  `json:"used"`
+		Limit      cents  `json:"monthlyLimit"`
+		MonthStart string `json:"billingPeriodStart"`
+		MonthEnd   string `json:"billingPeriodEnd"`
+
+		Prepaid      cents `json:"prepaidBalance"`
+		OnDemandCap  cents `json:"onDemandCap"`
+		OnDemandUsed cents `json:"onDemandUsed"`
+	} `json:"config"`
+}
+
+type cents struct {
+	Value int64 `json:"val"`
+}
+
+// amount drops the sign, since xAI's books may give credit as a negative sum.
+func (c cents) amount() int64 { return max(c.Value, -c.Value) }
+
+func (b billing) allowance() turn.Allowance {
+	c := b.Config
+	a := turn.Allowance{
+		UsedPercent: c.UsedPercent,
+		CreditCents: c.Prepaid.amount() + max(c.OnDemandCap.amount()-c.OnDemandUsed.amount(), 0),
+	}
+	if a.UsedPercent == nil && c.Limit.amount() > 0 {
+		a.UsedPercent = new(min(100*float64(c.Used.amount())/float64(c.Limit.amount()), 100))
+	}
+	a.StartedAt, _ = time.Parse(time.RFC3339, cmp.Or(c.Period.Start, c.MonthStart))
+	a.ResetsAt, _ = time.Parse(time.RFC3339, cmp.Or(c.Period.End, c.MonthEnd))
+	return a
 }

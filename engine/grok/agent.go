@@ -45,6 +45,7 @@ type Agent struct {
 	lastCall   toolCall
 	watch      toolWatch
 	errorType  string
+	compacting bool // it has begun to, under the open prompt
 	naming     bool // it has just made up the session's title
 	advertised bool // it has listed its tools
 }

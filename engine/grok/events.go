@@ -36,6 +36,8 @@ type PromptEnd struct {
 	Stalled bool
 	Last    *turn.Usage // of the last model call, if reported
 	Spend   turn.Spend  // of the whole prompt, as far as reported
+	// Unreported counts model calls that Spend leaves out.
+	Unreported int64
 }
 
 func (Text) event()        {}
@@ -157,6 +159,12 @@ func (a *Agent) extension(frame acp.Frame) error {
 		}
 	case update.Kind == "session_summary_generated":
 		a.naming = true
+	case update.Kind == "auto_compact_started" && !a.compacting:
+		// No setting stops this after an overflow. The summary has been asked for by
+		// now, but a cancel keeps it from replacing the history.
+		a.inferred.Store(true)
+		a.compacting = true
+		return a.Cancel()
 	case update.Kind == "retry_state":
 		a.errorType = update.ErrorType
 	case update.Kind == "tool_call_delta_chunk":

@@ -15,14 +15,17 @@ import (
 func (h Home) logDir() string { return filepath.Join(string(h), "logs") }
 
 // dropLog deletes the CLI's own log, which quotes xAI's errors and, after a
-// failure, the end of the token. It cannot be switched off.
-func (h Home) dropLog() { _ = os.RemoveAll(h.logDir()) }
-
-// isPrinting reports whether a workspace holds a one-shot run, which may yet
-// need the log.
-func (h Home) isPrinting(id string) bool {
-	_, err := os.Stat(h.Own("run", id, promptFile))
-	return err == nil
+// failure, the end of the token. It cannot be switched off. While a one-shot run
+// may yet need it, it is left for the last such run to delete.
+func (h Home) dropLog() {
+	runs, _ := os.ReadDir(h.Own("run"))
+	printing := slices.ContainsFunc(runs, func(run os.DirEntry) bool {
+		_, err := os.Stat(h.Own("run", run.Name(), promptFile))
+		return err == nil
+	})
+	if !printing {
+		_ = os.RemoveAll(h.logDir())
+	}
 }
 
 // logged decodes the details of a process's latest log entry of some kind, and

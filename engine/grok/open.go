@@ -80,7 +80,7 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 		return nil, err
 	case errors.Is(err, ErrForeignTool):
 		return nil, errForeignTool
-	case refused && classify(refusal, "") == turn.SignedOut:
+	case refused && complaintOf(refusal, "").cause() == causeSignedOut:
 		return nil, w.cli.Home.SignedOut()
 	default:
 		return nil, turn.AsFailure(err, turn.CLIFailed)

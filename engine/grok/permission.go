@@ -18,6 +18,8 @@ type Permission struct {
 	Search bool
 	Alias  string
 	Input  jsontext.Value
+	// Named is the tool as the model wrote it in a call to use_tool.
+	Named string
 
 	request jsontext.Value
 	options []permissionOption
@@ -57,7 +59,7 @@ func (a *Agent) permissionRequested(frame acp.Frame) error {
 		return err
 	}
 	name, use := in.Call.completedBy(a.latest(in.Call.ID)).tool()
-	p := &Permission{CallID: in.Call.ID, Search: name == SearchTool, Input: use.Input, request: frame.ID, options: in.Options}
+	p := &Permission{CallID: in.Call.ID, Search: name == SearchTool, Input: use.Input, Named: use.Name, request: frame.ID, options: in.Options}
 	if alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix); ours && (name == UseTool || name == use.Name) {
 		p.Alias = alias
 	}

@@ -116,7 +116,10 @@ func (a *Agent) promptEnded(frame acp.Frame) error {
 	if err != nil {
 		return err
 	}
-	a.errorType = ""
+	if a.compacting {
+		end = PromptEnd{Failure: a.workspace.cli.Home.failureFor(causeCompacting, 0), Spend: end.Spend, Unreported: 1}
+	}
+	a.errorType, a.compacting = "", false
 	if !a.watch.reset(end.Stop == turn.StopCancelled) {
 		return ErrForeignTool
 	}
@@ -134,7 +137,7 @@ func (a *Agent) readEnd(frame acp.Frame) (PromptEnd, error) {
 		if data.Kind == "max_tokens_truncation" {
 			end.Stop = turn.StopMaxTokens
 		} else {
-			end.Failure = a.workspace.cli.Home.failure(frame.Error, a.errorType)
+			end.Failure = a.workspace.cli.Home.failure(complaintOf(frame.Error, a.errorType))
 		}
 		return end, nil
 	}

@@ -140,10 +140,7 @@ func (w *Workspace) Release() {
 func (w *Workspace) remove() {
 	_ = os.RemoveAll(w.dir)
 	w.unlock()
-	others, _ := os.ReadDir(w.cli.Home.Own("run"))
-	if !slices.ContainsFunc(others, func(other os.DirEntry) bool { return w.cli.Home.isPrinting(other.Name()) }) {
-		w.cli.Home.dropLog()
-	}
+	w.cli.Home.dropLog()
 }
 
 // Discard is Erase and Release.

@@ -35,6 +35,7 @@ type Item struct {
 	Name      string `json:"name,omitzero"`
 	Arguments string `json:"arguments,omitzero"`
 	Input     string `json:"input,omitzero"`
+	Note      string `json:"note,omitzero"` // a member that no release of Codex has
 	Output    []Part `json:"output,omitzero"`
 }
 
@@ -75,6 +76,8 @@ type Chat struct {
 	Thread          string
 	// Metadata is the x-codex-turn-metadata header.
 	Metadata string
+	// Originator is the header by which Codex names itself.
+	Originator string
 
 	Model, Effort string
 	History       []Item
@@ -119,6 +122,7 @@ type ReplyError struct {
 	Message  string `json:"message"`
 	Type     string `json:"type"`
 	Code     string `json:"code"`
+	OwnCode  string `json:"gateway_code"`
 	Reason   string `json:"reason"`
 	ResetsAt int64  `json:"resets_at"`
 }
@@ -176,6 +180,7 @@ func (c *Chat) Try(ctx context.Context, tail ...Item) (*Reply, error) {
 		return reply, err
 	}
 	post.Header = http.Header{"Authorization": {"Bearer " + c.Token}, "Thread-Id": {c.Thread}, "X-Codex-Turn-Metadata": {c.Metadata}}
+	post.Header.Set("Originator", c.Originator)
 	response, err := http.DefaultClient.Do(post)
 	if err != nil {
 		return reply, err

@@ -79,6 +79,9 @@ func (s *eventStream) add(step Step) (more bool) {
 	switch step.Kind {
 	case stepReject:
 		s.w.Header().Set("Content-Type", "application/json")
+		if step.Window > 0 {
+			s.w.Header().Set("x-grok-context-window", fmt.Sprint(step.Window))
+		}
 		s.w.WriteHeader(step.Status)
 		_, _ = fmt.Fprintf(s.w, `{"error":%s}`, encode(step.Text))
 		return false

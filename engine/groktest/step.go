@@ -17,6 +17,7 @@ type Step struct {
 	Tool   string
 	CallID string
 	Status int
+	Window int // the context window that an error names
 	Usage  Usage
 	wait   func(context.Context)
 }
@@ -68,6 +69,13 @@ func Reject(status int, message string) Step {
 // Overflow rejects the request as too long for the context.
 func Overflow() Step {
 	return Reject(400, "This model's maximum prompt length is 256000 but the request contains 300000 tokens.")
+}
+
+// Overfull is Overflow with the header at which the real CLI starts to compact.
+func Overfull() Step {
+	step := Overflow()
+	step.Window = 256_000
+	return step
 }
 
 // Drop cuts the connection with the reply unfinished.

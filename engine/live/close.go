@@ -101,6 +101,11 @@ func (s *session) close(end *ending) {
 	s.expiry.Stop()
 	s.quiet.Stop()
 	s.stopAgent()
+	// The user's End counts even if the session was already closing by itself.
+	if s.endRequested.Load() && s.workspace != nil && s.saved.State.Started() {
+		s.saved.State.Stopped = true
+		_ = s.save() // the request in hand is refused all the same
+	}
 
 	// A conversation that has cost nothing may start again from the beginning.
 	reason, untouched := end.reason, s.prompted == 0 || end.unspent
@@ -146,6 +151,8 @@ func (s *session) shelve(forget bool) (kept bool) {
 
 func (s *session) lastWord(end *ending, kept bool) error {
 	switch {
+	case s.endRequested.Load() && s.resumable():
+		return turn.Fail(turn.Stopped)
 	case end.answer != nil || end.answered:
 		return end.answer
 	case kept && s.job.ctx.Err() == nil:

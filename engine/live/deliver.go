@@ -32,7 +32,7 @@ func (s *session) deliver(plan *continuity.Plan) *ending {
 		} else if err != nil {
 			return s.died()
 		}
-		s.stalls, s.job.spoke = 0, true
+		s.stalls, s.denials, s.job.spoke = 0, 0, true
 	}
 	if err != nil {
 		s.saved = was
@@ -81,7 +81,7 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *sen
 		items, marks = append(items, told.Item), append(marks, told.Mark)
 	}
 	flight, last := new(sentBatch), &packets[len(packets)-1]
-	if slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.User }) {
+	if slices.ContainsFunc(items, turn.Item.Typed) {
 		switch words := prompt.Message(items); {
 		case s.prompt.denied: // the prompt is about to end, and would take an interjection with it
 			items = slices.Insert(items, 0, prompt.Note(prompt.Attached))

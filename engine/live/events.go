@@ -1,6 +1,7 @@
 package live
 
 import (
+	"strings"
 	"time"
 
 	"gateway/engine/continuity"
@@ -11,7 +12,8 @@ import (
 )
 
 const (
-	// maxDenials closes a session whose model keeps reaching for other tools.
+	// maxDenials stops a model that keeps reaching for other tools. It closes a
+	// strict session, and ends one turn of a resumable one.
 	maxDenials = 25
 	// quietWait gathers parallel calls from a CLI that does not announce them.
 	quietWait = 50 * time.Millisecond
@@ -20,7 +22,7 @@ const (
 func (s *session) handle(event grok.Event) *ending {
 	if failed, ok := event.(grok.ToolFailed); ok {
 		s.batch.failed(failed.CallID)
-		return nil
+		return s.checkProgress()
 	}
 	if s.prompt == nil {
 		return violation()
@@ -33,10 +35,17 @@ func (s *session) handle(event grok.Event) *ending {
 		}
 	case grok.ModelCall:
 		s.modelCalled(e.Usage)
+		if s.job != nil && s.job.modelCalls > turn.MaxUnseenCalls {
+			return s.checkProgress()
+		}
 	case grok.ToolStarted:
 		s.modelAnswered()
+		if s.job != nil && s.job.usage == nil { // a CLI that reports no model calls
+			s.job.modelCalls++
+		}
 		if e.Search {
 			s.book(turn.Spend{Searches: 1})
+			return s.checkProgress()
 		}
 	case *grok.Permission:
 		s.modelAnswered()
@@ -59,6 +68,27 @@ func (s *session) modelCalled(usage turn.Usage) {
 	s.modelAnswered()
 	s.book(s.meter.call(usage))
 	s.sizeContext(&usage)
+	if s.job != nil {
+		s.job.modelCalls++
+	}
+}
+
+// goingNowhere reports whether the model has had all its tries at a step that
+// the caller can use.
+func (s *session) goingNowhere() bool {
+	return s.job != nil && (s.job.modelCalls >= turn.MaxUnseenCalls || s.denials >= maxDenials)
+}
+
+// checkProgress ends such a turn, unless this step has a good call in it.
+func (s *session) checkProgress() *ending {
+	switch {
+	case s.prompt == nil || !s.goingNowhere() || len(s.batch.at(gathering)) > 0:
+		return nil
+	case !s.cancelPrompt():
+		return s.died()
+	default:
+		return s.fail(turn.Fail(turn.NoProgress))
+	}
 }
 
 func (s *session) sizeContext(usage *turn.Usage) {
@@ -84,6 +114,9 @@ func (s *session) permit(p *grok.Permission) *ending {
 	}
 	if s.agent.Answer(p, answer) != grok.Allow {
 		s.prompt.denied = true
+		if meant, ok := s.host.Meant(p.Named); ok && !strings.HasPrefix(p.Named, toolhost.Prefix) {
+			s.prompt.meant = append(s.prompt.meant, meant.Alias)
+		}
 		return s.denied()
 	}
 	s.counts.Allowed++
@@ -99,7 +132,8 @@ func (s *session) permit(p *grok.Permission) *ending {
 
 func (s *session) denied() *ending {
 	s.counts.Denied++
-	if s.counts.Denied >= maxDenials {
+	s.denials++
+	if s.counts.Denied >= maxDenials && !s.resumable() {
 		return violation()
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 // failed deals with an error from xAI. Only a lost sign-in ends the session.
 func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
+	s.registry.record(s.counts.Having(s.view.Spent).Failing(f))
 	if f.Code == turn.SignedOut {
 		unspent := s.prompted == 1 && !s.inferred && !s.agent.Inferred()
 		return &ending{reason: turn.SessionDead, outcome: telemetry.Closed, answer: f, unspent: unspent}
@@ -26,6 +27,25 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 		return s.shed(f)
 	}
 	return s.cutShort(f)
+}
+
+// fail ends a turn that the gateway itself has stopped.
+func (s *session) fail(f *turn.Failure) *ending {
+	s.registry.record(s.counts.Having(s.view.Spent).Failing(f))
+	return s.cutShort(f)
+}
+
+// letGo gives up the held calls, so that a strict conversation whose results
+// were turned away can bring them again with a message.
+func (s *session) letGo() *ending {
+	if s.job != nil || s.prompt == nil || s.resumable() {
+		return nil
+	}
+	if !s.cancelPrompt() {
+		return s.died()
+	}
+	s.enter(Idle)
+	return nil
 }
 
 // retract takes a prompt that the model never answered back out of the CLI's

@@ -27,7 +27,7 @@ func (s *session) closePrompt(end grok.PromptEnd) *openPrompt {
 	if end.Last != nil && end.Stop != turn.StopCancelled {
 		s.sizeContext(end.Last)
 	}
-	s.book(s.meter.closePrompt(end.Spend))
+	s.book(s.meter.closePrompt(end.Spend).Plus(turn.Spend{Calls: end.Unreported}))
 	s.batch.abandon()
 	s.quiet.Stop()
 	p := s.prompt
@@ -43,7 +43,7 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 	case end.Failure != nil:
 		return s.failed(p, end.Failure)
 	case end.Stop == turn.StopCancelled && p.denied: // one rejection ends the whole prompt
-		return s.carryOn(prompt.Denied)
+		return s.carryOn(prompt.Denial(p.meant))
 	case end.Stalled && s.job.spoke: // the model has yet to see the user's words
 		s.job.spoke = false
 		return s.carryOn(prompt.CarryOn)

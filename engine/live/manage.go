@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"fmt"
 
 	"gateway/engine/telemetry"
@@ -10,15 +11,31 @@ import (
 // End closes the session with an id, and counts it if there was one.
 func (r *Registry) End(id string) (int, error) {
 	return r.stopAll(func(s *session) *ending {
-		switch {
-		case s.view.ID != id:
+		if s.view.ID != id {
 			return nil
-		case s.isIdle():
-			return &ending{reason: turn.Parked, outcome: telemetry.Closed}
-		default:
-			return &ending{reason: turn.Interrupted, outcome: telemetry.Interrupted}
 		}
+		return s.endedByUser()
 	})
+}
+
+// endedByUser needs the registry's mutex.
+func (s *session) endedByUser() *ending {
+	s.endRequested.Store(true)
+	if s.isIdle() {
+		return &ending{reason: turn.Parked, outcome: telemetry.Closed}
+	}
+	return &ending{reason: turn.Interrupted, outcome: telemetry.Interrupted}
+}
+
+// Bar tells a conversation's session that its request was turned away unseen.
+func (r *Registry) Bar(ctx context.Context, conversation string) {
+	if s := r.find(r.Store.Key(conversation)); s != nil {
+		select {
+		case s.barred <- struct{}{}:
+		case <-s.done:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // EndIdle closes every session whose turn is finished, and counts them.
@@ -27,7 +44,7 @@ func (r *Registry) EndIdle() (int, error) {
 		if !s.isIdle() {
 			return nil
 		}
-		return &ending{reason: turn.Parked, outcome: telemetry.Closed}
+		return s.endedByUser()
 	})
 }
 

@@ -95,9 +95,10 @@ type job struct {
 	// done receives nil once the reply is finished, or else the failure.
 	done chan error
 
-	usage *turn.Usage // of its last model call
-	spoke bool        // it interjected the user's words
-	sheds int         // times that its compaction was tried with less
+	usage      *turn.Usage // of its last model call
+	modelCalls int
+	spoke      bool // it interjected the user's words
+	sheds      int  // times that its compaction was tried with less
 }
 
 // Holds reports whether a conversation has a session here, and whether it is

@@ -19,6 +19,7 @@ func (r *Registry) Forget(ctx context.Context, id string) (int, error) {
 		if !s.view.Resumable || !chosen(s.view.ID) {
 			return nil
 		}
+		s.endRequested.Store(true)
 		return &ending{reason: turn.Parked, outcome: telemetry.Closed, final: true}
 	})
 	busy, err := r.sweep(ctx, forgotten, chosen)

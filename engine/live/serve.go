@@ -86,7 +86,7 @@ func (s *session) startTurn(plan *continuity.Plan) *ending {
 	} else {
 		s.record(telemetry.Continued, "")
 	}
-	s.stalls = 0
+	s.stalls, s.denials = 0, 0
 	return s.send(index, s.compose(plan))
 }
 
@@ -151,6 +151,8 @@ type openPrompt struct {
 	// the model has yet to respond to the latest thing that it was sent.
 	answered, waiting bool
 	denied            bool
+	// meant are the tools that the denied calls named wrongly.
+	meant []string
 }
 
 func (s *session) send(index int, items []turn.Item) *ending {
@@ -164,6 +166,9 @@ func (s *session) send(index int, items []turn.Item) *ending {
 
 // carryOn sends one of our own short prompts, after the CLI has cut a turn off.
 func (s *session) carryOn(note string) *ending {
+	if s.goingNowhere() {
+		return s.fail(turn.Fail(turn.NoProgress))
+	}
 	s.job.reply.Break()
 	return s.send(s.saved.State.Prompts, []turn.Item{prompt.Note(note)})
 }

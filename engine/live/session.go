@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"gateway/engine/continuity"
@@ -38,9 +39,11 @@ type session struct {
 	busy         chan struct{} // holds a token from a job's submission to its end
 	jobs         chan *job
 	reconfigured chan struct{}
+	barred       chan struct{}
 	done         chan struct{}
-	unrecorded   error // why its ending is not in the store yet; set before done closes
-	view         View  // guarded by the registry's mutex
+	endRequested atomic.Bool // by the user
+	unrecorded   error       // why its ending is not in the store yet; set before done closes
+	view         View        // guarded by the registry's mutex
 
 	// The session's goroutine owns the rest.
 	saved   saved
@@ -60,6 +63,7 @@ type session struct {
 	prompted int  // prompts sent by this session
 	inferred bool // a tool call has reached the endpoint
 	stalls   int  // times that this user message's turn was carried on
+	denials  int  // calls refused in that turn
 
 	heard         time.Time // when the CLI last did anything
 	expiry, quiet *time.Timer
@@ -75,7 +79,7 @@ func newSession(r *Registry, key ended.Key, cli grok.CLI, rules continuity.Rules
 	s := &session{
 		registry: r, key: key, id: idOf(key), cli: cli, rules: rules,
 		busy: make(chan struct{}, 1), jobs: make(chan *job), reconfigured: make(chan struct{}, 1), done: make(chan struct{}),
-		expiry: stoppedTimer(), quiet: stoppedTimer(),
+		barred: make(chan struct{}), expiry: stoppedTimer(), quiet: stoppedTimer(),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.busy <- struct{}{} // for its first job
@@ -210,6 +214,8 @@ func (s *session) next() *ending {
 	case <-s.reconfigured:
 		s.arm()
 		return nil
+	case <-s.barred:
+		return s.letGo()
 	case <-s.expiry.C:
 		return s.expired()
 	case <-s.ctx.Done():

@@ -60,11 +60,7 @@ func (t *Transport) Respond(ctx context.Context, cli grok.CLI, req *turn.Request
 	event := telemetry.Event{Name: telemetry.OneShot, Provider: t.provider, Outcome: telemetry.Completed, ToolCalls: len(s.calls)}
 	if err != nil {
 		f := turn.AsFailure(err, turn.CLIFailed)
-		event.Outcome, event.Failure, event.Reason = telemetry.Failed, f.Code, f.Reason
-		if f.Code == turn.Refused {
-			event.Outcome = telemetry.Refused
-		}
-		err = f
+		event, err = event.Failing(f), f
 	}
 	t.telemetry.Record(event.Having(s.spend))
 	t.ledger.Add(time.Now(), ledger.Entry{

@@ -77,6 +77,7 @@ type stream struct {
 	tool  block // the call whose input is arriving
 	input []byte
 
+	messages  int // one for each model call
 	callBytes int // the input of every call so far
 
 	calls []turn.Item
@@ -98,6 +99,10 @@ func (s *stream) read(line []byte) error {
 	switch {
 	case f.Type == "system" && f.Subtype == "init":
 		return s.init(f)
+	case f.Type == "system" && f.Subtype == "compact_boundary":
+		// The CLI has answered an overflow with a summary, and is about to ask again.
+		s.inferred, s.spend = true, s.spend.Plus(turn.Spend{Calls: 1})
+		return turn.Fail(turn.ContextFull)
 	case f.Type == "result":
 		return s.result(f)
 	case f.Type != "stream_event" && f.Type != "assistant":
@@ -181,8 +186,13 @@ func (s *stream) message(raw jsontext.Value) error {
 		s.count(m.Usage)
 	}
 	s.handOver()
+	if s.messages++; s.messages >= turn.MaxUnseenCalls && !s.finished && slices.ContainsFunc(m.Content, isToolUse) {
+		return turn.Fail(turn.NoProgress)
+	}
 	return nil
 }
+
+func isToolUse(b block) bool { return b.Type == "tool_use" }
 
 // checkBlock allows text, thought and our tools. Server-side tools have block
 // types of their own.
@@ -222,9 +232,8 @@ func (s *stream) call(b block) error {
 
 // take adds a call to the batch, unless its input is one that the CLI rejects.
 func (s *stream) take(use grok.Use) error {
-	alias, ours := strings.CutPrefix(use.Name, toolhost.Prefix)
-	entry, offered := s.catalog.Find(alias)
-	if !ours || !offered || !s.choice.Allows(entry.ToolName) || len(s.calls) == toolhost.MaxBatch {
+	entry, offered := s.catalog.Meant(use.Name)
+	if !offered || !s.choice.Allows(entry.ToolName) || len(s.calls) == toolhost.MaxBatch {
 		return errInvalidTool
 	}
 	if use.Input.IsValid(jsontext.AllowDuplicateNames(true)) && (!s.choice.Single || len(s.calls) == 0) {

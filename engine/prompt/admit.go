@@ -12,8 +12,8 @@ const MaxNewBytes = 16 << 20
 
 // Admit checks that a request's new items and its tool choice can be put to the
 // model. An attachment that the model cannot take is refused in a message. In a
-// tool result it gives way to a note, because the caller cannot take a result
-// back and its conversation would be stuck for good.
+// tool result or context it gives way to a note, because the caller cannot take
+// those back and its conversation would be stuck for good.
 func Admit(items []turn.Item, req *turn.Request, model turn.Model) ([]turn.Item, error) {
 	items, size := slices.Clone(items), 0
 	for i := range items {
@@ -25,7 +25,7 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model) ([]turn.Item,
 			case p.Attachment == nil:
 			case model.Images && p.Attachment.MIME != "":
 				size += len(p.Attachment.Base64)
-			case it.Kind == turn.Output:
+			case it.Kind == turn.Output || it.Kind == turn.Context:
 				it.Parts[j] = turn.Part{Text: NoImage}
 			case model.Images:
 				return nil, turn.Failf(turn.ImageUnsupported, "Only images sent inline as data URIs are supported, so remove the link or file.")

@@ -5,6 +5,7 @@ package prompt
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,17 +88,27 @@ func label(it turn.Item) string {
 	case turn.User:
 		return it.Text()
 	case turn.Developer:
-		return "<developer>\n" + it.Text() + "\n</developer>"
+		return enclose("developer", "", it.Text())
+	case turn.Context:
+		return enclose("context", fmt.Sprintf(" from=%.100q", it.Source), it.Text())
 	case turn.Assistant:
-		return "<earlier_reply>\n" + it.Text() + "\n</earlier_reply>"
+		return enclose("earlier_reply", "", it.Text())
 	case turn.Call:
-		return fmt.Sprintf("<earlier_call tool=%q>\n%s\n</earlier_call>", it.Tool.Name, it.Arguments)
+		return enclose("earlier_call", fmt.Sprintf(" tool=%q", it.Tool.Name), it.Arguments)
 	case turn.Output:
-		return fmt.Sprintf("<tool_result tool=%q>\n%s\n</tool_result>", it.Tool.Name, it.Text())
+		return enclose("tool_result", fmt.Sprintf(" tool=%q", it.Tool.Name), it.Text())
 	default:
 		return ""
 	}
 }
+
+// enclose puts text between tags that nothing in the text can close.
+func enclose(tag, attributes, text string) string {
+	text = closingTag.ReplaceAllString(text, "&lt;$1")
+	return "<" + tag + attributes + ">\n" + text + "\n</" + tag + ">"
+}
+
+var closingTag = regexp.MustCompile(`<((?i)\s*/\s*(?:developer|context|earlier_\w+|tool_result)\s*>)`)
 
 // Note wraps a remark of the gateway's, to be laid out with the caller's items.
 func Note(text string) turn.Item { return turn.Message(turn.Developer, text) }
@@ -130,6 +141,15 @@ func Choice(choice turn.Choice, catalog *toolhost.Catalog) []turn.Item {
 		return nil
 	}
 	return []turn.Item{Note(strings.Join(rules, " "))}
+}
+
+// Denial follows a step in which a call was refused. Meant are the tools that
+// the model named without their prefix.
+func Denial(meant []string) string {
+	if len(meant) == 0 {
+		return Denied
+	}
+	return Denied + " Give tool_name in full: " + toolhost.Prefix + strings.Join(meant, ", "+toolhost.Prefix) + "."
 }
 
 // Opening is what a new conversation is told ahead of the caller's messages.

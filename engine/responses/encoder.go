@@ -13,6 +13,9 @@ import (
 // An Encoder builds one response from a reply's events: as server-sent events
 // while it goes, or as one JSON document at the end.
 type Encoder struct {
+	// Codex is set when the client is.
+	Codex bool
+
 	stream   bool
 	out      bytes.Buffer
 	sequence int
@@ -117,7 +120,7 @@ func (e *Encoder) end(end *turn.End) {
 	r.Status, r.Usage = completed, usageOf(end.Usage)
 	switch {
 	case end.Failure != nil:
-		r.Status, r.Error = failed, errorBodyOf(end.Failure)
+		r.Status, r.Error = failed, errorBodyOf(end.Failure, e.Codex)
 	case end.Stop == turn.StopMaxTokens:
 		r.Status, r.Incomplete = incomplete, &incompleteDetails{Reason: "max_output_tokens"}
 	}

@@ -10,9 +10,11 @@ import (
 
 // errorBody has the message first, because Codex shows a 400's body raw.
 type errorBody struct {
-	Message  string      `json:"message"`
-	Type     string      `json:"type"`
-	Code     turn.Code   `json:"code"`
+	Message string    `json:"message"`
+	Type    string    `json:"type"`
+	Code    turn.Code `json:"code"`
+	// OwnCode is set when Code had to be one of the client's.
+	OwnCode  turn.Code   `json:"gateway_code,omitzero"`
 	Reason   turn.Reason `json:"reason,omitzero"`
 	ResetsAt int64       `json:"resets_at,omitzero"`
 }
@@ -38,9 +40,18 @@ func classify(code turn.Code) (int, string) {
 	}
 }
 
-func errorBodyOf(f *turn.Failure) *errorBody {
-	_, kind := classify(f.Code)
+// IsCodex reports whether Codex itself sent a request.
+func IsCodex(header http.Header) bool {
+	return header.Get("originator") != "" && header.Get("x-codex-turn-metadata") != ""
+}
+
+func errorBodyOf(f *turn.Failure, codex bool) *errorBody {
+	status, kind := classify(f.Code)
 	body := &errorBody{Message: f.Message, Type: kind, Code: f.Code, Reason: f.Reason}
+	if codex && status == http.StatusBadRequest && f.Code != turn.ContextFull {
+		// With any other code Codex shows raw JSON, and in a stream it retries.
+		body.Code, body.OwnCode = "invalid_prompt", f.Code
+	}
 	if !f.ResetsAt.IsZero() {
 		body.ResetsAt = f.ResetsAt.Unix()
 	}
@@ -48,10 +59,10 @@ func errorBodyOf(f *turn.Failure) *errorBody {
 }
 
 // Failure returns the HTTP status and body that report f.
-func Failure(f *turn.Failure) (int, []byte) {
+func Failure(f *turn.Failure, codex bool) (int, []byte) {
 	status, _ := classify(f.Code)
 	body, _ := json.Marshal(struct { // our own types always encode
 		Error *errorBody `json:"error"`
-	}{errorBodyOf(f)}, lenient)
+	}{errorBodyOf(f, codex)}, lenient)
 	return status, body
 }

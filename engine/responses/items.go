@@ -1,7 +1,9 @@
 package responses
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -15,6 +17,7 @@ import (
 type inputItem struct {
 	Type      string         `json:"type"`
 	Role      string         `json:"role"`
+	Author    string         `json:"author"`
 	Content   parts          `json:"content"`
 	Summary   parts          `json:"summary"`
 	Output    parts          `json:"output"`
@@ -29,40 +32,79 @@ var roles = map[string]turn.Kind{
 	"user": turn.User, "developer": turn.Developer, "system": turn.Developer, "assistant": turn.Assistant,
 }
 
+// hosted are the types of item that only another provider's servers make.
+var hosted = []string{
+	"compaction", "compaction_summary", "web_search_call", "file_search_call", "image_generation_call",
+	"code_interpreter_call", "mcp_call", "mcp_list_tools", "computer_call", "computer_call_output",
+	"local_shell_call", "local_shell_call_output", "shell_call", "shell_call_output",
+	"apply_patch_call", "apply_patch_call_output", "tool_search_call", "tool_search_output",
+}
+
+// readers are by type of item. Any other type is context.
+var readers = map[string]func(inputItem, string) (turn.Item, error){
+	"": inputItem.message, "message": inputItem.message, "reasoning": inputItem.reasoning,
+	"function_call": inputItem.call, "custom_tool_call": inputItem.call,
+	"function_call_output": inputItem.output, "custom_tool_call_output": inputItem.output,
+}
+
 func decodeItem(raw []byte, index int) (turn.Item, error) {
 	path := fmt.Sprintf("input[%d]", index)
 	var in inputItem
-	if err := decode(raw, &in, path); err != nil {
-		return turn.Item{}, err
-	}
-	switch in.Type {
-	case "", "message":
-		return in.message(path)
-	case "reasoning":
-		return turn.Item{Kind: turn.Reasoning, Parts: in.Summary}, nil
-	case "function_call", "custom_tool_call":
-		return in.call(path)
-	case "function_call_output", "custom_tool_call_output":
-		if in.CallID == "" {
-			return turn.Item{}, invalid("%s.call_id is missing", path)
+	err := decode(raw, &in, path)
+	if err != nil { // a type that we do not know may give our fields other shapes
+		var head struct {
+			Type string `json:"type"`
 		}
-		return turn.Item{Kind: turn.Output, CallID: in.CallID, Parts: in.Output}, nil
+		if decode(raw, &head, path) != nil || readers[head.Type] != nil {
+			return turn.Item{}, err
+		}
+		in = inputItem{Type: head.Type}
 	}
-	if in.Type == "compaction" || strings.HasSuffix(in.Type, "_call") || strings.HasSuffix(in.Type, "_output") {
+	switch read := readers[in.Type]; {
+	case read != nil:
+		return read(in, path)
+	case slices.Contains(hosted, in.Type):
 		return turn.Item{Kind: turn.Foreign, CallID: in.CallID}, nil
+	case in.Type == "agent_message" && in.Content != nil:
+		return contextOf(cmp.Or(in.Author, in.Type), in.Content), nil
+	case in.Type == "additional_tools" || in.Type == "configuration_update": // settings, and no words
+		return turn.Item{Kind: turn.Blank}, nil
+	default:
+		return contextOf(in.Type, parts{{Text: readable(raw)}}), nil
 	}
-	return turn.Item{}, invalid("%s.type is not one that the gateway supports", path)
+}
+
+func contextOf(source string, content parts) turn.Item {
+	if strings.TrimSpace(turn.JoinText(content)) == "" && !turn.HasAttachment(content) {
+		return turn.Item{Kind: turn.Blank}
+	}
+	return turn.Item{Kind: turn.Context, Source: source, Parts: content}
 }
 
 func (in inputItem) message(path string) (turn.Item, error) {
-	kind, ok := roles[in.Role]
-	switch {
-	case !ok:
+	switch kind, known := roles[in.Role]; {
+	case in.Role == "":
 		return turn.Item{}, invalid("%s.role must be user, developer, system or assistant", path)
 	case in.Content == nil:
 		return turn.Item{}, invalid("%s.content is missing", path)
+	case !known:
+		return contextOf(in.Role, in.Content), nil
+	default:
+		return turn.Item{Kind: kind, Parts: in.Content}, nil
 	}
-	return turn.Item{Kind: kind, Parts: in.Content}, nil
+}
+
+func (in inputItem) reasoning(string) (turn.Item, error) {
+	return turn.Item{Kind: turn.Reasoning, Parts: in.Summary}, nil
+}
+
+// output takes one that answers no call for context.
+func (in inputItem) output(string) (turn.Item, error) {
+	source := strings.TrimPrefix(in.Namespace+"."+in.Name, ".")
+	if in.CallID == "" {
+		return contextOf(source, in.Output), nil
+	}
+	return turn.Item{Kind: turn.Output, CallID: in.CallID, Source: source, Parts: in.Output}, nil
 }
 
 func (in inputItem) call(path string) (turn.Item, error) {
@@ -97,11 +139,11 @@ func (p *parts) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	default:
 	}
 	return each(d, func(int) error {
-		var in inputPart
-		if err := json.UnmarshalDecode(d, &in); err != nil {
+		raw, err := d.ReadValue()
+		if err != nil {
 			return err
 		}
-		return in.appendTo(p)
+		return p.add(raw)
 	})
 }
 
@@ -110,18 +152,31 @@ type inputPart struct {
 	Text     *string `json:"text"`
 	Refusal  *string `json:"refusal"`
 	ImageURL string  `json:"image_url"`
+	// Sealed holds one agent's words to another, which Codex leaves as plain
+	// text unless OpenAI's servers wrote them.
+	Sealed string `json:"encrypted_content"`
 }
 
-func (in inputPart) appendTo(p *parts) error {
+var attachments = []string{"input_image", "input_file", "input_audio", "input_video"}
+
+func (p *parts) add(raw jsontext.Value) error {
+	var in inputPart
+	err := json.Unmarshal(raw, &in, lenient)
 	switch {
-	case in.Text != nil:
+	case err == nil && in.Text != nil:
 		*p = append(*p, turn.Part{Text: *in.Text})
-	case in.Refusal != nil:
+	case err == nil && in.Refusal != nil:
 		*p = append(*p, turn.Part{Text: *in.Refusal})
 	case in.Type == "" || strings.HasSuffix(in.Type, "text"):
 		return errWrongShape
-	default:
+	case in.ImageURL != "" || slices.Contains(attachments, in.Type):
 		*p = append(*p, turn.Part{Attachment: inlineImage(in.ImageURL)})
+	case in.Sealed != "" && !isOpaque(in.Sealed):
+		*p = append(*p, turn.Part{Text: in.Sealed})
+	default:
+		if text := readable(raw); text != "" {
+			*p = append(*p, turn.Part{Text: text})
+		}
 	}
 	return nil
 }

@@ -111,12 +111,13 @@ func (r *Request) identify(header http.Header) error {
 		Source     string `json:"thread_source"`
 		ForkedFrom string `json:"forked_from_thread_id"`
 		Parent     string `json:"parent_thread_id"`
+		Turn       string `json:"turn_id"`
 	}
 	const name = "x-codex-turn-metadata"
 	if text := header.Get(name); text != "" && decode([]byte(text), &meta, name) != nil {
 		return invalid("the %s header is not the JSON object that Codex sends", name)
 	}
-	r.Conversation = conversationOf(header)
+	r.Conversation, r.Turn = conversationOf(header), meta.Turn
 	r.Parent = cmp.Or(meta.ForkedFrom, meta.Parent, header.Get("x-codex-parent-thread-id"))
 	switch {
 	case meta.Source == "thread_title":

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"gateway/engine/client/codex"
 	"gateway/engine/responses"
 	"gateway/engine/turn"
 )
@@ -31,10 +32,14 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
 		writeFailure(w, err)
 		return
 	}
+	for i := range req.History {
+		req.History[i].Refine(codex.Cue)
+	}
 	reply := turn.NewReply()
 	out := &responder{
 		w: w, encoder: responses.NewEncoder(req.Model, req.Stream, time.Now()), stream: req.Stream,
 	}
+	out.encoder.Codex = responses.IsCodex(r.Header)
 	model := req.Model
 	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
 
@@ -98,7 +103,7 @@ func (o *responder) add(events []turn.Event) (ended bool) {
 	end := events[len(events)-1].End
 	if end != nil && end.Failure != nil && (!o.stream || !o.committed && len(events) == 1) {
 		responses.Meter(o.w.Header(), o.allowance())
-		writeFailure(o.w, end.Failure)
+		writeFailureFor(o.w, end.Failure, o.encoder.Codex)
 		return true
 	}
 	for _, event := range events {

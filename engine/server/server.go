@@ -103,13 +103,15 @@ func (s *Server) admit(r *http.Request) error {
 	return nil
 }
 
-func writeFailure(w http.ResponseWriter, err error) {
+func writeFailure(w http.ResponseWriter, err error) { writeFailureFor(w, err, false) }
+
+func writeFailureFor(w http.ResponseWriter, err error, codex bool) {
 	f := turn.AsFailure(err, turn.Temporary)
 	if f.Code == turn.AllowanceSpent {
 		// Codex drops the message of this one, but shows this header.
 		w.Header().Set("x-codex-promo-message", "Your Grok allowance is spent or its billing needs attention")
 	}
-	status, body := responses.Failure(f)
+	status, body := responses.Failure(f, codex)
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

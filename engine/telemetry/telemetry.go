@@ -33,7 +33,7 @@ const (
 // Outcome is what happened.
 type Outcome string
 
-// The outcomes. The last two are for one-shot calls.
+// The outcomes. Completed is for one-shot calls.
 const (
 	Spawned     Outcome = "spawned"
 	Continued   Outcome = "continued"
@@ -54,6 +54,8 @@ type Event struct {
 	Outcome  Outcome     `json:"outcome"`
 	Reason   turn.Reason `json:"missReason,omitzero"`
 	Failure  turn.Code   `json:"failure,omitzero"`
+	Cause    turn.Cause  `json:"cause,omitzero"`
+	Upstream int         `json:"upstreamStatus,omitzero"`
 
 	Live      int `json:"liveSessions"`
 	ToolCalls int `json:"toolCalls"`
@@ -64,6 +66,15 @@ type Event struct {
 	CachedInput int64    `json:"cachedInputTokens"`
 	Output      int64    `json:"outputTokens"`
 	CostUSD     *float64 `json:"costUsd,omitzero"`
+}
+
+// Failing returns the event with the fixed codes of a failure.
+func (e Event) Failing(f *turn.Failure) Event {
+	e.Outcome, e.Failure, e.Reason, e.Cause, e.Upstream = Failed, f.Code, f.Reason, f.Cause, f.Upstream
+	if f.Code == turn.Refused {
+		e.Outcome = Refused
+	}
+	return e
 }
 
 // Having returns the event with the figures of a spend.

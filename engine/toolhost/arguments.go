@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -56,15 +55,24 @@ func freeformText(input jsontext.Value) string {
 	return string(input)
 }
 
-var (
-	decoratedBegin = regexp.MustCompile(`^(\s*\*\*\* Begin Patch)[ \t]*\*+[ \t]*`)
-	decoratedEnd   = regexp.MustCompile(`(\n\*\*\* End Patch)[ \t]*\*+[ \t]*(\s*)$`)
+const (
+	beginPatch = "*** Begin Patch"
+	endPatch   = "\n*** End Patch"
 )
 
-// mendPatch removes the stars that Grok likes to add after a patch's two
-// marker lines, and which Codex rejects.
+// mendPatch keeps the text from a patch's first marker to its last. Grok likes to
+// add stars, lines or tags around them, and Codex rejects those.
 func mendPatch(patch string) string {
-	return decoratedEnd.ReplaceAllString(decoratedBegin.ReplaceAllString(patch, "$1"), "$1$2")
+	_, body, begun := strings.Cut(patch, beginPatch)
+	if !begun {
+		return patch
+	}
+	body = strings.TrimLeft(body, " \t*")
+	if end := strings.LastIndex(body, endPatch); end >= 0 {
+		newline := body[len(strings.TrimRight(body, "\r\n")):]
+		body = body[:end] + endPatch + newline
+	}
+	return beginPatch + body
 }
 
 // mendNumbers writes 7.0 as 7, because Grok writes whole numbers as floats and

@@ -38,6 +38,8 @@ func TestOnlyAPatchsMarkerLinesAreRepaired(t *testing.T) {
 		{"apply_patch", "*** Begin Patch ***" + body + "*** End Patch ***\n", "*** Begin Patch" + body + "*** End Patch\n"},
 		{"apply_patch", "*** Begin Patch***\r\n*** End Patch * \r\n", "*** Begin Patch\r\n*** End Patch\r\n"},
 		{"apply_patch", "*** Begin Patch" + body + "*** End Patch", ""},
+		{"apply_patch", "*** Begin Patch" + body + "*** End Patch ***\n*** End of File ***\n", "*** Begin Patch" + body + "*** End Patch\n"},
+		{"apply_patch", "<invoke><p>*** Begin Patch" + body + "*** End Patch</p></invoke>", "*** Begin Patch" + body + "*** End Patch"},
 		{"other", "*** Begin Patch ***", ""},
 	} {
 		input, _ := json.Marshal(map[string]string{"input": c.text})

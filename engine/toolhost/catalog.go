@@ -107,9 +107,16 @@ func (c *Catalog) Find(alias string) (Entry, bool) {
 	return c.Entries[i], true
 }
 
+// Meant finds the entry behind a name that the model wrote without its prefix,
+// or with another provider's form of it.
+func (c *Catalog) Meant(name string) (Entry, bool) {
+	return c.Find(wrongPrefix.ReplaceAllString(name, ""))
+}
+
 var (
-	safeName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
-	unsafeRun = regexp.MustCompile(`[^A-Za-z0-9]+`)
+	wrongPrefix = regexp.MustCompile(`^(?:functions\.)?(?:(?:mcp__)?` + ServerName + `(?:__|[_.:/]))?`)
+	safeName    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	unsafeRun   = regexp.MustCompile(`[^A-Za-z0-9]+`)
 )
 
 // callable reports whether the CLI can reach a tool of this name. It lists the

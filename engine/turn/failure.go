@@ -13,6 +13,9 @@ type Failure struct {
 	Reason   Reason // set when Code is Refused
 	Message  string
 	ResetsAt time.Time // for AllowanceSpent, when known
+	// Cause is more exact than Code, and Upstream is xAI's HTTP status, if any.
+	Cause    Cause
+	Upstream int
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -37,6 +40,10 @@ const (
 	Temporary        Code = "temporary_failure"
 	InvalidToolCall  Code = "invalid_tool_call"
 	InvalidStream    Code = "invalid_stream"
+	Rejected         Code = "provider_rejected"
+	PaidCredit       Code = "paid_credit_not_allowed"
+	Stopped          Code = "stopped_by_user"
+	NoProgress       Code = "no_progress"
 	BadToken         Code = "invalid_token"
 	Forbidden        Code = "forbidden"
 	NotFound         Code = "not_found"
@@ -52,6 +59,9 @@ var usualMessages = map[Code]string{
 	CLIFailed:        "The Grok CLI could not start a session and nothing was spent, so try again or run `gateway doctor`.",
 	Temporary:        "Grok could not answer just now, so send the message again.",
 	InvalidToolCall:  "The Grok CLI reached for a tool that you did not offer and was stopped, so run `gateway doctor` before trying again.",
+	PaidCredit:       "The Grok allowance is spent and further work would be charged to paid credit, so wait for the reset, or choose Use Paid Credit in the gateway's menu (limits.paidCredit in its settings).",
+	Stopped:          "You ended this conversation's session in the gateway, so send a message when you want it to go on.",
+	NoProgress:       "The gateway stopped this turn because the model kept calling tools that it does not have or cannot use, so send a message to go on.",
 	InvalidStream:    "The Grok CLI sent something that the gateway cannot read and was stopped, so run `gateway doctor`.",
 }
 
@@ -71,3 +81,6 @@ func AsFailure(err error, fallback Code) *Failure {
 	}
 	return Fail(fallback)
 }
+
+// A Cause is a fixed word for exactly what went wrong.
+type Cause string

@@ -20,10 +20,12 @@ const (
 	Call
 	Output
 	Foreign // the work of another provider, such as a hosted search
+	Context // anything else that the client adds, such as another agent's message
+	Blank   // the same, with nothing in it to read
 )
 
 // IsMessage reports whether the kind is a message to the model.
-func (k Kind) IsMessage() bool { return k == User || k == Developer }
+func (k Kind) IsMessage() bool { return k == User || k == Developer || k == Context || k == Blank }
 
 // FromModel reports whether the kind is something that a model produces.
 func (k Kind) FromModel() bool { return k == Assistant || k == Reasoning || k == Call }
@@ -37,7 +39,24 @@ type Item struct {
 	Tool      ToolName // Call
 	Arguments string   // Call: JSON, or plain text when Freeform
 	Freeform  bool
+
+	// Source is what the client says a Context or an Output came from.
+	Source string
+	Cue    Cue
 }
+
+// A Cue is what a client's habits show about an item, beyond its kind.
+type Cue uint8
+
+// The cues. Most items have none.
+const (
+	Automatic Cue = iota + 1 // the client wrote it, in the user's role
+	Abort                    // the client says that the user stopped the turn
+	Asked                    // context that holds the user's own request
+)
+
+// Typed reports whether the item is a message that the user wrote.
+func (it Item) Typed() bool { return it.Kind == User && it.Cue == 0 }
 
 // A Part is a run of text or one attachment.
 type Part struct {

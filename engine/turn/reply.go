@@ -9,6 +9,10 @@ import (
 // limit, so that a CLI that floods cannot fill memory.
 const MaxReplyBytes = 16 << 20
 
+// MaxUnseenCalls bounds the model calls behind one reply. Only the last of them
+// hands the caller anything to run, so the rest are searches and slips.
+const MaxUnseenCalls = 25
+
 const (
 	// itemCost is what an item counts for beyond its text, so that a flood of
 	// tiny items is bounded too.

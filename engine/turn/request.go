@@ -13,7 +13,9 @@ type Request struct {
 	// Conversation is the caller's id for it, or empty for a standalone request.
 	Conversation string
 	// Parent is the conversation that this one was forked or spawned from.
-	Parent  string
+	Parent string
+	// Turn is the caller's id for the work that one message set off, if it has one.
+	Turn    string
 	Purpose Purpose
 
 	Model  string
@@ -89,6 +91,7 @@ type Lazy[T any] struct {
 	sum    uint64
 	index  int
 	decode func(raw []byte, index int) (T, error)
+	refine func(*T)
 	value  *T
 }
 
@@ -102,6 +105,13 @@ func Defer[T any](raw []byte, index int, decode func([]byte, int) (T, error)) La
 
 // Known wraps a value that needs no decoding.
 func Known[T any](value T) Lazy[T] { return Lazy[T]{value: &value} }
+
+// Refine has a function amend the value once it is decoded.
+func (l *Lazy[T]) Refine(amend func(*T)) {
+	if l.refine = amend; l.value != nil {
+		amend(l.value)
+	}
+}
 
 // Sum is a hash of the raw bytes that holds within this process only. It is
 // zero when there are none.
@@ -118,6 +128,9 @@ func (l *Lazy[T]) Get() (T, error) {
 		if value, err = l.decode(l.raw, l.index); err != nil {
 			return value, err
 		}
+	}
+	if l.refine != nil {
+		l.refine(&value)
 	}
 	l.value = &value
 	return value, nil

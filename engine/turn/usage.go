@@ -65,4 +65,9 @@ type Allowance struct {
 	UsedPercent *float64  `json:"usedPercent,omitzero"`
 	StartedAt   time.Time `json:"startedAt,omitzero"`
 	ResetsAt    time.Time `json:"resetsAt,omitzero"`
+	// CreditCents is the paid credit that xAI draws on once the allowance is gone.
+	CreditCents int64 `json:"creditCents,omitzero"`
 }
+
+// Spent reports whether the allowance is known to be gone.
+func (a Allowance) Spent() bool { return a.UsedPercent != nil && *a.UsedPercent >= 100 }

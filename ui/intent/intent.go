@@ -45,6 +45,8 @@ const (
 	ClearRecords     Verb = "clear-records"
 	UseResumable     Verb = "use-resumable"
 	UseLive          Verb = "use-live"
+	AllowCredit      Verb = "allow-paid-credit"
+	ForbidCredit     Verb = "forbid-paid-credit"
 	EnableAutostart  Verb = "enable-launch-at-login"
 	DisableAutostart Verb = "disable-launch-at-login"
 	Quit             Verb = "quit"
@@ -85,6 +87,9 @@ func (i Intent) Perform(ctx context.Context, g control.Gateway, status control.S
 		outcome, err = "New conversations are resumable. "+control.ResumablePrice, i.setMode(ctx, g, status, control.Resumable)
 	case UseLive:
 		err = i.setMode(ctx, g, status, control.Live)
+	case AllowCredit, ForbidCredit:
+		status.Limits.PaidCredit = i.Verb == AllowCredit
+		_, err = control.SetLimits.Call(ctx, g, status.Limits)
 	case EnableAutostart, DisableAutostart:
 		_, err = control.SetLaunchAtLogin.Call(ctx, g, i.Verb == EnableAutostart)
 	case Quit:

@@ -31,6 +31,8 @@ func (i Intent) Question(status control.Status) *Question {
 			return &Question{"Clear " + words.Count(*n, "ended record") + "?", control.ClearWarning, "Clear Records"}
 		}
 		return &Question{"Clear the ended records?", "They cannot be read, so their file will be moved aside. " + control.ClearWarning, "Clear Records"}
+	case AllowCredit:
+		return &Question{"Use paid credit?", control.CreditWarning, "Use Paid Credit"}
 	case Quit:
 		return quitQuestion(sessions(status))
 	default:
@@ -77,14 +79,14 @@ func endQuestion(found []control.Session) *Question {
 	}
 	q := &Question{
 		Title:   "End the session in " + words.Shorten(words.Project(found[0].Project), 40) + "?",
-		Body:    "Its conversation resumes with the next message.",
+		Body:    "Nothing more is spent until your next message, which resumes the conversation.",
 		Confirm: "End Session",
 	}
 	if final > 0 {
 		q.Body = "This is final: its conversation cannot continue, and you will have to start a new one in Codex."
 	}
 	if working > 0 {
-		q.Body = "It is still working, and will be interrupted. " + q.Body
+		q.Body = "It is still working, and will be stopped. " + q.Body
 	}
 	return q
 }

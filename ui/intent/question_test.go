@@ -19,7 +19,7 @@ func TestAQuestionComesBeforeEveryLoss(t *testing.T) {
 		want    string // empty for no question
 	}{
 		{Intent{EndSession, "s"}, final, "This is final"},
-		{Intent{EndSession, "s"}, working, "will be interrupted"},
+		{Intent{EndSession, "s"}, working, "will be stopped"},
 		{Intent{EndSession, "s"}, safe, ""},
 		{Intent{EndIdle, "grok"}, final, "final for 1 conversation"},
 		{Intent{EndIdle, "grok"}, safe, "resumes"},

@@ -67,7 +67,7 @@ func Build(status control.Status, now time.Time) Menu {
 
 	m.Sections = [][]Row{append([]Row{{Label: words.Join(name, state)}}, troubleRows(trouble)...)}
 	for _, p := range status.Providers {
-		m.Sections = append(m.Sections, accountRows(p, len(status.Providers) > 1, now), sessionRows(status, p, now), providerActions(p))
+		m.Sections = append(m.Sections, accountRows(status, p, now), sessionRows(status, p, now), providerActions(p))
 	}
 	quit := intent.Intent{Verb: intent.Quit}
 	m.Sections = append(m.Sections, appActions(status), []Row{{Label: quit.Label("Quit", status), Intent: quit}})

@@ -2,6 +2,7 @@ package menu
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -50,16 +51,16 @@ func wrap(text string) (lines []string) {
 	return lines
 }
 
-func accountRows(p control.Provider, named bool, now time.Time) []Row {
+func accountRows(status control.Status, p control.Provider, now time.Time) []Row {
 	account := Row{
 		Label:  words.Join(words.Shorten(words.Account(p), 36), words.Shorten(p.Plan, 20)),
 		Intent: intent.Intent{Verb: intent.ShowSessions},
 	}
-	if named {
+	if len(status.Providers) > 1 {
 		account.Label = words.Shorten(p.Label, 20) + ": " + account.Label
 	}
 	if !p.SignedIn {
-		return []Row{{Label: account.Label}, {}}
+		return []Row{{Label: account.Label}, {}, {}}
 	}
 	meter := words.ReadMeter(p.Allowance, now)
 	label := words.Join(meter.Figure, meter.Resets)
@@ -67,7 +68,7 @@ func accountRows(p control.Provider, named bool, now time.Time) []Row {
 		lit := (meter.Left*meterCells + 50) / 100
 		label = strings.Repeat("▰", lit) + strings.Repeat("▱", meterCells-lit) + "  " + label
 	}
-	return []Row{account, {Label: label, Intent: intent.Intent{Verb: intent.ShowUsage}}}
+	return []Row{account, {Label: label, Intent: intent.Intent{Verb: intent.ShowUsage}}, {Label: words.Credit(p.Allowance, status.Limits)}}
 }
 
 func sessionRows(status control.Status, p control.Provider, now time.Time) []Row {
@@ -129,9 +130,22 @@ func appActions(status control.Status) []Row {
 		login.Intent.Verb = intent.DisableAutostart
 	}
 	return []Row{
+		creditRow(status),
 		{Label: "Open Window", Intent: intent.Intent{Verb: intent.Open}},
 		{Label: "Set Up Codex…", Intent: intent.Intent{Verb: intent.SetUpCodex}},
 		endpoint,
 		login,
 	}
+}
+
+// creditRow is hidden while there is no credit to decide about.
+func creditRow(status control.Status) Row {
+	row := Row{Checkable: true, Tooltip: control.CreditWarning}
+	switch {
+	case status.Limits.PaidCredit:
+		row.Label, row.Checked, row.Intent.Verb = "Use Paid Credit", true, intent.ForbidCredit
+	case slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.Allowance.CreditUSD > 0 }):
+		row.Label, row.Intent.Verb = "Use Paid Credit…", intent.AllowCredit
+	}
+	return row
 }

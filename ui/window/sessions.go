@@ -79,9 +79,10 @@ func (w *Window) providerView() view[control.Provider] {
 func (w *Window) accountView(signIn func()) view[control.Provider] {
 	name, who, reconnect := line(title, ""), line(caption, ""), w.button("Reconnect…", signIn)
 	left, resets, allowance := line(subtitle, ""), line(caption, ""), newMeter()
+	credit := paragraph(caption, "")
 	slots, mode, capacity := line(subtitle, ""), line(caption, ""), newMeter()
 	object := column(14, row(0, column(0, name, who), reconnect),
-		even(12, card(column(7, left, allowance.object, resets)), card(column(7, slots, capacity.object, mode))))
+		even(12, card(column(7, left, allowance.object, resets, credit)), card(column(7, slots, capacity.object, mode))))
 	return view[control.Provider]{object, func(p control.Provider) {
 		name.set(words.Plain(p.Label))
 		who.set(words.Join(words.Account(p), words.Plain(p.Plan)))
@@ -91,6 +92,7 @@ func (w *Window) accountView(signIn func()) view[control.Provider] {
 		m := words.ReadMeter(p.Allowance, time.Now())
 		left.set(m.Figure)
 		resets.set(allowanceNote(m, p.Allowance))
+		credit.setOrHide(words.Credit(p.Allowance, w.status.Limits))
 		allowance.set(float32(m.Left)/100, allowanceColor(m))
 
 		slots.set(words.Capacity(p))

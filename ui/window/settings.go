@@ -28,12 +28,14 @@ var (
 
 func (w *Window) settingsScreen() *screen {
 	providers, savings, general := newList(16, providerID, w.sessionSettingsView), w.savingsView(), w.generalView()
+	limits := w.limitsView()
 	object := column(16, pageHeading("Settings", "Changes need no restart. A conversation keeps the mode that it started in."),
-		providers.box, savings.object, general.object)
+		providers.box, limits.object, savings.object, general.object)
 	return &screen{name: "Settings", icon: theme.SettingsIcon(), object: object, update: func() {
 		providers.show(w.status.Providers)
 		savings.show(w.status.Savings)
-		showIf(len(w.status.Providers) > 0, savings.object)
+		showIf(len(w.status.Providers) > 0, limits.object, savings.object)
+		limits.show(w.status.Limits)
 		general.show(w.status)
 	}}
 }
@@ -126,6 +128,20 @@ func (w *Window) failIfNeeded(_ control.None, err error) {
 	if err != nil {
 		w.fail(err)
 	}
+}
+
+func (w *Window) limitsView() view[control.Limits] {
+	credit := widget.NewCheck("Use paid credit", nil)
+	credit.OnChanged = func(on bool) {
+		tick(credit, !on) // until the gateway says otherwise, since the question may be cancelled
+		if on {
+			w.Handle(intent.Intent{Verb: intent.AllowCredit})
+		} else {
+			w.Handle(intent.Intent{Verb: intent.ForbidCredit})
+		}
+	}
+	object := section(line(strong, "Limits"), option(credit, control.CreditWarning))
+	return view[control.Limits]{object, func(l control.Limits) { tick(credit, l.PaidCredit) }}
 }
 
 func (w *Window) savingsView() view[control.Savings] {

@@ -41,3 +41,16 @@ func ReadMeter(a control.Allowance, now time.Time) Meter {
 	}
 	return m
 }
+
+// Credit says how much paid credit there is and whether it may be used. It is
+// empty when there is none.
+func Credit(a control.Allowance, limits control.Limits) string {
+	switch {
+	case a.CreditUSD <= 0:
+		return ""
+	case limits.PaidCredit:
+		return fmt.Sprintf("$%.2f of paid credit, used after the allowance", a.CreditUSD)
+	default:
+		return fmt.Sprintf("$%.2f of paid credit, not used", a.CreditUSD)
+	}
+}
