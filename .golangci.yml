@@ -37,7 +37,7 @@ linters:
     presets:
       - std-error-handling
     rules:
-      - path: _test\.go|engine/groktest/
+      - path: _test\.go|engine/grok/groktest/
         linters: [gosec, noctx]
 issues:
   max-issues-per-linter: 0

@@ -19,7 +19,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestMain(m *testing.M) {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestTheRealTrayShowsASessionAndActsOnClicks(t *testing.T) {

@@ -32,7 +32,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	}{
 		{"gateway/engine/turn", nil},
 		{"gateway/engine/continuity", []string{"gateway/engine/turn"}},
-		{"gateway/engine/responses", []string{"gateway/engine/turn", "gateway/engine/jsonerr"}},
+		{"gateway/engine/wire/responses", []string{"gateway/engine/turn", "gateway/engine/plumbing/jsonerr"}},
 		{"gateway/engine", []string{"gateway/engine"}},
 		{"gateway/ui", []string{"gateway/ui", "gateway/assets", "gateway/engine/control"}},
 		{"gateway/assets", nil},

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"gateway/engine/config"
-	"gateway/engine/skills"
+	"gateway/engine/savings/skills"
 	"gateway/ui/words"
 )
 

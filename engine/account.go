@@ -11,7 +11,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 

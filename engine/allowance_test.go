@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
-	"gateway/engine/loopguard"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/savings/loopguard"
 )
 
 func metered(p control.Provider) bool { return p.Allowance.CheckedAt != nil }

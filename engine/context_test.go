@@ -3,7 +3,7 @@ package engine_test
 import (
 	"testing"
 
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestContextRidesAlongInEveryMode(t *testing.T) {

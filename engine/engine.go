@@ -15,11 +15,11 @@ import (
 
 	"gateway/engine/config"
 	"gateway/engine/control"
-	"gateway/engine/ledger"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
+	"gateway/engine/savings/skills"
 	"gateway/engine/server"
-	"gateway/engine/skills"
-	"gateway/engine/telemetry"
 )
 
 // Options are what an Engine needs from its host. The functions must not block.

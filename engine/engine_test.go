@@ -10,7 +10,7 @@ import (
 
 	"gateway/engine"
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestAReloadKeepsSessionsWhateverElseHappens(t *testing.T) {

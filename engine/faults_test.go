@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
-	"gateway/engine/telemetry"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/records/telemetry"
 )
 
 func update(fields string) groktest.Step {

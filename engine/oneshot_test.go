@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 var oneShot = setup{sessions: `"mode": "oneshot"`}

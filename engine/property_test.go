@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 // TestTheModelHearsEverythingOnce plays random sequences of what Codex does,

@@ -7,11 +7,11 @@ import (
 
 	"gateway/engine/config"
 	"gateway/engine/continuity"
-	"gateway/engine/ended"
 	"gateway/engine/grok"
 	"gateway/engine/live"
 	"gateway/engine/oneshot"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/records/ended"
 	"gateway/engine/turn"
 )
 

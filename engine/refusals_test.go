@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"gateway/engine/control"
-	"gateway/engine/ended"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/records/ended"
 )
 
 func TestARefusalNeverTouchesItsSession(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 // pauses are the ways in which a conversation can lose its process.

@@ -6,10 +6,10 @@ import (
 
 	"gateway/engine/config"
 	"gateway/engine/control"
-	"gateway/engine/ended"
-	"gateway/engine/loopguard"
 	"gateway/engine/oneshot"
-	"gateway/engine/skills"
+	"gateway/engine/records/ended"
+	"gateway/engine/savings/loopguard"
+	"gateway/engine/savings/skills"
 	"gateway/engine/turn"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
-	"gateway/engine/telemetry"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

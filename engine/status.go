@@ -6,8 +6,8 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
-	"gateway/engine/ledger"
 	"gateway/engine/live"
+	"gateway/engine/records/ledger"
 	"gateway/engine/turn"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func inTurn(id string) func(*groktest.Chat) {

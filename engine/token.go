@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 var usableToken = regexp.MustCompile(`^[!-~]+$`)

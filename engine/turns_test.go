@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestAToolLoopCostsOneSeedAndOneModelCallForEachStep(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 
 	"gateway/engine"
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestMain(m *testing.M) {

@@ -7,5 +7,5 @@ cd "$(dirname "$0")/.."
 . packaging/toolchain.sh
 
 build_app
-go build -o dist/demo ./engine/groktest/demo
+go build -o dist/demo ./engine/grok/groktest/demo
 exec dist/demo "$@" ./gateway

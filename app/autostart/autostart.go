@@ -16,7 +16,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"gateway/assets"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 // macOS runs a downloaded app from a temporary path until Finder has moved it.

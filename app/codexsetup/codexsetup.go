@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/private"
-	"gateway/engine/tomledit"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/plumbing/tomledit"
 	"gateway/engine/turn"
 )
 

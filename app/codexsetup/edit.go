@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine/private"
-	"gateway/engine/tomledit"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/plumbing/tomledit"
 	"gateway/engine/turn"
 )
 

@@ -3,8 +3,8 @@ package codexsetup
 import (
 	"fmt"
 
-	"gateway/engine/private"
-	"gateway/engine/tomledit"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/plumbing/tomledit"
 )
 
 // A file is one of Codex's TOML files, open for editing.

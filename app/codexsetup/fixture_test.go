@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/tomledit"
+	"gateway/engine/plumbing/tomledit"
 	"gateway/engine/turn"
 )
 

@@ -14,7 +14,7 @@ import (
 	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 // An examination collects findings.

@@ -10,10 +10,10 @@ import (
 	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
-	"gateway/engine/ended"
 	"gateway/engine/grok"
-	"gateway/engine/private"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/records/ended"
 	"gateway/engine/turn"
 )
 

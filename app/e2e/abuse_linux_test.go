@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gateway/engine/ended"
-	"gateway/engine/groktest"
-	"gateway/engine/private"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/records/ended"
 )
 
 // limit caps a resource of the running gateway, and returns how to lift the cap.

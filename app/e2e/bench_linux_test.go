@@ -19,10 +19,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gateway/engine/ended"
 	"gateway/engine/grok"
-	"gateway/engine/groktest"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/toolhost"
+	"gateway/engine/records/ended"
 	"gateway/engine/turn"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/acp"
+	"gateway/engine/grok/groktest"
 )
 
 // codexConfig keeps Codex from contacting anyone but the gateway.

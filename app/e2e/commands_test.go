@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 // onBoth runs a test with the fake CLI, and with the real one if it is there.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestAKilledGatewaySpendsNothingMoreAndLeavesNothingBehind(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func TestCodexReadsRunsAndPatches(t *testing.T) {

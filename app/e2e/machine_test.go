@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 // program is the gateway under test: GATEWAY_BIN, or else a fresh build.

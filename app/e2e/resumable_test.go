@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 // everyday runs a test with the gateway left alone, and again with it killed

@@ -18,8 +18,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/ended"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/records/ended"
 )
 
 var (

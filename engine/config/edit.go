@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 // SetSessions changes one provider's session settings in the file at path.

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"gateway/engine/jsonerr"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/jsonerr"
+	"gateway/engine/plumbing/private"
 )
 
 // Load reads the settings at path. A missing or empty file gives the defaults.

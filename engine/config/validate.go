@@ -13,7 +13,7 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 var (

@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 // Errors that tell a caller whether a gateway is there.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 	"gateway/engine/turn"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 	"gateway/engine/turn"
 )
 

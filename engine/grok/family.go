@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"gateway/engine/acp"
-	"gateway/engine/private"
-	"gateway/engine/tomledit"
+	"gateway/engine/grok/acp"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/plumbing/tomledit"
 )
 
 var oneFamily = tomledit.ValueOf("gateway")

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"gateway/engine/private"
-	"gateway/engine/tomledit"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/plumbing/tomledit"
 	"gateway/engine/turn"
 )
 

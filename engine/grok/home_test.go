@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"gateway/engine/tomledit"
+	"gateway/engine/plumbing/tomledit"
 )
 
 const theirSettings = `# By hand.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
 )
 
 // An Inspection is what a session shows before its first prompt.

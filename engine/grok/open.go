@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"gateway/engine/acp"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/acp"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

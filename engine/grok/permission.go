@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/acp"
+	"gateway/engine/grok/toolhost"
 )
 
 // A Permission is the CLI asking whether a call may go ahead.

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

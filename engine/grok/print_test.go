@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/acp"
+	"gateway/engine/grok/toolhost"
 )
 
 // ErrForeignTool reports that the CLI advertised or ran a tool that is not ours.

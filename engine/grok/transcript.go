@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine/acp"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/acp"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

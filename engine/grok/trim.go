@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 )
 
 // A Trim cuts a session's history on disk, ahead of resuming it, where none of

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 // A Workspace is the private folder that one CLI runs in: its profile, an

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"gateway/engine/continuity"
-	"gateway/engine/ended"
-	"gateway/engine/private"
-	"gateway/engine/telemetry"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/records/ended"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

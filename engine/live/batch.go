@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"
-	"gateway/engine/toolhost"
 	"gateway/engine/turn"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gateway/engine/grok"
-	"gateway/engine/telemetry"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

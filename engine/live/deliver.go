@@ -7,7 +7,7 @@ import (
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/prompt"
-	"gateway/engine/telemetry"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
-	"gateway/engine/loopguard"
 	"gateway/engine/prompt"
-	"gateway/engine/telemetry"
+	"gateway/engine/records/telemetry"
+	"gateway/engine/savings/loopguard"
 	"gateway/engine/turn"
 )
 

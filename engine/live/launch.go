@@ -6,8 +6,8 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"
-	"gateway/engine/toolhost"
 	"gateway/engine/turn"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"gateway/engine/telemetry"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

@@ -3,7 +3,7 @@ package live
 import (
 	"time"
 
-	"gateway/engine/ledger"
+	"gateway/engine/records/ledger"
 	"gateway/engine/turn"
 )
 

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"gateway/engine/continuity"
-	"gateway/engine/ended"
 	"gateway/engine/grok"
-	"gateway/engine/ledger"
-	"gateway/engine/telemetry"
+	"gateway/engine/records/ended"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

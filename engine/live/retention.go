@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine/telemetry"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

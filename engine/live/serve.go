@@ -6,9 +6,9 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"
-	"gateway/engine/telemetry"
-	"gateway/engine/toolhost"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"gateway/engine/continuity"
-	"gateway/engine/ended"
 	"gateway/engine/grok"
-	"gateway/engine/telemetry"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
+	"gateway/engine/records/ended"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

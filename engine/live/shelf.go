@@ -12,9 +12,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"gateway/engine/continuity"
-	"gateway/engine/ended"
 	"gateway/engine/grok"
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
+	"gateway/engine/records/ended"
 	"gateway/engine/turn"
 )
 

@@ -10,12 +10,12 @@ import (
 	"go.uber.org/goleak"
 
 	"gateway/engine/continuity"
-	"gateway/engine/ended"
 	"gateway/engine/grok"
-	"gateway/engine/groktest"
-	"gateway/engine/ledger"
+	"gateway/engine/grok/groktest"
 	"gateway/engine/live"
-	"gateway/engine/telemetry"
+	"gateway/engine/records/ended"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

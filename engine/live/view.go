@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"gateway/engine/ended"
+	"gateway/engine/records/ended"
 	"gateway/engine/turn"
 )
 

@@ -12,10 +12,10 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
-	"gateway/engine/ledger"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"
-	"gateway/engine/telemetry"
-	"gateway/engine/toolhost"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

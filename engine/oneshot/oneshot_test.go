@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"gateway/engine/grok"
-	"gateway/engine/ledger"
-	"gateway/engine/telemetry"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
 

@@ -6,9 +6,9 @@ import (
 	"io"
 	"time"
 
-	"gateway/engine/acp"
 	"gateway/engine/grok"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/acp"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"gateway/engine/grok"
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

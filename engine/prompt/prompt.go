@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/toolhost"
+	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
 )
 

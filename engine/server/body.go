@@ -13,8 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"gateway/engine/responses"
 	"gateway/engine/turn"
+	"gateway/engine/wire/responses"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"gateway/engine/responses"
+	"gateway/engine/wire/responses"
 )
 
 func compress(encoding, text string) string {

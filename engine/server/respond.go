@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"gateway/engine/client/codex"
-	"gateway/engine/responses"
 	"gateway/engine/turn"
+	"gateway/engine/wire/responses"
 )
 
 const (

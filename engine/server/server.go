@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"gateway/engine/prompt"
-	"gateway/engine/responses"
 	"gateway/engine/turn"
+	"gateway/engine/wire/responses"
 )
 
 // A Backend answers requests.

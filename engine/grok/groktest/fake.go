@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 )
 
 // Habits make the fake CLI behave as some other release might.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 )
 
 // Confirmations is how many conversations must show a fix before it is stated.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 var projects = []string{"billing-api", "storefront", "docs_site", "a-monorepo-whose-folder-has-a-very-long-name-indeed-2027-rewrite", "données-météo"}

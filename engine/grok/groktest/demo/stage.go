@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"gateway/engine/groktest"
-	"gateway/engine/ledger"
+	"gateway/engine/grok/groktest"
+	"gateway/engine/records/ledger"
 	"gateway/engine/turn"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 )
 
 // A transcript is a session's history, kept where and how the real CLI keeps it.

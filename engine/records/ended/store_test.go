@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 )
 
 // An agent is the fake's `grok agent stdio`, with one session.

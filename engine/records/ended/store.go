@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 

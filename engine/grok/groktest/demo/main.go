@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/groktest"
+	"gateway/engine/grok/groktest"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 	"gateway/engine/turn"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/jsonerr"
+	"gateway/engine/plumbing/jsonerr"
 	"gateway/engine/turn"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/private"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 )
 
 // The real CLI's limits on calls in flight, and on equal calls in a row.

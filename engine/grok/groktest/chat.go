@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gateway/engine/acp"
+	"gateway/engine/grok/acp"
 )
 
 // Model is the name under which a gateway offers the back end's first model.
