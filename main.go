@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"gateway/app"
 )
@@ -19,5 +20,8 @@ func main() {
 	// The gateway mostly waits. With one processor, a hand-over between
 	// goroutines wakes no other thread, which is a sixth of a tool step's cost.
 	runtime.GOMAXPROCS(1)
+	// The server bounds what requests hold. This keeps the collector from letting
+	// as much again pile up as garbage.
+	debug.SetMemoryLimit(320 << 20)
 	os.Exit(app.Main(manifest))
 }

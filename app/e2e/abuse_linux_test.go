@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"net"
@@ -14,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sys/unix"
 
 	"gateway/engine/grok/groktest"
@@ -138,4 +140,92 @@ func TestHostileBodiesAreRefusedUnderAMemoryCapAndOtherSessionsGoOn(t *testing.T
 	}
 	t.Logf("peak memory: %.0f MB", m.megabytes("VmHWM"))
 	m.stop(syscall.SIGTERM)
+}
+
+// wave posts one body from many conversations at once, and counts the statuses.
+func (m *machine) wave(chat *groktest.Chat, clients int, encoding string, body []byte) map[int]int {
+	statuses := make(chan int, clients)
+	for range clients {
+		go func() {
+			request, _ := http.NewRequest(http.MethodPost, chat.Endpoint+"/responses", bytes.NewReader(body))
+			request.Header = http.Header{"Authorization": {"Bearer " + chat.Token}, "Thread-Id": {rand.Text()}}
+			if encoding == "chunked" {
+				request.ContentLength = -1
+			} else {
+				request.Header.Set("Content-Encoding", encoding)
+			}
+			response, err := http.DefaultClient.Do(request)
+			if err != nil { // a refusal can close the connection in mid-upload
+				statuses <- 0
+				return
+			}
+			_ = response.Body.Close()
+			statuses <- response.StatusCode
+		}()
+	}
+	m.say(chat, user("still here"))
+	counts := map[int]int{}
+	for range clients {
+		counts[<-statuses]++
+	}
+	return counts
+}
+
+func packed(encoding, text string) []byte {
+	var out bytes.Buffer
+	var packer io.WriteCloser
+	switch encoding {
+	case "gzip":
+		packer, _ = gzip.NewWriterLevel(&out, gzip.BestSpeed)
+	case "zstd":
+		packer, _ = zstd.NewWriter(&out)
+	default:
+		return []byte(text)
+	}
+	_, _ = io.WriteString(packer, text)
+	_ = packer.Close()
+	return out.Bytes()
+}
+
+func TestMemoryStaysUnder512MBWhateverComesAtOnce(t *testing.T) {
+	const (
+		large   = 63 << 20
+		hi      = `{"role":"user","content":"hi"}`
+		message = `"input":[{"role":"user","content":"…"}]`
+		output  = `"input":[` + hi + `,{"type":"function_call","call_id":"c","name":"f","arguments":"{}"},` +
+			`{"type":"function_call_output","call_id":"c","output":"…"}]`
+		parts = `"input":[{"role":"user","content":[…{"text":""}]}]`
+		tools = `"input":"hi","tools":[{"type":"namespace","name":"n","tools":[{"type":"function","name":"f","parameters":{"title":"…"}}]}]`
+	)
+	for _, test := range []struct {
+		name, encoding, members, filler string
+		size, clients                   int
+	}{
+		{"not JSON", "gzip", "…", "x", large, 6},
+		{"a message", "", message, "x", large, 50},
+		{"an escaped message", "chunked", message, `xxxxxx\n`, large, 6},
+		{"a tool output", "zstd", output, "x", large, 50},
+		{"instructions", "gzip", `"input":"hi","instructions":"…"`, "x", large, 6},
+		{"a schema", "", tools, "x", large, 6},
+		{"broken text", "", message, "\xff", 20 << 20, 6},
+		{"many parts", "", parts, `{"type":"x"},`, 20 << 20, 6},
+		{"many items", "", `"input":[…` + hi + `]`, hi + ",", 99_999 * len(hi+","), 50},
+		{"messages that fit", "", message, "x", 15 << 20, 16},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			m := newMachine(t, "", "")
+			m.backend.Change(func(a *groktest.Account) { a.Forgetful = true })
+			m.start()
+			running := m.chat()
+			m.say(running, user("hi"))
+			members := strings.Replace(test.members, "…", strings.Repeat(test.filler, test.size/len(test.filler)), 1)
+			body := packed(test.encoding, `{"model":"grok/grok-4.7",`+members+"}")
+			first, second := m.wave(running, test.clients, test.encoding, body), m.wave(running, test.clients, test.encoding, body)
+			peak := m.megabytes("VmHWM")
+			t.Logf("peak memory: %.0f MB; statuses: %v, then %v", peak, first, second)
+			if peak >= 512 {
+				t.Fail()
+			}
+		})
+	}
 }

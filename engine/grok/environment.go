@@ -15,6 +15,22 @@ var inherited = []string{
 	"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
 }
 
+// pinned are switches that outrank xAI's remote settings. Most have no key in
+// config.toml.
+var pinned = []string{
+	// These stop model calls that the CLI would make of its own accord. It
+	// compacts when it believes the window full, which is Codex's job.
+	"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false", "GROK_DEBUG_CONTEXT_WINDOW=100000000",
+	// Otherwise xAI can have a reply that hit the output limit continued.
+	"GROK_LENGTH_SALVAGE=0",
+	// Otherwise xAI can have each transcript copied to its servers.
+	"GROK_STORAGE_MODE=local",
+	// Campaigns and experiments can change any setting, the model included.
+	"GROK_CAMPAIGNS=0", "GROK_DISABLE_EXPERIMENTS=1",
+	// Otherwise xAI can add its plugin marketplace, or an image tool.
+	"GROK_OFFICIAL_MARKETPLACE_AUTO_REGISTER=0", "GROK_IMAGE_EDIT=0",
+}
+
 func (w *Workspace) environment(program string) []string {
 	// A proxy would otherwise capture the MCP endpoint, token and all.
 	direct := slices.DeleteFunc([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), "127.0.0.1"},
@@ -28,10 +44,8 @@ func (w *Workspace) environment(program string) []string {
 		"GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(), "TMPDIR=" + w.emptyHome(), "PATH=" + path,
 		"NO_PROXY=" + noProxy, "no_proxy=" + noProxy,
 		"GIT_CEILING_DIRECTORIES=" + w.dir,
-		// These stop model calls that the CLI would make of its own accord. It
-		// compacts when it believes the window full, which is Codex's job.
-		"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false", "GROK_DEBUG_CONTEXT_WINDOW=100000000",
 	}
+	env = append(env, pinned...)
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)

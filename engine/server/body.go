@@ -1,13 +1,13 @@
 package server
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net/http"
 	"os"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -20,79 +20,104 @@ import (
 const (
 	// readWait is how long a client may take over its body.
 	readWait = 30 * time.Second
-	// maxHeld bounds the bodies in memory together. Sixteen sessions with full
-	// contexts take a fraction of it.
-	maxHeld = 4 * responses.MaxBodyBytes
+	// maxWindow is the largest zstd window that HTTP allows (RFC 9659).
+	maxWindow = 8 << 20
+	// maxSpare is the largest buffer that is kept for reuse.
+	maxSpare = 16 << 20
 )
 
-var (
-	errTooLarge = turn.Failf(turn.TooLarge,
-		"The request body is over the limit of %d MiB, so start a new conversation.", responses.MaxBodyBytes>>20)
-	errBusy = turn.Failf(turn.Temporary,
-		"The gateway is already holding %d MiB of requests, so send this one again in a moment.", maxHeld>>20)
-)
+var errTooLarge = turn.Failf(turn.TooLarge,
+	"The request body is over the limit of %d MiB, so start a new conversation.", responses.MaxBodyBytes>>20)
 
-// A bodyPool reuses buffers from one step to the next. The collector empties it
-// when the gateway is idle.
+// A bodyPool reads bodies within one budget, and reuses their buffers from one
+// step to the next. The collector empties it when the gateway is idle.
 type bodyPool struct {
-	spare sync.Pool
-	held  atomic.Int64
+	budget
+	spare     sync.Pool  // of *[]byte
+	unpacking sync.Mutex // lets one decompressor exist at a time
 }
 
-func newBodyPool() *bodyPool {
-	p := new(bodyPool)
-	p.spare.New = func() any { return &body{pool: p} }
-	return p
-}
-
+// A body is a request's content, from its first byte until the backend is done.
 type body struct {
 	pool *bodyPool
-	data []byte
+	data buffer
+}
+
+// A buffer is bytes, and the share of the budget that pays for them.
+type buffer struct {
+	bytes []byte
+	share *share
 }
 
 func (b *body) release() {
-	b.pool.held.Add(-int64(len(b.data)))
-	b.data = b.data[:0]
-	b.pool.spare.Put(b)
+	b.data.share.release()
+	if spare := b.data.bytes[:0]; cap(spare) <= maxSpare {
+		b.pool.spare.Put(&spare)
+	}
 }
 
 func (p *bodyPool) read(w http.ResponseWriter, r *http.Request) (*body, error) {
 	if r.ContentLength > responses.MaxBodyBytes {
 		return nil, errTooLarge
 	}
-	b := p.spare.Get().(*body)
-	source, err := decompress(r.Header.Get("Content-Encoding"), http.MaxBytesReader(w, r.Body, responses.MaxBodyBytes))
-	if err == nil {
-		err = b.fill(source, int(r.ContentLength))
-		_ = source.Close()
-	}
-	if err != nil {
+	b := &body{pool: p, data: buffer{share: &share{budget: &p.budget}}}
+	if err := b.receive(w, r); err != nil {
 		b.release()
 		return nil, readFailure(err)
 	}
+	return b, nil
+}
+
+func (b *body) receive(w http.ResponseWriter, r *http.Request) error {
+	if err := b.data.share.take(connectionWeight(r.Header)); err != nil {
+		return err
+	}
+	expected := int(r.ContentLength)
+	// A small request must not pay for the buffer of a large one.
+	if spare, ok := b.pool.spare.Get().(*[]byte); ok && cap(*spare) <= max(2*expected, 256<<10) && b.data.share.take(cap(*spare)) == nil {
+		b.data.bytes = *spare
+	}
+	if err := b.data.fill(http.MaxBytesReader(w, r.Body, responses.MaxBodyBytes), expected); err != nil {
+		return err
+	}
 	// Left in place, the deadline would pass for the client hanging up.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-	return b, nil
+	if encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding != "" && encoding != "identity" {
+		return b.unpack(encoding)
+	}
+	return nil
+}
+
+// unpack starts once the whole body is here, so a slow client never holds the
+// lock.
+func (b *body) unpack(encoding string) error {
+	b.pool.unpacking.Lock()
+	defer b.pool.unpacking.Unlock()
+	packed := b.data.bytes
+	source, err := decompress(encoding, bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	defer b.data.share.give(cap(packed))
+	b.data.bytes = nil
+	return b.data.fill(source, -1)
 }
 
 // fill grows the buffer only as bytes really arrive, so that a client cannot
 // take memory by promising a large body.
-func (b *body) fill(source io.Reader, expected int) error {
+func (b *buffer) fill(source io.Reader, expected int) error {
 	for {
-		if size := len(b.data); size == cap(b.data) {
-			room := max(4*size, 64<<10)
-			if expected >= size { // with some to spare for the next step, which is longer
-				room = min(max(room, 1<<20), expected+expected/8+512)
+		if len(b.bytes) == cap(b.bytes) {
+			if err := b.grow(expected); err != nil {
+				return err
 			}
-			b.data = append(make([]byte, 0, min(room, responses.MaxBodyBytes+1)), b.data...)
 		}
-		n, err := source.Read(b.data[len(b.data):cap(b.data)])
-		b.data = b.data[:len(b.data)+n]
-		switch held := b.pool.held.Add(int64(n)); {
-		case len(b.data) > responses.MaxBodyBytes:
+		n, err := source.Read(b.bytes[len(b.bytes):cap(b.bytes)])
+		b.bytes = b.bytes[:len(b.bytes)+n]
+		switch {
+		case len(b.bytes) > responses.MaxBodyBytes:
 			return errTooLarge
-		case held > maxHeld:
-			return errBusy
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
@@ -101,14 +126,30 @@ func (b *body) fill(source io.Reader, expected int) error {
 	}
 }
 
+// grow pays for the new buffer before it allocates it.
+func (b *buffer) grow(expected int) error {
+	size := cap(b.bytes)
+	room := max(4*size, 16<<10)
+	if expected >= size { // with some to spare for the next step, which is longer
+		room = min(room, expected+expected/8+512)
+	}
+	if room >= responses.MaxBodyBytes { // one byte more shows that a body is too long
+		room = responses.MaxBodyBytes + 1
+	}
+	if err := b.share.take(room); err != nil {
+		return err
+	}
+	b.bytes = append(make([]byte, 0, room), b.bytes...)
+	b.share.give(size)
+	return nil
+}
+
 func decompress(encoding string, source io.Reader) (io.ReadCloser, error) {
-	switch strings.ToLower(encoding) {
-	case "", "identity":
-		return io.NopCloser(source), nil
+	switch encoding {
 	case "gzip":
 		return gzip.NewReader(source)
 	case "zstd":
-		decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(responses.MaxBodyBytes))
+		decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return nil, err
 		}
@@ -123,8 +164,10 @@ func readFailure(err error) error {
 		return f
 	}
 	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
-	case overLimit, errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
+	case overLimit:
 		return errTooLarge
+	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return turn.Failf(turn.TooLarge, "The request's zstd window is over the limit of %d MiB, so compress it with a smaller one.", maxWindow>>20)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return turn.Failf(turn.InvalidRequest, "The request is not valid: its body did not arrive within %s.", readWait)
 	default:
@@ -136,6 +179,7 @@ func readFailure(err error) error {
 // clients read nothing until they have sent it all, and would otherwise see a
 // broken pipe in place of the reason.
 func refuseUnread(w http.ResponseWriter, r *http.Request, err error) {
+	clear(r.Header) // no budget pays for them
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex()
 	w.Header().Set("Connection", "close")

@@ -2,14 +2,18 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"gateway/engine/turn"
 	"gateway/engine/wire/responses"
 )
 
@@ -64,6 +68,54 @@ func TestBodiesHeldTogetherAreBounded(t *testing.T) {
 		s.expect(posting(admitted, plain), 502, "in a moment")
 		s.server.bodies.held.Add(-maxHeld)
 		s.expect(posting(admitted, plain), 200, "hello")
+	})
+}
+
+func TestAZstdWindowOverTheLimitIsRefused(t *testing.T) {
+	const frame = "\x28\xb5\x2f\xfd\x00\x80\x01\x00\x00" // empty, with a window of 64 MiB
+	serving(t, sayHello, func(s *site) { s.expect(posting(admitted+"Content-Encoding: zstd\r\n", frame), 400, "zstd window") })
+}
+
+func TestLargeRequestsLeaveRoomForSmallOnes(t *testing.T) {
+	serving(t, sayHello, func(s *site) {
+		s.server.bodies.held.Add(maxShare)
+		defer s.server.bodies.held.Add(-maxShare)
+		s.expect(posting(admitted, plain+strings.Repeat(" ", 10<<20)), 502, "in a moment")
+		s.expect(posting(admitted, plain+strings.Repeat(" ", 2<<20)), 200, "hello")
+	})
+}
+
+func TestSixteenLongConversationsAreHeldTogether(t *testing.T) {
+	item := `{"role":"user","content":"` + strings.Repeat(`if err != nil { return a, b }\n`, 64) + `"}`
+	request := posting(admitted, `{"model":"m","input":[`+strings.Repeat(item+",", 1100)+item+`]}`)
+	think := func(ctx context.Context, reply *turn.Reply) error {
+		time.Sleep(5 * time.Minute)
+		return sayHello(ctx, reply)
+	}
+	serving(t, think, func(s *site) {
+		var conns []net.Conn
+		for range 16 {
+			conns = append(conns, s.send(request))
+		}
+		for _, conn := range conns {
+			if a := s.await(conn); a.status != 200 {
+				s.Errorf("got %d", a.status)
+			}
+			conn.Close()
+		}
+	})
+}
+
+func TestTheOldestSilentConnectionMakesWayForANewOne(t *testing.T) {
+	serving(t, sayHello, func(s *site) {
+		oldest := s.send("")
+		for range maxWaiting - 1 {
+			s.send("")
+		}
+		s.expect(posting(admitted, plain), 200, "hello")
+		if _, err := oldest.Read(make([]byte, 1)); err == nil || s.elapsed() != 0 {
+			s.Errorf("got %v after %s", err, s.elapsed())
+		}
 	})
 }
 

@@ -32,7 +32,7 @@ type Server struct {
 	backend Backend
 	token   string
 	address string
-	parser  responses.Parser
+	parser  parser
 	bodies  *bodyPool
 	http    *http.Server
 	served  chan struct{}
@@ -45,7 +45,8 @@ func Start(listener net.Listener, token string, backend Backend) *Server {
 		Handler:           s,
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       5 * time.Minute,
-		MaxHeaderBytes:    256 << 10,
+		MaxHeaderBytes:    64 << 10,
+		ConnState:         new(lobby).track,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelError),
 	}
 	go func() {
@@ -58,7 +59,7 @@ func Start(listener net.Listener, token string, backend Backend) *Server {
 }
 
 func newServer(address, token string, backend Backend) *Server {
-	return &Server{backend: backend, token: token, address: address, bodies: newBodyPool(), served: make(chan struct{})}
+	return &Server{backend: backend, token: token, address: address, bodies: new(bodyPool), served: make(chan struct{})}
 }
 
 // Shutdown stops listening, and gives the requests in progress until ctx ends.
