@@ -22,10 +22,10 @@ With no command it runs the menu-bar app, or opens the window of the one that is
 
 Examples:
 
-	gateway login                     sign in to Grok
-	gateway setup codex --resumable   write Codex's grok profile
-	gateway serve                     run without the menu bar
-	codex -p grok                     work on your subscription`
+	gateway login         sign in to Grok
+	gateway setup codex   write Codex's grok profile
+	gateway serve         run without the menu bar
+	codex -p grok         work on your subscription`
 
 type commands struct {
 	Config string `help:"Settings file (default: ${config})." placeholder:"FILE" type:"path"`

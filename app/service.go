@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"gateway/app/doctor"
@@ -16,6 +17,10 @@ type service struct {
 	inv    *invocation
 	engine *engine.Engine
 	hub    *control.Hub
+
+	// settingUp is held for a whole set-up or refresh of Codex's files, so that a
+	// refresh never sees the files of one mode with the settings of another.
+	settingUp sync.Mutex
 
 	codex         atomic.Pointer[control.Codex]
 	launchAtLogin atomic.Bool

@@ -1,8 +1,6 @@
 package app
 
 import (
-	"errors"
-
 	"gateway/app/codexsetup"
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -13,45 +11,44 @@ type setupCommands struct {
 }
 
 type setupCodexCommand struct {
-	Resumable bool `xor:"undo-r" help:"Also switch to resumable mode (recommended)."`
+	Live      bool `xor:"mode" help:"Switch to live mode, where Esc or a long pause ends a conversation."`
+	Resumable bool `xor:"mode" help:"Switch to resumable mode, even if the settings name another."`
 	Default   bool `help:"Make Grok the default in config.toml, which the Codex app and IDE extension need."`
-	Undo      bool `xor:"undo-r" help:"Take back everything that setup wrote, and keep the rest."`
+	Undo      bool `xor:"mode" help:"Take back everything that setup wrote, and keep the rest."`
 }
 
 func (setupCodexCommand) Help() string {
-	return `It writes to $CODEX_HOME, or ~/.codex, and is safe to run again.
+	return `It writes to $CODEX_HOME, or ~/.codex, and is safe to run again. It chooses resumable mode, unless the settings name a mode.
 
 Examples:
 
-	gateway setup codex --resumable
+	gateway setup codex
 	gateway setup codex --default
 	gateway setup codex --undo`
 }
 
 func (c setupCodexCommand) Run(inv *invocation) error {
-	settings, err := config.Load(inv.settingsPath)
-	if err != nil {
-		return err
-	}
-	first := !codexsetup.Open(settings.StateDirectory).Done()
-	if first && !c.Undo && !c.Resumable && inv.interactive() && settings.Providers[0].Sessions.Mode == config.Live {
-		inv.printf("%s\n%s\n", control.ResumableGain, control.ResumablePrice)
-		answer, ok := inv.ask("Use it? [Y/n]")
-		if !ok {
-			return errors.New("nothing was changed")
-		}
-		c.Resumable = answer == "" || answer == "y" || answer == "yes"
-	}
-	setup := control.CodexSetup{Default: c.Default, Undo: c.Undo, Home: codexsetup.Home()}
-	if c.Resumable {
+	// The gateway that does the work may have neither this shell's CODEX_HOME nor its PATH.
+	setup := control.CodexSetup{Default: c.Default, Undo: c.Undo, Home: codexsetup.Home(), Program: codexsetup.FindCodex()}
+	switch {
+	case c.Live:
+		setup.Mode = config.Live
+	case c.Resumable:
 		setup.Mode = config.Resumable
 	}
+	switches := !c.Undo && !c.Live && !config.NamesMode(inv.settingsPath)
 	return inv.withGateway(func(g control.Gateway) error {
 		done, err := control.SetUpCodex.Call(inv.ctx, g, setup)
 		if err != nil {
 			return err
 		}
 		inv.printf("%s\n", done.Summary)
+		if switches {
+			inv.printf("%s\n%s\nFor live mode instead, run: gateway setup codex --live\n", control.ResumableGain, control.ResumablePrice)
+		}
+		if done.Chats != "" {
+			inv.printf("%s\n", done.Chats)
+		}
 		if done.Command != "" {
 			inv.printf("With the gateway running, start Codex with: %s\n", done.Command)
 		}

@@ -16,10 +16,10 @@ import (
 // that Codex can be set up, start, and show how to sign in.
 var firstModel = turn.Model{ID: "grok-4.7", DisplayName: "grok-4.7", ContextWindow: 256_000, Guessed: true}
 
-// models lists what the provider offers, the default first.
+// models lists what the provider offers, the one to start with first.
 func (p *provider) models(ctx context.Context) []turn.Model {
 	settings, _ := p.settings()
-	known := p.account.models(ctx)
+	known := standardFirst(p.account.models(ctx))
 	var models []turn.Model
 	if len(settings.Models) == 0 {
 		if len(known) == 0 {
@@ -34,7 +34,7 @@ func (p *provider) models(ctx context.Context) []turn.Model {
 		m, _ := lookUp(known, settings.Models[name])
 		models = append(models, named(m, name, settings))
 	}
-	// The account's own order puts its default first, and what it lacks last.
+	// The order of the account's models stands, and what it lacks comes last.
 	rank := func(m turn.Model) int {
 		if i := slices.IndexFunc(known, func(k turn.Model) bool { return k.ID == m.ID }); i >= 0 {
 			return i

@@ -3,25 +3,23 @@
 package codexsetup
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
-
-	"gateway/engine/plumbing/private"
-	"gateway/engine/plumbing/tomledit"
 	"gateway/engine/turn"
 )
 
-// The files in Codex's home that can be set up.
+// The files in Codex's home that can be set up, and the catalog that both name.
+// That lies beside them because Codex does not start if it goes missing.
 const (
 	profileName = "grok.config.toml"
 	configName  = "config.toml"
+	catalogName = "grok-gateway.models.json"
 )
 
 // Home is Codex's home folder.
@@ -37,7 +35,9 @@ func Home() string {
 // A Target is the gateway as Codex needs to know it.
 type Target struct {
 	Endpoint, Token string
-	Models          []turn.Model // the default first; never empty
+	Models          []turn.Model // the one to start with first; never empty
+	// Catalog is the same models, in the JSON that Codex reads.
+	Catalog []byte
 	// Steerable is set when a conversation survives being interrupted.
 	Steerable bool
 }
@@ -48,104 +48,77 @@ type Setup struct{ path string }
 // Open returns the record in a state folder.
 func Open(stateDir string) Setup { return Setup{filepath.Join(stateDir, "codex-setup.json")} }
 
-type record struct {
-	Version int     `json:"version"`
-	Edits   []*edit `json:"edits"`
-}
-
-func (s Setup) read() (*record, error) {
-	r := &record{Version: 1}
-	damaged := func(e *edit) bool { return e == nil || e.Keys == nil }
-	data, err := private.ReadFile(s.path)
-	if data != nil && (json.Unmarshal(data, r) != nil || r.Version != 1 || slices.ContainsFunc(r.Edits, damaged)) {
-		err = fmt.Errorf("%s is damaged, or from a later release; delete it and run setup again", s.path)
-	}
-	return r, err
-}
-
-func (s Setup) write(r *record) error {
-	data, err := json.Marshal(r, json.Deterministic(true))
-	if before, _ := private.ReadFile(s.path); err != nil || bytes.Equal(before, data) {
-		return err
-	}
-	return private.WriteFile(s.path, data)
-}
-
-func (s Setup) locked(ctx context.Context, work func(*record) error) error {
-	unlock, err := private.Guard(ctx, s.path)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	r, err := s.read()
-	if err != nil {
-		return err
-	}
-	return work(r)
-}
-
 // Done reports whether anything has been set up and not undone.
 func (s Setup) Done() bool {
 	r, err := s.read()
 	return err == nil && len(r.Edits) > 0
 }
 
-// Install writes the profile in a Codex home, or its config.toml when asDefault
-// is set, and returns that file's path.
-func (s Setup) Install(ctx context.Context, home string, asDefault bool, target Target) (string, error) {
-	base, err := load(filepath.Join(home, configName))
-	file := base
-	if err == nil && !asDefault {
-		file, err = load(filepath.Join(home, profileName))
-		if base.hasTable(tomledit.Key{"profiles", providerID}) {
-			err = fmt.Errorf("%s has a [profiles.grok] table, which stops `codex -p grok`; remove or rename it", base.path)
-		}
-	}
-	if err == nil {
-		err = errors.Join(base.checkProvider(), os.MkdirAll(home, 0o700))
-	}
-	if err != nil {
-		return "", err
-	}
-	return file.path, s.locked(ctx, func(r *record) error {
-		if file, err = load(file.path); err != nil {
-			return err
-		}
-		if err := file.checkProvider(); err != nil {
-			return err
-		}
-		r.editOf(file).install(file, base.doc, target)
-		return s.save(r, file)
-	})
+// An Installation is the result of Install.
+type Installation struct {
+	File
+	// Displaced is the provider whose chats Codex no longer lists, if any.
+	Displaced string
 }
 
-// save writes the record first: a crash in between must not lose the way back.
-func (s Setup) save(r *record, file *file) error {
-	data, err := file.doc.Bytes()
-	if err != nil {
-		return fmt.Errorf("%s: %w", file.path, err)
+// Install writes the profile in a Codex home, or its config.toml when asDefault is set.
+func (s Setup) Install(ctx context.Context, home string, asDefault bool, target Target) (done Installation, err error) {
+	err = s.locked(ctx, func(r *record) error {
+		f, id, err := prepare(home, asDefault)
+		if err != nil {
+			return err
+		}
+		e, displaced := r.editOf(f), f.ourID()
+		e.install(f, id, target)
+		if asDefault && (displaced == "" || displaced == id) {
+			displaced = cmp.Or(providerID(e.Keys[providerKey].Was.Text()), openAI)
+		}
+		if displaced != id {
+			done.Displaced = string(displaced)
+		}
+		err = s.save(r, f, target)
+		done.File = r.describe(f)
+		return err
+	})
+	return done, err
+}
+
+// prepare opens the file to be set up, and chooses our provider's id in it.
+func prepare(home string, asDefault bool) (f *file, id providerID, err error) {
+	base, err := load(filepath.Join(home, configName))
+	if f = base; err == nil && !asDefault {
+		f, err = load(filepath.Join(home, profileName))
 	}
-	if err := s.write(r); err != nil || bytes.Equal(data, file.before) {
+	if err != nil {
+		return nil, "", err
+	}
+	if !asDefault && base.hasTable("profiles.grok") {
+		return nil, "", fmt.Errorf("%s has a [profiles.grok] table, which stops `codex -p grok`; remove or rename it", base.path)
+	}
+	id = chooseID(base, base.beside(profileName))
+	return f, id, cmp.Or(base.checkKey(id), f.checkKey(id), os.MkdirAll(home, 0o700))
+}
+
+// save writes the record first, so that a crash cannot lose the way back, and
+// the settings last, so that Codex never has the token without the rest.
+func (s Setup) save(r *record, f *file, target Target) error {
+	settings, err := f.bytes()
+	if err != nil {
 		return err
 	}
-	return private.WriteFile(file.path, data)
-}
-
-func (r *record) index(f *file) int {
-	return slices.IndexFunc(r.Edits, func(e *edit) bool { return e.Path == f.path })
-}
-
-func (r *record) editOf(f *file) *edit {
-	i := r.index(f)
-	if i < 0 {
-		i, r.Edits = len(r.Edits), append(r.Edits, newEdit(f))
+	env, err := r.loadEnv(f.home())
+	if err != nil {
+		return err
 	}
-	e := r.Edits[i]
-	if !f.isOurs() {
-		e.disown()
-		e.Created = e.Created || f.before == nil
+	variables := env.exempting(target.Endpoint)
+	r.Envs[f.home()] = env.envEdit
+	if err := s.write(r); err != nil {
+		return err
 	}
-	return e
+	if err := errors.Join(update(env.path, variables), update(filepath.Join(f.home(), catalogName), target.Catalog)); err != nil {
+		return err
+	}
+	return update(f.path, settings)
 }
 
 // Refresh brings the files that still hold our settings up to date. It asks for
@@ -158,47 +131,30 @@ func (s Setup) Refresh(ctx context.Context, current func() (Target, error)) erro
 		}
 		var failures []error // one broken file must not leave the other stale
 		for _, e := range r.Edits {
-			file, err := load(e.Path)
-			if err == nil && file.isOurs() {
-				e.refresh(file.doc, inherited(file), target)
-				err = s.save(r, file)
-			}
-			failures = append(failures, err)
+			failures = append(failures, s.refreshFile(r, e, target))
 		}
 		return errors.Join(failures...)
 	})
 }
 
-// inherited is what Codex falls back on for a key that the file lacks.
-func inherited(f *file) *tomledit.Document {
-	if base, err := load(filepath.Join(filepath.Dir(f.path), configName)); err == nil {
-		return base.doc
+func (s Setup) refreshFile(r *record, e *edit, target Target) error {
+	f, err := load(e.Path)
+	if err != nil || f.before == nil {
+		return err
 	}
-	return f.doc
-}
-
-// Undo restores both files in a Codex home, and returns those that it changed.
-func (s Setup) Undo(ctx context.Context, home string) (restored []string, err error) {
-	err = s.locked(ctx, func(r *record) error {
-		for _, name := range []string{profileName, configName} {
-			file, err := load(filepath.Join(home, name))
-			if err != nil {
-				return err
-			}
-			if file.isOurs() || file.isStranded() && r.index(file) >= 0 {
-				if err := r.editOf(file).undo(file); err != nil {
-					return err
-				}
-				restored = append(restored, file.path)
-			}
-			r.Edits = slices.DeleteFunc(r.Edits, func(e *edit) bool { return e.Path == file.path })
-			if err := s.write(r); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return restored, err
+	if f.ourID() == e.Provider {
+		e.refresh(f, target, false)
+		return s.save(r, f, target)
+	}
+	e.withdraw(f.doc) // our table has been taken out or over
+	settings, err := f.bytes()
+	if err == nil {
+		err = update(f.path, settings)
+	}
+	if err != nil {
+		return err
+	}
+	return s.write(r)
 }
 
 // A File is one of Codex's files that holds our settings.
@@ -208,6 +164,10 @@ type File struct {
 	// Default is set when it makes plain `codex` use the gateway. Otherwise it
 	// serves `codex -p grok`.
 	Default bool
+	// Exempt is set when Codex will not send its requests to a proxy.
+	Exempt bool
+	// Clash is a key of another tool's that Codex merges into our provider.
+	Clash string
 }
 
 // Installed lists the files that we wrote and that still use the gateway.
@@ -218,12 +178,19 @@ func (s Setup) Installed() []File {
 	}
 	var files []File
 	for _, e := range r.Edits {
-		if f, err := load(e.Path); err == nil && f.isOurs() && f.isSelected() {
-			files = append(files, File{
-				Path: e.Path, Endpoint: f.text(providerTable + ".base_url"), Token: f.text(providerTable + ".experimental_bearer_token"),
-				Default: filepath.Base(e.Path) != profileName,
-			})
+		if f, err := load(e.Path); err == nil && f.isOurs() && f.selected() == f.ourID() {
+			files = append(files, r.describe(f))
 		}
 	}
 	return files
+}
+
+func (r *record) describe(f *file) File {
+	id := f.ourID()
+	endpoint := f.text(id.key("base_url"))
+	env, _ := r.loadEnv(f.home()) // one that cannot be read exempts nothing
+	return File{
+		Path: f.path, Endpoint: endpoint, Token: f.text(id.key("experimental_bearer_token")), Default: !f.isProfile(),
+		Exempt: strings.TrimSpace(env.ours) == exemption(endpoint), Clash: f.base().clash(id),
+	}
 }

@@ -1,60 +1,21 @@
 package codexsetup
 
 import (
-	"bytes"
-	"fmt"
+	"cmp"
 	"maps"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"gateway/engine/plumbing/private"
 	"gateway/engine/plumbing/tomledit"
-	"gateway/engine/turn"
 )
-
-const (
-	providerID    = "grok"
-	providerName  = "Grok Gateway"
-	providerTable = "model_providers." + providerID
-
-	providerKey  = "model_provider"
-	modelKey     = "model"
-	effortKey    = "model_reasoning_effort"
-	interruptKey = "features.instant_interrupt"
-)
-
-type setting struct {
-	key   string
-	value tomledit.Value
-}
-
-// choices are set once, and are the user's to change afterwards.
-var choices = []setting{
-	// Only OpenAI's servers can run Codex's search tool.
-	{"web_search", `"disabled"`},
-	// Codex's two retry counts multiply, to 30 attempts by default.
-	{providerTable + ".request_max_retries", "0"},
-	{providerTable + ".stream_max_retries", "4"},
-	{"features.unbounded_connection_retries", "false"},
-	// A recap spends allowance while the user is away.
-	{"tui.auto_recap", "false"},
-}
-
-func address(t Target) []setting {
-	return []setting{
-		{providerTable + ".name", tomledit.ValueOf(providerName)},
-		{providerTable + ".base_url", tomledit.ValueOf(t.Endpoint)},
-		{providerTable + ".model_catalog_url", tomledit.ValueOf(t.Endpoint + "/models")},
-		{providerTable + ".experimental_bearer_token", tomledit.ValueOf(t.Token)},
-	}
-}
 
 // An edit is what we did to one file, and so how to undo it.
 type edit struct {
-	Path    string `json:"path"`
-	Created bool   `json:"created"`
-	// Guessed is set while the model that we wrote is a stand-in.
+	Path     string     `json:"path"`
+	Provider providerID `json:"provider"`
+	Created  bool       `json:"created"`
+	// Guessed is set while the model that we wrote is a guess.
 	Guessed bool `json:"guessed"`
 	// Keys are by dotted path. Tables are those whose headers we added.
 	Keys   map[string]change `json:"keys"`
@@ -68,34 +29,36 @@ type change struct {
 }
 
 func newEdit(f *file) *edit {
-	e := &edit{Path: f.path, Created: f.before == nil, Keys: map[string]change{}}
+	id := cmp.Or(f.ourID(), usualID)
+	e := &edit{Path: f.path, Provider: id, Created: f.before == nil, Keys: map[string]change{}}
 	if f.isOurs() { // the record was lost, and with it what the keys held before
-		rest := []setting{{providerKey, tomledit.ValueOf(providerID)}, {interruptKey, "false"}, {key: modelKey}}
-		for _, s := range slices.Concat(choices, address(Target{}), rest) {
+		catalog := tomledit.ValueOf(filepath.Join(f.home(), catalogName))
+		rest := []setting{{providerKey, id.value()}, {interruptKey, "false"}, {catalogKey, catalog}, {key: modelKey}}
+		for _, s := range slices.Concat(choices(id), address(id, Target{}), rest) {
 			e.Keys[s.key] = change{Wrote: s.value}
 		}
-		e.Created, e.Tables = true, []string{providerTable, "features", "tui"}
+		e.Created, e.Tables = true, []string{id.table(), "features", "tui"}
 	}
 	return e
 }
 
-func inProvider(key string) bool { return strings.HasPrefix(key+".", providerTable+".") }
+func (e *edit) inProvider(key string) bool { return strings.HasPrefix(key+".", e.Provider.table()+".") }
 
-func isSelected(doc *tomledit.Document) bool {
-	return doc.Get(tomledit.Key{providerKey}).Text() == providerID
+func (e *edit) isSelected(doc *tomledit.Document) bool {
+	return doc.Get(tomledit.Key{providerKey}).Equal(e.Provider.value())
 }
 
 // disown forgets our provider's table, once the user has taken it out or over.
 func (e *edit) disown() {
-	maps.DeleteFunc(e.Keys, func(key string, _ change) bool { return inProvider(key) })
-	e.Tables = slices.DeleteFunc(e.Tables, inProvider)
+	maps.DeleteFunc(e.Keys, func(key string, _ change) bool { return e.inProvider(key) })
+	e.Tables = slices.DeleteFunc(e.Tables, e.inProvider)
 }
 
 // owns reports whether undo may take back what a key holds now. That is so of
 // what we wrote, and of whatever makes sense only with our provider.
 func (e *edit) owns(doc *tomledit.Document, key string) bool {
 	_, known := e.Keys[key]
-	return e.untouched(doc, key) || known && (inProvider(key) || isSelected(doc) && (key == modelKey || key == effortKey))
+	return e.untouched(doc, key) || known && (e.inProvider(key) || e.isSelected(doc) && (key == modelKey || key == effortKey))
 }
 
 // remember makes the user's latest value of a key the one that undo returns to.
@@ -133,90 +96,32 @@ func (e *edit) restore(doc *tomledit.Document, key string) {
 	delete(e.Keys, key)
 }
 
-// install keeps a model of ours that is already chosen, since /model writes the
-// user's choice into this very file.
-func (e *edit) install(f *file, base *tomledit.Document, t Target) {
-	doc, again := f.doc, f.isOurs()
-	e.remember(doc, modelKey)
-	e.remember(doc, effortKey) // /model may change this one too
-	// With no list to check it against, the choice made under an earlier set-up stands.
-	unchecked := t.Models[0].Guessed && again && isSelected(doc) && f.text(modelKey) != ""
-	if _, offered := find(t.Models, f.text(modelKey)); !offered && !unchecked {
-		e.Guessed = t.Models[0].Guessed
-		e.set(doc, modelKey, tomledit.ValueOf(t.Models[0].Name))
-	}
-	e.set(doc, providerKey, tomledit.ValueOf(providerID))
-	for _, s := range address(t) {
-		e.set(doc, s.key, s.value)
-	}
-	for _, s := range choices {
-		if !again || doc.Get(tomledit.Dotted(s.key)) == "" {
-			e.set(doc, s.key, s.value)
+// leaveTable hands our provider's table back, or removes it if we made it.
+func (e *edit) leaveTable(doc *tomledit.Document) {
+	for _, key := range slices.Sorted(maps.Keys(e.Keys)) {
+		if e.inProvider(key) {
+			e.restore(doc, key)
 		}
 	}
-	e.refresh(doc, base, t)
-}
-
-func (e *edit) refresh(doc, base *tomledit.Document, t Target) {
-	for _, s := range address(t) {
-		e.set(doc, s.key, s.value)
+	if slices.Contains(e.Tables, e.Provider.table()) { // Codex rejects a provider that has lost its name
+		doc.Delete(tomledit.Dotted(e.Provider.table()))
 	}
-	if !isSelected(doc) {
-		return
-	}
-	// Typing in mid-reply closes the connection, which only resumable mode survives.
-	if !t.Steerable {
-		e.set(doc, interruptKey, "false")
-	} else if e.untouched(doc, interruptKey) {
-		e.restore(doc, interruptKey)
-	}
-	// A model that we guessed before the first sign-in may not be the account's.
-	model, offered := find(t.Models, doc.Get(tomledit.Key{modelKey}).Text())
-	if e.Guessed && !t.Models[0].Guessed {
-		e.Guessed = false
-		if !offered && e.untouched(doc, modelKey) {
-			model = t.Models[0]
-			e.set(doc, modelKey, tomledit.ValueOf(model.Name))
-		}
-	}
-	// An effort that suits another provider's model would fail every request.
-	effort := doc.Get(tomledit.Key{effortKey})
-	if effort == "" {
-		effort = base.Get(tomledit.Key{effortKey})
-	}
-	if effort != "" && model.DefaultEffort != "" && !slices.Contains(model.Efforts, effort.Text()) {
-		e.set(doc, effortKey, tomledit.ValueOf(model.DefaultEffort))
-	}
-}
-
-func find(models []turn.Model, name string) (turn.Model, bool) {
-	if i := slices.IndexFunc(models, func(m turn.Model) bool { return m.Name == name }); i >= 0 {
-		return models[i], true
-	}
-	return turn.Model{}, false
+	e.disown()
 }
 
 // undo leaves alone whatever the user has changed since, except for a choice of
 // model that makes sense only with our provider.
-func (e *edit) undo(f *file) error {
+func (e *edit) undo(f *file) {
 	// Decide first: restoring one key changes what is ours among the others.
 	ours := slices.DeleteFunc(slices.Sorted(maps.Keys(e.Keys)), func(key string) bool { return !e.owns(f.doc, key) })
 	for _, key := range ours {
 		e.restore(f.doc, key)
 	}
 	for _, table := range slices.Backward(e.Tables) {
-		if table == providerTable { // Codex rejects a provider that has lost its name
-			f.doc.Delete(tomledit.Dotted(table))
-		} else {
-			f.doc.DeleteEmptyHeader(tomledit.Dotted(table))
-		}
+		f.doc.DeleteEmptyHeader(tomledit.Dotted(table))
 	}
-	data, err := f.doc.Bytes()
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.path, err)
+	e.leaveTable(f.doc)
+	if f.isProfile() && e.Created && f.selected() == "" {
+		f.doc.Set(tomledit.Key{providerKey}, undoneID.value())
 	}
-	if info, err := os.Lstat(f.path); err == nil && info.Mode().IsRegular() && e.Created && len(bytes.TrimSpace(data)) == 0 {
-		return os.Remove(f.path)
-	}
-	return private.WriteFile(f.path, data)
 }

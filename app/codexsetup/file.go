@@ -1,7 +1,10 @@
 package codexsetup
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"gateway/engine/plumbing/private"
 	"gateway/engine/plumbing/tomledit"
@@ -26,25 +29,57 @@ func load(path string) (*file, error) {
 	return &file{path, data, doc}, nil
 }
 
-func (f *file) text(key string) string { return f.doc.Get(tomledit.Dotted(key)).Text() }
-
-func (f *file) isOurs() bool     { return f.text(providerTable+".name") == providerName }
-func (f *file) isSelected() bool { return isSelected(f.doc) }
-
-// isStranded reports whether the file selects our provider but no longer has it.
-func (f *file) isStranded() bool {
-	return f.isSelected() && f.doc.Children(tomledit.Dotted(providerTable)) == nil
-}
-
-func (f *file) hasTable(key tomledit.Key) bool {
-	return f.doc.HasHeader(key) || f.doc.Children(key) != nil
-}
-
-// checkProvider refuses to mix with another provider of the same id, whose key
-// Codex would send to the gateway in place of the token.
-func (f *file) checkProvider() error {
-	if f.text(providerTable+".env_key") != "" || f.doc.Children(tomledit.Dotted(providerTable+".auth")) != nil {
-		return fmt.Errorf("%s already has a [%s] with a key of its own; rename that provider and try again", f.path, providerTable)
+// beside returns another file of the same home, as an empty one if it is broken.
+func (f *file) beside(name string) *file {
+	other, err := load(filepath.Join(f.home(), name))
+	if err != nil {
+		return emptyFile()
 	}
-	return nil
+	return other
+}
+
+func emptyFile() *file {
+	doc, _ := tomledit.Parse(nil) // nothing is valid TOML
+	return &file{doc: doc}
+}
+
+// base is what Codex falls back on for a key that the file lacks.
+func (f *file) base() *file {
+	if f.isProfile() {
+		return f.beside(configName)
+	}
+	return emptyFile()
+}
+
+func (f *file) home() string                  { return filepath.Dir(f.path) }
+func (f *file) isProfile() bool               { return filepath.Base(f.path) == profileName }
+func (f *file) get(key string) tomledit.Value { return f.doc.Get(tomledit.Dotted(key)) }
+func (f *file) text(key string) string        { return f.get(key).Text() }
+
+func (f *file) hasTable(key string) bool {
+	return f.doc.HasHeader(tomledit.Dotted(key)) || f.doc.Children(tomledit.Dotted(key)) != nil
+}
+
+func (f *file) bytes() ([]byte, error) {
+	data, err := f.doc.Bytes()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.path, err)
+	}
+	return data, nil
+}
+
+// update leaves a file alone if it has that content already.
+func update(path string, data []byte) error {
+	if before, err := private.ReadFile(path); err != nil || bytes.Equal(before, data) {
+		return err
+	}
+	return private.WriteFile(path, data)
+}
+
+// putBack is update for a file that goes if we created it and nothing is left in it.
+func putBack(path string, data []byte, created bool) error {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && created && len(bytes.TrimSpace(data)) == 0 {
+		return os.Remove(path)
+	}
+	return update(path, data)
 }

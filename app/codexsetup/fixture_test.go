@@ -10,6 +10,8 @@ import (
 	"gateway/engine/turn"
 )
 
+const providerTable = "model_providers.grok"
+
 // A codex is a Codex home, and a gateway that can set it up.
 type codex struct {
 	*testing.T
@@ -19,13 +21,14 @@ type codex struct {
 }
 
 func model(name string) turn.Model {
-	return turn.Model{Name: name, Efforts: []string{"low", "high"}, DefaultEffort: "high"}
+	return turn.Model{Name: name, Efforts: []string{"low", "high"}, DefaultEffort: "high", ContextWindow: 256_000}
 }
 
 // newCodex makes a home with that config.toml, or with none.
 func newCodex(t *testing.T, config string) *codex {
 	c := &codex{t, Open(t.TempDir()), t.TempDir(), Target{
 		Endpoint: "http://127.0.0.1:1/v1", Token: "token", Models: []turn.Model{model("grok/a"), model("grok/b")},
+		Catalog: []byte("models"),
 	}}
 	if config != "" {
 		c.put(configName, config)

@@ -17,6 +17,7 @@ func TestTheProfileIsPrivateAndTouchesNeitherConfigNorSignIn(t *testing.T) {
 	c.wantText(profileName, `model = 'grok/a'
 model_provider = 'grok'
 web_search = "disabled"
+model_catalog_json = '`+c.file(catalogName)+`'
 
 [model_providers.grok]
 name = 'Grok Gateway'
@@ -36,7 +37,7 @@ auto_recap = false
 	if info, err := os.Stat(c.file(profileName)); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the profile is %v, %v", info, err)
 	}
-	if got := c.Installed(); !slices.Equal(got, []File{{c.file(profileName), c.target.Endpoint, "token", false}}) {
+	if got := c.Installed(); !slices.Equal(got, []File{{Path: c.file(profileName), Endpoint: c.target.Endpoint, Token: "token", Exempt: true}}) {
 		t.Errorf("installed: %+v", got)
 	}
 	c.wantText(configName, "model = 'gpt-6'\n")
@@ -119,8 +120,8 @@ func TestASetUpThatCouldNotWorkSaysWhyAndWritesNothing(t *testing.T) {
 		{"a = 1\n[broken", "line 2", false},
 		{"[profiles.grok]\nmodel = 'x'", "[profiles.grok]", false},
 		{"[profiles.grok]", "[profiles.grok]", false},
-		{"[model_providers.grok]\nenv_key = 'XAI_API_KEY'", "a key of its own", false},
-		{"[model_providers.grok.auth]\ncommand = 'x'", "a key of its own", true},
+		{"[model_providers.grok]\nname = 'Grok Gateway'\nenv_key = 'XAI_API_KEY'", "a key of its own", false},
+		{"[model_providers.grok]\nname = 'Grok Gateway'\nauth.command = 'x'", "a key of its own", true},
 		{"features = true", "features must be a table", true},
 	} {
 		c := newCodex(t, tt.config)
@@ -133,7 +134,7 @@ func TestASetUpThatCouldNotWorkSaysWhyAndWritesNothing(t *testing.T) {
 }
 
 func TestADamagedRecordIsAnError(t *testing.T) {
-	for _, text := range []string{"", `{"version":2}`, `{"version":1,"edits":[null]}`, `{"version":1,"edits":[{}]}`} {
+	for _, text := range []string{"", `{"version":3}`, `{"version":1,"edits":[null]}`, `{"version":1,"edits":[{}]}`} {
 		c := newCodex(t, "")
 		c.must(os.WriteFile(c.path, []byte(text), 0o600))
 		if err := c.refresh(); err == nil || !strings.Contains(err.Error(), "damaged") {

@@ -36,15 +36,16 @@ func TestUndoRestoresEveryByte(t *testing.T) {
 	}
 }
 
-func TestUndoRemovesTheFilesThatSetUpMade(t *testing.T) {
+func TestUndoLeavesOnlyAProfileThatStopsCodex(t *testing.T) {
 	c := newCodex(t, "")
 	c.install(profileName)
 	c.install(configName)
 	c.change(profileName, "model='grok/b'", "model_reasoning_effort='low'")
 	c.undo()
-	if left, _ := os.ReadDir(c.home); len(left) > 0 {
+	if left, _ := os.ReadDir(c.home); len(left) != 1 {
 		t.Errorf("left %v", left)
 	}
+	c.wantText(profileName, "model_provider = "+string(undoneID.value())+"\n")
 }
 
 func TestHandEditsALinkAndTheSignInSurviveUndo(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"strings"
 
-	"gateway/app/codexsetup"
 	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -87,28 +86,5 @@ func (x *examination) port(settings *config.Config, status control.Status) {
 		x.fail(name, status.Problem.Detail, "Mend that, then choose Try Again in the menu or restart the gateway.")
 	} else {
 		x.note(name, "nothing is serving on "+settings.Listen, "Start the app or run `gateway serve`; if it is running, reload its settings.")
-	}
-}
-
-func (x *examination) codex(settings *config.Config) {
-	const name, fix = "Codex", "Run `gateway setup codex`."
-	files := codexsetup.Open(settings.StateDirectory).Installed()
-	if len(files) == 0 {
-		x.fail(name, "not set up to use the gateway", fix)
-	}
-	token, _ := engine.ReadToken(settings.StateDirectory)
-	for _, file := range files {
-		again := fix
-		if file.Default {
-			again = "Run `gateway setup codex --default`."
-		}
-		switch {
-		case file.Endpoint != settings.Endpoint():
-			x.fail(name, file.Path+" has another address", again)
-		case file.Token != token:
-			x.fail(name, file.Path+" has another token", again)
-		default:
-			x.pass(name, file.Path)
-		}
 	}
 }

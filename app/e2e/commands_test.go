@@ -90,7 +90,7 @@ func TestAChangeOfPortOrModeReachesCodex(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "", "")
 	m.start()
-	m.run(0, "setup", "codex")
+	m.run(0, "setup", "codex", "--live")
 	profile := filepath.Join(m.user, ".codex", "grok.config.toml")
 	m.contains(m.read(profile), m.listen, "instant_interrupt = false", m.chat().Token)
 
@@ -102,8 +102,7 @@ func TestAChangeOfPortOrModeReachesCodex(t *testing.T) {
 	m.contains(m.run(0, "setup", "codex", "--resumable"), "resumable mode", "codex -p grok")
 	m.equal("the mode, and whether steering is off", []any{m.status().Mode, strings.Contains(m.read(profile), "instant_interrupt")}, "[resumable false]")
 	m.run(0, "setup", "codex", "--undo")
-	_, err := os.Stat(profile)
-	m.equal("the profile is still there", err == nil, false)
+	m.equal("the profile still names the gateway's address", strings.Contains(m.read(profile), m.listen), false)
 }
 
 func TestClosingItsTerminalStopsTheGateway(t *testing.T) {
@@ -154,7 +153,7 @@ func TestEveryCommandHasHelp(t *testing.T) {
 	m := newMachine(t, "", "")
 	m.contains(m.run(0, "--help"), "Examples:", "serve", "login", "logout", "setup codex", "status",
 		"sessions end", "sessions forget", "records clear", "usage", "skills", "doctor", "version")
-	m.contains(m.run(0, "setup", "codex", "--help"), "--resumable", "--default", "--undo", "Examples:")
+	m.contains(m.run(0, "setup", "codex", "--help"), "--live", "--resumable", "--default", "--undo", "Examples:")
 	version := strings.Fields(m.run(0, "version"))[1]
 	m.contains(m.read("../../FyneApp.toml"), `Version = "`+version+`"`)
 }

@@ -20,19 +20,26 @@ func SetSessions(path, providerID string, sessions Sessions) error {
 		if i < 0 {
 			return fmt.Errorf("there is no provider %q", providerID)
 		}
-		type stub struct {
-			ID   string       `json:"id"`
-			Type ProviderType `json:"type"`
-		}
-		provider := stub{providerID, GrokSubscription}
-		if err := ensure(doc, "/providers", []stub{provider}); err != nil {
+		if err := ensureProvider(doc, i, providerID); err != nil {
 			return err
 		}
-		if err := ensure(doc, fmt.Sprintf("/providers/%d", i), provider); err != nil {
-			return err
-		}
-		return merge(doc, fmt.Sprintf("/providers/%d/grokSessions", i), c.Providers[i].Sessions, sessions)
+		return merge(doc, sessionsPointer(i), c.Providers[i].Sessions, sessions)
 	})
+}
+
+func sessionsPointer(provider int) string { return fmt.Sprintf("/providers/%d/grokSessions", provider) }
+
+// ensureProvider spells out a provider that the file leaves to the defaults.
+func ensureProvider(doc *hujson.Value, i int, id string) error {
+	type stub struct {
+		ID   string       `json:"id"`
+		Type ProviderType `json:"type"`
+	}
+	provider := stub{id, GrokSubscription}
+	if err := ensure(doc, "/providers", []stub{provider}); err != nil {
+		return err
+	}
+	return ensure(doc, fmt.Sprintf("/providers/%d", i), provider)
 }
 
 // SetSavings changes the savings switches in the file at path.
@@ -41,7 +48,7 @@ func SetSavings(path string, savings Savings) error {
 }
 
 // edit keeps the file's comments and its other settings, and writes nothing
-// unless the result is valid.
+// unless the result is new and valid.
 func edit(path string, change func(*hujson.Value, *Config) error) error {
 	doc, err := read(path)
 	if err != nil {
@@ -54,7 +61,8 @@ func edit(path string, change func(*hujson.Value, *Config) error) error {
 	if err := ensure(&doc, "", struct{}{}); err != nil {
 		return err
 	}
-	if err := change(&doc, before); err != nil {
+	unchanged := doc.String()
+	if err := change(&doc, before); err != nil || doc.String() == unchanged {
 		return err
 	}
 	if _, err := decode(doc, filepath.Dir(path)); err != nil {
@@ -102,9 +110,14 @@ func members(settings any) []hujson.ObjectMember {
 	return object.Value.(*hujson.Object).Members
 }
 
+func isSet(doc *hujson.Value, pointer string) bool {
+	existing := doc.Find(pointer)
+	return existing != nil && existing.Value.Kind() != 'n'
+}
+
 // ensure puts a value where the file has none, or has null.
 func ensure(doc *hujson.Value, pointer string, value any) error {
-	if existing := doc.Find(pointer); existing != nil && existing.Value.Kind() != 'n' {
+	if isSet(doc, pointer) {
 		return nil
 	}
 	text, err := json.Marshal(value)

@@ -2,8 +2,8 @@ package control
 
 // CodexSetup says how to set Codex up.
 type CodexSetup struct {
-	// Mode is Resumable or Live to switch resumable mode on or off for every
-	// provider, once the set-up has worked. Empty changes nothing.
+	// Mode is written into the settings for every provider, once the set-up has
+	// worked. Empty means Resumable, for only the providers that name no mode.
 	Mode Mode `json:"mode"`
 	// Default edits config.toml, where otherwise a profile is written.
 	Default bool `json:"default"`
@@ -11,11 +11,15 @@ type CodexSetup struct {
 	Undo bool `json:"undo"`
 	// Home is Codex's home, or empty for the usual one.
 	Home string `json:"home"`
+	// Program is the Codex that checks the result, or empty to look for one.
+	Program string `json:"program"`
 }
 
 // A CodexOutcome says what a set-up did.
 type CodexOutcome struct {
 	Summary string `json:"summary"`
+	// Chats says which chats have left Codex's list and how to get them back.
+	Chats string `json:"chats"`
 	// Command starts Codex on the gateway. It is empty after an undo.
 	Command string `json:"command"`
 }
@@ -26,6 +30,8 @@ type Codex struct {
 	// the Codex app and the IDE extension use the gateway.
 	Profile bool `json:"profile"`
 	Default bool `json:"default"`
+	// KeepsMode is set when the settings name a mode, which a set-up leaves alone.
+	KeepsMode bool `json:"keepsMode"`
 }
 
 // IsSetUp reports whether Codex uses the gateway in either way.

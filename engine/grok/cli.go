@@ -44,7 +44,7 @@ func (c CLI) Find() (string, error) {
 			name = "grok"
 		}
 		candidates = nil
-		for _, dir := range searchPath() {
+		for _, dir := range SearchPath() {
 			candidates = append(candidates, filepath.Join(dir, name))
 		}
 	}
@@ -58,9 +58,9 @@ func (c CLI) Find() (string, error) {
 	return "", turn.Failf(turn.CLIFailed, "The Grok CLI is not installed, so install it with `%s` or set grokPath.", InstallCommand)
 }
 
-// searchPath is PATH followed by the places that installers use, because an
+// SearchPath is PATH followed by the places that installers use, because an
 // app started from Finder gets a bare PATH.
-func searchPath() []string {
+func SearchPath() []string {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	home, _ := os.UserHomeDir()
 	for _, dir := range []string{".grok/bin", ".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin", "Library/pnpm", ".local/share/pnpm"} {

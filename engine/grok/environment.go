@@ -38,7 +38,7 @@ func (w *Workspace) environment(program string) []string {
 	noProxy := strings.Join(slices.Compact(direct), ",")
 	path := "/usr/bin:/bin"
 	if isNodeScript(program) {
-		path = strings.Join(append([]string{filepath.Dir(program)}, searchPath()...), ":")
+		path = strings.Join(append([]string{filepath.Dir(program)}, SearchPath()...), ":")
 	}
 	env := []string{
 		"GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(), "TMPDIR=" + w.emptyHome(), "PATH=" + path,

@@ -3,6 +3,8 @@ package grok
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"gateway/engine/turn"
 )
@@ -13,9 +15,10 @@ type modelState struct {
 }
 
 type modelEntry struct {
-	ID   string `json:"modelId"`
-	Name string `json:"name"`
-	Meta struct {
+	ID          string `json:"modelId"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Meta        struct {
 		ContextWindow int    `json:"totalContextTokens"`
 		AgentType     string `json:"agentType"`
 		HasEffort     bool   `json:"supportsReasoningEffort"`
@@ -29,7 +32,7 @@ type modelEntry struct {
 var effortOrder = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 func (e modelEntry) model() turn.Model {
-	m := turn.Model{ID: e.ID, DisplayName: cmp.Or(e.Name, e.ID), ContextWindow: e.Meta.ContextWindow}
+	m := turn.Model{ID: e.ID, DisplayName: cmp.Or(plainLine(e.Name), e.ID), Description: plainLine(e.Description), ContextWindow: e.Meta.ContextWindow}
 	m.Effortless = e.Meta.AgentType != "" && !e.Meta.HasEffort && len(e.Meta.Efforts) == 0
 	for _, effort := range e.Meta.Efforts {
 		m.Efforts = append(m.Efforts, effort.Value)
@@ -39,6 +42,19 @@ func (e modelEntry) model() turn.Model {
 	}
 	slices.SortStableFunc(m.Efforts, func(a, b string) int { return slices.Index(effortOrder, a) - slices.Index(effortOrder, b) })
 	return m
+}
+
+// maxLine is the most characters that a model's name or description may have.
+const maxLine = 200
+
+// plainLine makes xAI's text safe to show in a terminal or a menu.
+func plainLine(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > maxLine {
+		line = append(line[:maxLine-1], '…')
+	}
+	return string(line)
 }
 
 func (s modelState) models() []turn.Model {

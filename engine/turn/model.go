@@ -5,6 +5,7 @@ type Model struct {
 	Name          string   `json:"-"`  // what callers ask for, such as grok/grok-4.7
 	ID            string   `json:"id"` // what the CLI calls it
 	DisplayName   string   `json:"displayName"`
+	Description   string   `json:"description"` // xAI's words, as one short line
 	ContextWindow int      `json:"contextWindow"`
 	Efforts       []string `json:"efforts"`
 	DefaultEffort string   `json:"defaultEffort"`
@@ -13,4 +14,6 @@ type Model struct {
 	// Guessed is set on the stand-in for an account that was never read.
 	Guessed bool `json:"-"`
 	Images  bool `json:"-"`
+	// Dear is set on a model that seems to cost more than the standard one.
+	Dear bool `json:"-"`
 }

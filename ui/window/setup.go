@@ -2,6 +2,7 @@ package window
 
 import (
 	"cmp"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -128,19 +129,19 @@ func (w *Window) codexStep() view[control.Provider] {
 		busy = true
 		request(w, func() (control.CodexOutcome, error) { return control.SetUpCodex.Call(w.ctx, w.Gateway, setup) },
 			func(done control.CodexOutcome, err error) {
-				busy, outcome = false, done.Summary
+				busy, outcome = false, strings.TrimSpace(done.Summary+" "+done.Chats)
 				w.failIfNeeded(control.None{}, err)
 			})
 		w.redraw()
 	}
 	act := w.button("", func() {
 		setup := control.CodexSetup{Default: asDefault.Checked}
-		// The box shows the first provider's mode, so an update leaves all alone unless it was changed.
-		first := !w.status.Codex.IsSetUp()
-		switch was := w.status.Providers[0].Mode == control.Resumable; {
-		case resumable.Checked && (first || !was):
+		// The box shows what a set-up does by itself, so only a change of it names a mode.
+		switch {
+		case resumable.Checked == shown.resumable:
+		case resumable.Checked:
 			setup.Mode = control.Resumable
-		case !resumable.Checked && was:
+		default:
 			setup.Mode = control.Live
 		}
 		apply(setup)
@@ -148,11 +149,11 @@ func (w *Window) codexStep() view[control.Provider] {
 	undo := w.button("Undo", func() { apply(control.CodexSetup{Undo: true}) })
 	s := newStep("3", row(0, undo, act),
 		option(resumable, control.ResumableGain+" "+control.ResumablePrice),
-		option(asDefault, "The Codex app and the IDE extension need this. It edits config.toml, and can be undone."))
+		option(asDefault, "The Codex app and the IDE extension need this. It edits config.toml, and hides your other chats until you undo it."))
 	return view[control.Provider]{s.object, func(p control.Provider) {
 		done := w.status.Codex.IsSetUp()
 		// The boxes follow the facts when those change, and the user in between.
-		if facts := (codexChoices{!done || p.Mode == control.Resumable, w.status.Codex.Default}); shown == nil || *shown != facts {
+		if facts := (codexChoices{!w.status.Codex.KeepsMode || p.Mode == control.Resumable, w.status.Codex.Default}); shown == nil || *shown != facts {
 			shown = &facts
 			tick(resumable, facts.resumable)
 			tick(asDefault, facts.asDefault)

@@ -45,7 +45,7 @@ func TestTheChecklistLeadsFromNothingToCodex(t *testing.T) {
 	}
 	r.see(control.ResumablePrice)
 	r.tap("Set Up Codex")
-	r.called("codex {resumable false false }")
+	r.called("codex { false false  }")
 	r.set(healthy(0))
 	r.see("codex -p grok")
 }

@@ -101,6 +101,22 @@ func (d *Document) Children(table Key) []string {
 	return slices.Compact(names)
 }
 
+// KeyAt returns the key or table on a line, counted from 1, or nil.
+func (d *Document) KeyAt(line int) Key {
+	lineOf := func(offset int) int { return 1 + bytes.Count(d.text[:offset], []byte("\n")) }
+	e, _ := d.last(func(e entry) bool { return !e.member && lineOf(e.start) <= line && line <= lineOf(e.valueEnd) })
+	return e.key
+}
+
+// Keys lists every key and table, in the order of the file.
+func (d *Document) Keys() []Key {
+	keys := make([]Key, len(d.entries))
+	for i, e := range d.entries {
+		keys[i] = e.key
+	}
+	return keys
+}
+
 // HasHeader reports whether the document opens table with a line of its own.
 func (d *Document) HasHeader(table Key) bool {
 	return slices.ContainsFunc(d.entries, func(e entry) bool { return e.header && slices.Equal(e.key, table) })

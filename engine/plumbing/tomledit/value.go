@@ -27,6 +27,12 @@ func (v Value) Text() string {
 	return text
 }
 
+// Int returns the value if it is a whole number, and otherwise 0.
+func (v Value) Int() int {
+	n, _ := v.decode().(int64)
+	return int(n)
+}
+
 func (v Value) decode() any {
 	var holder struct{ V any }
 	_ = toml.Unmarshal([]byte("V = "+v), &holder) // no value decodes to nil

@@ -1,6 +1,8 @@
 package responses
 
 import (
+	"cmp"
+
 	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
@@ -30,6 +32,7 @@ type codexModel struct {
 	Truncation       truncation    `json:"truncation_policy"`
 	Experimental     []string      `json:"experimental_supported_tools"`
 	ContextWindow    int           `json:"context_window,omitzero"`
+	MaxContextWindow int           `json:"max_context_window,omitzero"` // caps a model_context_window meant for another model
 	Modalities       []string      `json:"input_modalities"`
 }
 
@@ -58,11 +61,11 @@ func Catalog(models []turn.Model, baseInstructions string) []byte {
 	}{Object: "list"}
 	for i, m := range models {
 		entry := codexModel{
-			Slug: m.Name, DisplayName: m.DisplayName, Description: "On your Grok subscription",
+			Slug: m.Name, DisplayName: m.DisplayName, Description: cmp.Or(m.Description, "On your Grok subscription"),
 			BaseInstructions: baseInstructions, DefaultEffort: m.DefaultEffort,
 			ShellType: "unified_exec", PatchToolType: "freeform", Visibility: "list", SupportedInAPI: true,
 			Priority: i + 1, Truncation: truncation{Mode: "tokens", Limit: 10_000},
-			ContextWindow: m.ContextWindow, Modalities: []string{"text"},
+			ContextWindow: m.ContextWindow, MaxContextWindow: m.ContextWindow, Modalities: []string{"text"},
 		}
 		if m.Images {
 			entry.Modalities = append(entry.Modalities, "image")

@@ -1,0 +1,68 @@
+package codexsetup
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Undo restores a Codex home, and returns the settings files that it changed.
+func (s Setup) Undo(ctx context.Context, home string) (restored []string, err error) {
+	err = s.locked(ctx, func(r *record) error {
+		catalog, inUse := filepath.Join(home, catalogName), false
+		for _, name := range []string{profileName, configName} {
+			f, err := load(filepath.Join(home, name))
+			if err != nil {
+				return err
+			}
+			if f.isOurs() || r.index(f) >= 0 {
+				if err := s.undoFile(r, f); err != nil {
+					return err
+				}
+				restored = append(restored, f.path)
+			}
+			inUse = inUse || filepath.Base(f.text(catalogKey)) == catalogName
+		}
+		if err := s.undoEnv(r, home); err != nil || inUse {
+			return err
+		}
+		if err := os.Remove(catalog); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
+	return restored, err
+}
+
+func (s Setup) undoFile(r *record, f *file) error {
+	e := r.editOf(f)
+	if takenOver := !f.isOurs() && f.hasTable(e.Provider.table()) && e.isSelected(f.doc); takenOver {
+		e.withdraw(f.doc)
+	} else {
+		e.undo(f)
+	}
+	data, err := f.bytes()
+	if err == nil && f.before != nil {
+		err = putBack(f.path, data, e.Created)
+	}
+	if err != nil {
+		return err
+	}
+	r.Edits = slices.DeleteFunc(r.Edits, func(other *edit) bool { return other == e })
+	return s.write(r)
+}
+
+func (s Setup) undoEnv(r *record, home string) error {
+	env, err := r.loadEnv(home)
+	if err == nil && env.ours != "" {
+		err = env.undo()
+	}
+	if err != nil {
+		return err
+	}
+	delete(r.Envs, home)
+	return s.write(r)
+}
