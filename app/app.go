@@ -22,24 +22,28 @@ With no command it runs the menu-bar app, or opens the window of the one that is
 
 Examples:
 
-	gateway login         sign in to Grok
-	gateway setup codex   write Codex's grok profile
-	gateway serve         run without the menu bar
-	codex -p grok         work on your subscription`
+	gateway codex     start Codex on Grok, from nothing
+	gateway handoff   continue this folder's latest OpenAI chat on Grok
+	gateway status    see sessions and allowance`
 
 type commands struct {
 	Config string `help:"Settings file (default: ${config})." placeholder:"FILE" type:"path"`
 
 	App      appCommand      `cmd:"" default:"1" hidden:""`
 	Window   windowCommand   `cmd:"" hidden:""`
+	Codex    codexCommand    `cmd:"" passthrough:"" help:"Start Codex on Grok, with whatever that takes. Its arguments go to Codex."`
+	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
+	Stop     stopCommand     `cmd:"" help:"Stop the gateway that is running."`
+	Pause    pauseCommand    `cmd:"" help:"Stop running work, and make no model call until 'unpause'."`
+	Unpause  unpauseCommand  `cmd:"" help:"Lift the pause."`
 	Login    loginCommand    `cmd:"" help:"Sign in to Grok with a device code."`
 	Logout   logoutCommand   `cmd:"" help:"Sign out of Grok."`
 	Setup    setupCommands   `cmd:"" help:"Point a client at the gateway."`
 	Status   statusCommand   `cmd:"" help:"Show sessions, capacity and allowance."`
-	Sessions sessionCommands `cmd:"" help:"End sessions, or forget resumable conversations."`
+	Sessions sessionCommands `cmd:"" help:"End, forget or carry over conversations."`
 	Records  recordCommands  `cmd:"" help:"Manage the record of ended conversations."`
-	Usage    usageCommand    `cmd:"" help:"Show what was spent, by day and model."`
+	Usage    usageCommand    `cmd:"" help:"Show what was spent, by day, model or project."`
 	Skills   skillCommands   `cmd:"" help:"List or forget what micro-skills have learned."`
 	Doctor   doctorCommand   `cmd:"" help:"Check the whole set-up, without spending allowance."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
@@ -56,6 +60,11 @@ type invocation struct {
 
 func (inv *invocation) printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(inv.out, format, args...)
+}
+
+// remark speaks beside the output of a program that is about to take over.
+func (inv *invocation) remark(format string, args ...any) {
+	_, _ = fmt.Fprintf(inv.errOut, format+"\n", args...)
 }
 
 // Main runs the command in os.Args and returns its exit status. The manifest is

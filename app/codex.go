@@ -11,10 +11,9 @@ import (
 
 	"gateway/app/codexsetup"
 	"gateway/engine"
+	"gateway/engine/client/codex"
 	"gateway/engine/config"
 	"gateway/engine/control"
-	"gateway/engine/prompt"
-	"gateway/engine/wire/responses"
 )
 
 // Codex lists only the chats of the provider in use.
@@ -94,7 +93,7 @@ func (s *service) codexTarget(ctx context.Context) (codexsetup.Target, error) {
 	return codexsetup.Target{
 		// While a new port is taken, the gateway still serves on the old one.
 		Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token,
-		Models: models, Catalog: responses.Catalog(models, prompt.Agent),
+		Models: models, Catalog: codex.Catalog(models),
 		Steerable: !slices.ContainsFunc(settings.Providers, func(p config.Provider) bool { return p.Sessions.Mode != config.Resumable }),
 	}, err
 }

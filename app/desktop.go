@@ -6,13 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"gateway/app/autostart"
-	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/ui/desk"
 	"gateway/ui/intent"
@@ -32,8 +30,6 @@ func (appCommand) Run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	ctx, quit := context.WithCancel(inv.ctx)
-	defer quit()
 	child := launcher.New(append(slices.Clip(command), "window"), inv.errOut, func(err error) {
 		desk.Notify("The window could not be shown", fmt.Sprintf("The gateway is still running (%v).", err))
 	})
@@ -42,14 +38,14 @@ func (appCommand) Run(inv *invocation) error {
 	if s.status().Demo {
 		login = login.In(filepath.Dir(inv.settingsPath))
 	}
-	s.handleDesktop(child, login, quit)
-	stop, err := s.open()
+	s.handleDesktop(child, login)
+	ctx, stop, err := s.open()
 	if errors.Is(err, control.ErrRunning) {
 		return showRunning(inv)
 	} else if err != nil {
 		return err
 	}
-	if err := s.engine.Start(); err != nil {
+	if err := s.start(); err != nil {
 		_, _ = fmt.Fprintln(inv.errOut, "gateway:", err) // the menu shows it too, and offers to try again
 	}
 	s.inspectCodex()
@@ -61,23 +57,10 @@ func (appCommand) Run(inv *invocation) error {
 	return nil
 }
 
-// ownCommand starts this program again with the same settings.
-func (inv *invocation) ownCommand() ([]string, error) {
-	program, err := os.Executable()
-	if inv.settingsPath == config.DefaultPath() {
-		return []string{program}, err
-	}
-	return []string{program, "--config", inv.settingsPath}, err
-}
-
-func (s *service) handleDesktop(child *launcher.Launcher, login autostart.Entry, quit func()) {
+func (s *service) handleDesktop(child *launcher.Launcher, login autostart.Entry) {
 	type none = control.None
 	control.OpenWindow.Handle(s.hub, func(context.Context, none) (none, error) {
 		child.Show(intent.Intent{Verb: intent.Open})
-		return none{}, nil
-	})
-	control.Quit.Handle(s.hub, func(context.Context, none) (none, error) {
-		quit()
 		return none{}, nil
 	})
 	s.launchAtLogin.Store(login.Enabled())

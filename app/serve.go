@@ -1,32 +1,36 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
+
+	"gateway/engine/control"
+	"gateway/engine/records/crash"
 )
 
 type serveCommand struct{}
 
 func (serveCommand) Help() string {
-	return "It stops on Ctrl-C, on SIGTERM and when its terminal closes, and reads the settings again on SIGHUP."
+	return "It prints the cause of each failure. It stops on Ctrl-C, on SIGTERM and when its terminal closes, and reads the settings again on SIGHUP."
 }
 
 func (serveCommand) Run(inv *invocation) error {
 	s := newService(inv)
-	stop, err := s.open()
+	ctx, stop, err := s.open()
 	if err != nil {
 		return err
 	}
 	defer stop()
-	if err := s.engine.Start(); err != nil {
+	if err := s.start(); err != nil {
 		return err
 	}
 	_, _ = fmt.Fprintf(inv.errOut, "gateway: serving %s\n", s.engine.Config().Endpoint())
-	<-inv.ctx.Done()
+	<-ctx.Done()
 	return nil
 }
 
@@ -37,23 +41,52 @@ func serveInstead(inv *invocation, reason string) error {
 }
 
 // open takes the control socket, ahead of the settings so that it works when
-// they do not, and reloads on SIGHUP. Stop closes the whole service.
-func (s *service) open() (stop func(), err error) {
+// they do not, and reloads on SIGHUP. The context ends when the gateway is to quit,
+// and stop closes the whole service.
+func (s *service) open() (running context.Context, stop func(), err error) {
+	running, quit := context.WithCancel(s.inv.ctx)
+	control.Quit.Handle(s.hub, func(context.Context, control.None) (control.None, error) {
+		quit()
+		return control.None{}, nil
+	})
 	stopSocket, err := s.inv.socket().Serve(s.hub)
 	if err != nil {
+		quit()
 		s.close()
-		return nil, err
+		return nil, nil, err
 	}
 	attached := hasTerminal() && !signal.Ignored(syscall.SIGHUP) // as nohup leaves it
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	ctx, cancel := context.WithCancel(context.Background())
 	go s.answer(ctx, hangUps, attached)
-	return func() {
+	return running, func() {
+		quit()
 		cancel()
 		s.close()
 		stopSocket()
 	}, nil
+}
+
+// start has the engine serve, and keeps a file of any crash from then on.
+func (s *service) start() error {
+	err := s.engine.Start()
+	if settings := s.engine.Config(); settings != nil {
+		_ = crash.Watch(settings.StateDirectory) // the engine has said so if the folder is unusable
+	}
+	return err
+}
+
+// report prints a notice by its fixed words alone.
+func (s *service) report(n control.Notice) {
+	cause := cmp.Or(string(n.Cause), string(n.Code))
+	if n.Upstream != 0 {
+		cause += fmt.Sprintf(", xAI status %d", n.Upstream)
+	}
+	select {
+	case s.reports <- fmt.Sprintf("gateway: %s %s (%s)", time.Now().Format(time.TimeOnly), n.Title, cause):
+	default: // a terminal that is not being read must not hold a conversation up
+	}
 }
 
 // answer tells the two meanings of SIGHUP apart. A shell may send it just before
@@ -67,6 +100,8 @@ func (s *service) answer(ctx context.Context, hangUps <-chan os.Signal, attached
 			if err := s.engine.Reload(); err != nil {
 				_, _ = fmt.Fprintln(s.inv.errOut, "gateway: the settings were not fully applied:", err)
 			}
+		case line := <-s.reports:
+			s.inv.remark("%s", line)
 		case <-look:
 			if attached && !hasTerminal() {
 				_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)

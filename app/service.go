@@ -26,16 +26,20 @@ type service struct {
 	launchAtLogin atomic.Bool
 
 	offered chan struct{} // asks for Codex's set-up to be brought up to date
+	reports chan string   // lines for the terminal
 	closing chan struct{}
 	closed  chan struct{}
 }
 
 func newService(inv *invocation) *service {
-	s := &service{inv: inv, offered: make(chan struct{}, 1), closing: make(chan struct{}), closed: make(chan struct{})}
+	s := &service{
+		inv: inv, offered: make(chan struct{}, 1), reports: make(chan string, 64),
+		closing: make(chan struct{}), closed: make(chan struct{}),
+	}
 	s.codex.Store(new(control.Codex))
 	s.hub = control.NewHub(s.status)
 	s.engine = engine.New(engine.Options{
-		SettingsPath: inv.settingsPath, Changed: s.hub.Changed, OpenBrowser: openBrowser,
+		SettingsPath: inv.settingsPath, Changed: s.hub.Changed, Noticed: s.report, OpenBrowser: openBrowser,
 		Offered: func() {
 			select {
 			case s.offered <- struct{}{}:

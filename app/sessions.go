@@ -8,8 +8,9 @@ import (
 )
 
 type sessionCommands struct {
-	End    endCommand    `cmd:"" help:"Close a session and free its slot."`
-	Forget forgetCommand `cmd:"" help:"Delete a resumable conversation and its transcript."`
+	End       endCommand       `cmd:"" help:"Close a session and free its slot."`
+	Forget    forgetCommand    `cmd:"" help:"Delete a resumable conversation and its transcript."`
+	CarryOver carryOverCommand `cmd:"" help:"Let a long history be sent to Grok with its next message."`
 }
 
 type endCommand struct {
@@ -66,6 +67,18 @@ func (c forgetCommand) Run(inv *invocation) error {
 		}
 		return err
 	})
+}
+
+type carryOverCommand struct {
+	ID string `arg:"" help:"A conversation's id, as 'gateway status' shows it."`
+}
+
+func (c carryOverCommand) Run(inv *invocation) error {
+	offer, err := control.GrantCarryOver.Call(inv.ctx, inv.socket(), c.ID)
+	if err == nil {
+		inv.printf("With its next message, Grok is sent %s of that conversation's history.\n", words.Size(offer))
+	}
+	return err
 }
 
 type recordCommands struct {

@@ -23,6 +23,9 @@ func (c statusCommand) Run(inv *invocation) error {
 		return inv.printJSON(status)
 	}
 	inv.printf("Grok Gateway %s, %s\n", status.Version, cmp.Or(status.Endpoint, "not serving"))
+	if status.Paused {
+		inv.printf("Paused. %s\n", control.Remedy{Action: control.RemedyUnpause}.Sentence())
+	}
 	if status.Problem != nil {
 		inv.printf("%s: %s\n", status.Problem.Title, status.Problem.Detail)
 	}
@@ -31,7 +34,7 @@ func (c statusCommand) Run(inv *invocation) error {
 	}
 	for _, n := range status.Notices {
 		if n.Severity != control.Info && !n.Resolved {
-			inv.printf("\nAt %s: %s\n%s\n", n.At.Local().Format("15:04"), n.Title, n.Detail)
+			inv.printf("\nAt %s: %s\n%s\n", n.At.Local().Format("15:04"), n.Title, strings.TrimSpace(n.Detail+" "+n.Remedy.Sentence()))
 			break
 		}
 	}
@@ -47,40 +50,33 @@ func (inv *invocation) printProvider(p control.Provider, limits control.Limits, 
 	if p.EndedRecords != nil {
 		records = fmt.Sprint(*p.EndedRecords)
 	}
+	meter := words.ReadMeter(p.Allowance, now)
 	inv.printf("\n%s: %s\n", p.Label, account)
 	inv.printTable(
 		"  CLI\t"+cmp.Or(p.CLI.Problem, strings.TrimSpace(p.CLI.Path+" "+p.CLI.Version)),
-		"  Allowance\t"+words.Join(allowanceWords(p.Allowance), words.Credit(p.Allowance, limits)),
+		"  Allowance\t"+words.Join(meter.Figure, meter.Resets, meter.Forecast, words.Credit(p.Allowance, limits)),
 		fmt.Sprintf("  Sessions\t%d of %d, %d free, in %s mode", p.Capacity.Live, p.Capacity.Max, p.Capacity.Remaining, p.Mode),
 		"  Ended records\t"+records,
 	)
-	rows := []string{"  ID\tPROJECT\tMODEL\tSTATE\tCONTEXT\tTIMER"}
-	for _, s := range p.Sessions {
-		rows = append(rows, "  "+strings.Join([]string{
-			s.ID, cmp.Or(s.Project, "–"), s.Model, s.State.Words(), control.Abbreviate(s.ContextTokens), cmp.Or(words.Closes(s, now), "–"),
-		}, "\t"))
+	inv.printConversations(p, now)
+}
+
+func (inv *invocation) printConversations(p control.Provider, now time.Time) {
+	rows := []string{"  ID\tCONVERSATION\tMODEL\tSTATE\tCONTEXT\tTIMER"}
+	add := func(name control.Name, cells ...string) {
+		rows = append(rows, "  "+name.ID+"\t"+words.Name(name, 44)+"\t"+strings.Join(cells, "\t"))
 	}
-	for _, parked := range p.Parked {
-		rows = append(rows, "  "+strings.Join([]string{
-			parked.ID, cmp.Or(parked.Project, "–"), parked.Model, "resumable", "–", "last used " + words.Ago(parked.LastUsed, now),
-		}, "\t"))
+	for _, s := range words.Sessions(p) {
+		add(s.Name, s.Model, s.State.Words(), control.Abbreviate(s.ContextTokens), cmp.Or(words.Closes(s, now), "–"))
+	}
+	for _, offer := range p.CarryOver {
+		add(offer.Name, "–", "to be carried over", control.Abbreviate(offer.Tokens), "–")
+	}
+	for _, saved := range words.Saved(p) {
+		add(saved.Name, saved.Model, "resumable", "–", "last used "+words.Ago(saved.LastUsed, now))
 	}
 	if len(rows) > 1 {
 		inv.printf("\n")
 		inv.printTable(rows...)
 	}
-}
-
-func allowanceWords(a control.Allowance) string {
-	text := "unknown"
-	if a.UsedPercent != nil {
-		text = fmt.Sprintf("%.4g%% left", max(100-*a.UsedPercent, 0))
-	}
-	if a.ResetsAt != nil {
-		text += ", resets " + a.ResetsAt.Local().Format("Mon 2 Jan 15:04")
-	}
-	if a.Old && a.CheckedAt != nil {
-		text += " (old: as of " + a.CheckedAt.Local().Format("2 Jan 15:04") + ")"
-	}
-	return text
 }

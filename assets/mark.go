@@ -14,6 +14,7 @@ const (
 	Idle Activity = iota
 	Working
 	Attention
+	Paused
 )
 
 // A Mark is one state of the menu-bar icon.
@@ -50,7 +51,7 @@ func (m Mark) Tile() []byte {
 	p := newPicture(traySize)
 	p.fill(roundedSquare(0.5, 0.22), flat(color.NRGBA{110, 110, 140, 255}))
 	p.fill(roundedSquare(0.475, 0.2), flat(night))
-	m.draw(p, 0.95, white, [...]color.NRGBA{Idle: white, Working: mint, Attention: amber}[m.Activity])
+	m.draw(p, 0.95, white, [...]color.NRGBA{Idle: white, Working: mint, Attention: amber, Paused: amber}[m.Activity])
 	return p.encode()
 }
 
@@ -74,6 +75,10 @@ func (m Mark) draw(p picture, scale float64, frame, middle color.NRGBA) {
 		p.fill(circle(point{0, 0.08}, 0.065).scaled(scale), flat(middle))
 	case Working:
 		p.fill(spark(point{0, 0.08}, 0.23).scaled(scale), flat(middle))
+	case Paused:
+		for _, x := range []float64{-0.085, 0.085} {
+			p.fill(line(point{x, -0.05}, point{x, 0.25}, 0.05).scaled(scale), flat(middle))
+		}
 	case Attention:
 		p.fill(line(point{0, -0.09}, point{0, 0.12}, 0.06).scaled(scale), flat(middle))
 		p.fill(circle(point{0, 0.3}, 0.068).scaled(scale), flat(middle))

@@ -70,7 +70,7 @@ func TestTheLedgerEqualsGroksFiguresAcrossARestart(t *testing.T) {
 		w.say(chat, output)
 		w.say(chat, user("more"))
 		w.restart()
-		usage := ask(w, control.GetUsage, control.None{})
+		usage := ask(w, control.GetUsage, control.UsageQuery{})
 		total := usage.Total
 		w.equal("the total", []any{total.FreshInputTokens, total.CachedInputTokens, total.OutputTokens, total.ModelCalls, total.Searches, total.Cost()},
 			"[2500 4500 40 4 1 $0.04]")
@@ -84,7 +84,7 @@ func TestACostThatWasNotReportedIsUnknown(t *testing.T) {
 	w.say(w.chat(), user("go"))
 	w.killCLIs()
 	w.awaitSessions(0)
-	total := ask(w, control.GetUsage, control.None{}).Total
+	total := ask(w, control.GetUsage, control.UsageQuery{}).Total
 	w.equal("the total", []any{total.ModelCalls, total.OutputTokens, total.Cost()}, "[1 20 unknown]")
 }
 

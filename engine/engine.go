@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"gateway/engine/client/codex"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/plumbing/private"
@@ -20,6 +21,7 @@ import (
 	"gateway/engine/records/telemetry"
 	"gateway/engine/savings/skills"
 	"gateway/engine/server"
+	"gateway/engine/turn"
 )
 
 // Options are what an Engine needs from its host. The functions must not block.
@@ -29,6 +31,8 @@ type Options struct {
 	Changed func()
 	// Offered is called when the address, a mode or the list of models may have.
 	Offered func()
+	// Noticed is called with each notice, a repeated one too.
+	Noticed func(control.Notice)
 	// OpenBrowser shows a sign-in page.
 	OpenBrowser func(url string)
 }
@@ -38,6 +42,7 @@ type Options struct {
 type Engine struct {
 	options Options
 	notices board
+	brake   brake
 
 	ctx        context.Context // ends with Close
 	cancel     context.CancelFunc
@@ -65,7 +70,7 @@ type stateFiles struct {
 
 // New returns an engine that has not read its settings yet.
 func New(options Options) *Engine {
-	e := &Engine{options: options, notices: board{changed: options.Changed}}
+	e := &Engine{options: options, notices: board{changed: options.Changed, posted: options.Noticed}}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	return e
 }
@@ -88,7 +93,10 @@ func (e *Engine) Reload() error {
 	e.mu.Lock()
 	e.problem = nil
 	if err != nil {
-		e.problem = &control.Notice{At: time.Now(), Severity: control.Fault, Code: notServing, Title: title, Detail: err.Error()}
+		e.problem = &control.Notice{
+			At: time.Now(), Severity: control.Fault, Code: notServing, Title: title, Detail: err.Error(),
+			Remedy: control.Remedy{Action: turn.Reload},
+		}
 	}
 	e.mu.Unlock()
 	e.options.Changed()
@@ -139,6 +147,7 @@ func (e *Engine) configure(c *config.Config) {
 	e.mu.Lock()
 	if e.config == nil || e.config.StateDirectory != c.StateDirectory {
 		dir := c.StateDirectory
+		e.brake.load(dir)
 		e.shared, e.providers = stateFiles{telemetry.Open(dir), ledger.Open(dir), skills.Open(dir)}, nil
 	}
 	old := slices.Clone(e.providers)
@@ -179,7 +188,7 @@ func (e *Engine) listen(c *config.Config) error {
 	if old := e.server; old != nil {
 		e.background.Go(func() { old.Shutdown(e.ctx) })
 	}
-	e.server = server.Start(listener, token, e)
+	e.server = server.Start(listener, token, server.Routes{{Path: "/v1/responses", Format: codex.NewFormat()}}, e)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.endpoint = c.Endpoint()

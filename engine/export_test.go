@@ -1,15 +1,15 @@
 package engine
 
-import (
-	"time"
+import "gateway/engine/session"
 
-	"gateway/engine/continuity"
-	"gateway/engine/live"
-)
-
-// ExpireTimers makes every session that is not thinking time out. Reload undoes it.
-func (e *Engine) ExpireTimers() {
+// Retime changes the sessions' settings to ones that the file cannot give. Reload undoes it.
+func (e *Engine) Retime(change func(*session.Settings)) {
 	for _, p := range e.allProviders() {
-		p.live.Configure(p.cli(), live.Settings{Rules: continuity.Resumable, Max: 16, Silence: time.Hour})
+		settings := p.sessionSettings()
+		change(&settings)
+		p.sessions.Configure(p.cli(), settings)
 	}
 }
+
+// ExpireTimers makes every session that is not thinking time out.
+func (e *Engine) ExpireTimers() { e.Retime(func(s *session.Settings) { s.Idle, s.ToolWait = 0, 0 }) }

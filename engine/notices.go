@@ -2,12 +2,15 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"gateway/engine/account"
+	"gateway/engine/continuity"
 	"gateway/engine/control"
-	"gateway/engine/live"
+	"gateway/engine/session"
 	"gateway/engine/turn"
 )
 
@@ -20,14 +23,17 @@ const (
 
 // The troubles that are not a request's failure.
 const (
-	stuck        control.NoticeCode = "stuck"
-	allowanceLow control.NoticeCode = "allowance_low"
-	notServing   control.NoticeCode = "not_serving"
+	stuck         control.NoticeCode = "stuck"
+	allowanceLow  control.NoticeCode = "allowance_low"
+	allowanceGone                    = control.NoticeCode(turn.AllowanceSpent)
+	carried       control.NoticeCode = "carried_over"
+	notServing    control.NoticeCode = "not_serving"
 )
 
 // A board holds the recent notices, newest first.
 type board struct {
 	changed func()
+	posted  func(control.Notice)
 
 	mu      sync.Mutex // guards both
 	notices []control.Notice
@@ -36,6 +42,7 @@ type board struct {
 
 func (b *board) post(n control.Notice) {
 	defer b.changed()
+	b.posted(n)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	n.At, n.Count = time.Now(), 1
@@ -43,7 +50,7 @@ func (b *board) post(n control.Notice) {
 		// Trouble with the account is the same trouble in every project.
 		sameProject := old.Project == n.Project || n.Notify && n.Code != stuck
 		signedInSince := old.Resolved && old.Code == control.NoticeCode(turn.SignedOut)
-		return old.Code == n.Code && old.Provider == n.Provider && old.Severity == n.Severity && sameProject &&
+		return old.Code == n.Code && old.Cause == n.Cause && old.Remedy == n.Remedy && old.Provider == n.Provider && old.Severity == n.Severity && sameProject &&
 			n.At.Sub(old.At) < repeatWindow && !signedInSince
 	})
 	if i >= 0 {
@@ -56,13 +63,12 @@ func (b *board) post(n control.Notice) {
 	b.notices = slices.Insert(b.notices[:min(len(b.notices), maxNotices-1)], 0, n)
 }
 
-// resolve marks a provider's troubles as past. Turns go on succeeding while a
-// model is stuck or the allowance is low, so those two stay.
-func (b *board) resolve(provider string) {
+// resolve marks some of a provider's troubles as past.
+func (b *board) resolve(provider string, passed func(control.Notice) bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i, n := range b.notices {
-		if n.Provider == provider && !n.Resolved && n.Code != stuck && n.Code != allowanceLow {
+		if n.Provider == provider && !n.Resolved && passed(n) {
 			b.notices[i].Resolved = true
 			b.changed()
 		}
@@ -75,60 +81,63 @@ func (b *board) list() []control.Notice {
 	return slices.Clone(b.notices)
 }
 
-// Titles for menu rows.
-var (
-	refusalTitles = map[turn.Reason]string{
-		turn.PrefixDiverged:     "An edited conversation was refused",
-		turn.UnexpectedTail:     "A message in mid-turn was refused",
-		turn.FingerprintChanged: "A change of model or tools was refused",
-		turn.Concurrent:         "A conversation was already busy",
-		turn.SessionMissing:     "A conversation had no session",
-		turn.Capacity:           "Refused: every session is in use",
-		turn.StoreUnavailable:   "The ended records cannot be used",
-		turn.StoreFull:          "The ended records are full",
-		turn.ForcedChoice:       "A forced tool choice was refused",
-	}
-	failureTitles = map[turn.Code]string{
-		turn.Refused:        "An ended conversation was refused",
-		turn.SignedOut:      "Sign in to Grok",
-		turn.RateLimited:    "Grok is limiting requests",
-		turn.AllowanceSpent: "The Grok allowance is spent",
-		turn.ContextFull:    "A conversation's context is full",
-		turn.CLIFailed:      "The Grok CLI could not start",
-		turn.Rejected:       "xAI rejected a request",
-		turn.PaidCredit:     "Stopped before spending paid credit",
-		turn.NoProgress:     "A turn was going nowhere",
-		turn.Temporary:      "Grok could not answer",
-	}
-)
-
-func failureNotice(provider, project string, f *turn.Failure) control.Notice {
-	n := control.Notice{
-		Provider: provider, Project: project, Severity: control.Warning,
-		Code:  cmp.Or(control.NoticeCode(f.Reason), control.NoticeCode(f.Code)),
-		Title: cmp.Or(refusalTitles[f.Reason], failureTitles[f.Code], "A request failed"), Detail: f.Message,
-		Notify: f.Reason == turn.Capacity || f.Code == turn.SignedOut || f.Code == turn.AllowanceSpent || f.Code == turn.PaidCredit,
-	}
-	if f.Code == turn.SignedOut || f.Code == turn.CLIFailed || f.Reason == turn.StoreUnavailable || f.Reason == turn.StoreFull {
-		n.Severity = control.Fault
-	}
-	return n
+// troublePassed follows a success. Turns go on succeeding while a model is stuck
+// or the allowance is low, so those two stay.
+func (p *provider) troublePassed() {
+	p.notices.resolve(p.id, func(n control.Notice) bool { return n.Code != stuck && n.Code != allowanceLow })
 }
 
-var endings = map[turn.Reason]string{
-	turn.Parked:          "An idle session was closed",
-	turn.ToolWaitExpired: "A session waited too long for a tool",
-	turn.Interrupted:     "A session was interrupted",
-	turn.SessionDead:     "A session's Grok process stopped",
+func noticeOf(f *turn.Failure, provider, project string) control.Notice {
+	return control.Notice{
+		Provider: provider, Project: project, Severity: f.Severity, Notify: f.Notify,
+		Code: cmp.Or(control.NoticeCode(f.Reason), control.NoticeCode(f.Code)), Cause: f.Cause, Upstream: f.Upstream,
+		Title: f.Title, Detail: f.Sentence, Remedy: f.Remedy,
+	}
 }
 
-func endingNotice(provider string, view live.View, reason turn.Reason) control.Notice {
-	n := control.Notice{
-		Provider: provider, Project: view.Project, Severity: control.Info, Code: control.NoticeCode(reason),
-		Title: cmp.Or(endings[reason], "A session was closed"), Detail: "Its conversation cannot continue.",
-	}
+func (p *provider) sessionEnded(view session.View, why *turn.Failure) {
+	n := noticeOf(why, p.id, view.Project)
+	n.Severity, n.Detail, n.Remedy = control.Info, "Its conversation has ended.", control.Remedy{}
 	if view.Resumable {
-		n.Detail = "Its conversation resumes with the next message."
+		n.Detail = "Its conversation goes on with the next message."
 	}
-	return n
+	p.notices.post(n)
+}
+
+func (p *provider) carriedOver(view session.View, carry continuity.Carry) {
+	n := control.Notice{
+		Provider: p.id, Project: view.Project, Severity: control.Info, Code: carried, Title: "A conversation was carried over",
+		Detail: "Grok was sent about " + control.Abbreviate(int64(carry.Tokens)) + " tokens of its history.",
+	}
+	if carry.Trimmed {
+		n.Notify, n.Detail = true, n.Detail+" The oldest parts did not fit, and were left out."
+	}
+	p.notices.post(n)
+}
+
+// allowanceRead warns of a threshold that was just passed, and takes back the
+// warnings that the new figure has outdated.
+func (p *provider) allowanceRead(crossed float64) {
+	defer p.options.Offered()
+	allowance := p.account.Allowance()
+	if used := allowance.UsedPercent; used != nil {
+		p.notices.resolve(p.id, func(n control.Notice) bool {
+			gone := n.Code == allowanceGone && n.Cause == "" || n.Cause == turn.ErrPaidCredit.Cause
+			return n.Code == allowanceLow && *used < account.NearlySpent || gone && *used < account.Spent
+		})
+	}
+	if crossed == 0 {
+		return
+	}
+	n := control.Notice{
+		Provider: p.id, Severity: control.Warning, Notify: true, Code: allowanceLow,
+		Title: fmt.Sprintf("Over %.0f%% of the Grok allowance is used", crossed), Detail: "Grok did not say when it resets.",
+	}
+	if crossed == account.Spent {
+		n.Code, n.Title = allowanceGone, "The Grok allowance is spent"
+	}
+	if !allowance.ResetsAt.IsZero() {
+		n.Detail = "It resets " + control.Moment(allowance.ResetsAt, time.Now()) + "."
+	}
+	p.notices.post(n)
 }

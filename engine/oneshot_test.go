@@ -40,7 +40,7 @@ func TestOneShotBooksGroksOwnFigures(t *testing.T) {
 	w.backend.Next(echo, groktest.Bill(groktest.Usage{Input: 1000, Cached: 400, Output: 5, CostTicks: 1e8}))
 	w.equal("the usage of an answer", w.say(w.chat(), user("hi")).Usage, "{300 320}")
 	w.equal("the usage of a call", w.say(w.chat(), user("hi")).Usage, "{1000 1005}")
-	total := ask(w, control.GetUsage, control.None{}).Total
+	total := ask(w, control.GetUsage, control.UsageQuery{}).Total
 	w.equal("the ledger", []any{total.FreshInputTokens, total.CachedInputTokens, total.OutputTokens, total.ModelCalls, total.Searches, total.Cost()},
 		"[900 500 35 3 1 $0.03 + unknown]")
 }

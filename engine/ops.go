@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -23,16 +22,27 @@ func (e *Engine) Register(hub *control.Hub) {
 		return none{}, e.edit(func(path string) error { return config.SetSavings(path, savings) })
 	})
 	control.SetLimits.Handle(hub, func(_ context.Context, limits control.Limits) (none, error) {
+		if err := limits.Validate(); err != nil {
+			return none{}, err
+		}
 		return none{}, e.edit(func(path string) error { return config.SetLimits(path, limits) })
+	})
+	control.SetPaused.Handle(hub, e.setPaused)
+	control.GrantCarryOver.Handle(hub, e.carryOver)
+	control.GrantHandOff.Handle(hub, func(_ context.Context, conversation string) (none, error) {
+		for _, p := range e.allProviders() {
+			p.sessions.CarryOverFork(conversation)
+		}
+		return none{}, nil
 	})
 	control.EndSession.Handle(hub, e.endSession)
 	control.EndIdle.Handle(hub, e.endIdle)
 	control.Forget.Handle(hub, e.forget)
-	control.ForgetParked.Handle(hub, e.forgetParked)
+	control.ForgetSaved.Handle(hub, e.forgetSaved)
 	control.ClearRecords.Handle(hub, e.clearRecords)
-	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.startLogin() }))
-	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.cancelLogin() }))
-	control.Refresh.Handle(hub, e.onProvider(func(ctx context.Context, p *provider) { p.account.renew(ctx) }))
+	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.account.StartLogin() }))
+	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.account.CancelLogin() }))
+	control.Refresh.Handle(hub, e.onProvider(func(ctx context.Context, p *provider) { p.account.Renew(ctx) }))
 	control.GetUsage.Handle(hub, e.usage)
 }
 
@@ -84,20 +94,41 @@ func (e *Engine) edit(change func(path string) error) error {
 	return err
 }
 
+func (e *Engine) setPaused(_ context.Context, paused bool) (none, error) {
+	if _, err := e.chosen(""); err != nil {
+		return none{}, err
+	}
+	defer e.options.Changed()
+	if paused {
+		return none{}, e.brake.pause(e.Config().StateDirectory)
+	}
+	return none{}, e.brake.unpause(e.Config().StateDirectory)
+}
+
+func (e *Engine) carryOver(_ context.Context, id string) (control.CarryOver, error) {
+	for _, p := range e.allProviders() {
+		if offer, ok := p.sessions.CarryOver(id); ok {
+			p.notices.resolve(p.id, func(n control.Notice) bool { return n.Remedy.Target == id })
+			return carryOverOf(offer), nil
+		}
+	}
+	return control.CarryOver{}, fmt.Errorf("no conversation %q is waiting to be carried over; `gateway status` lists those that are", id)
+}
+
 func (e *Engine) endSession(_ context.Context, id string) (none, error) {
 	for _, p := range e.allProviders() {
-		if ended, err := p.live.End(id); ended > 0 {
+		if ended, err := p.sessions.End(id); ended > 0 {
 			return none{}, err
 		}
 	}
-	return none{}, fmt.Errorf("there is no live session %q; `gateway status` lists them", id)
+	return none{}, fmt.Errorf("there is no session %q; `gateway status` lists them", id)
 }
 
 func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
 	providers, err := e.chosen(id)
 	count := 0
 	for _, p := range providers {
-		ended, failure := p.live.EndIdle()
+		ended, failure := p.sessions.EndIdle()
 		count, err = count+ended, errors.Join(err, failure)
 	}
 	return count, err
@@ -105,7 +136,7 @@ func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
 
 func (e *Engine) forget(ctx context.Context, id string) (count int, err error) {
 	for _, p := range e.allProviders() {
-		forgotten, failure := p.live.Forget(ctx, id)
+		forgotten, failure := p.sessions.Forget(ctx, id)
 		count, err = count+forgotten, errors.Join(err, failure)
 	}
 	if id != "" && count == 0 && err == nil {
@@ -114,12 +145,12 @@ func (e *Engine) forget(ctx context.Context, id string) (count int, err error) {
 	return count, err
 }
 
-func (e *Engine) forgetParked(ctx context.Context, id string) (int, error) {
+func (e *Engine) forgetSaved(ctx context.Context, id string) (int, error) {
 	providers, err := e.chosen(id)
 	if err != nil {
 		return 0, err
 	}
-	return providers[0].live.ForgetParked(ctx)
+	return providers[0].sessions.ForgetSaved(ctx)
 }
 
 func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, error) {
@@ -127,7 +158,7 @@ func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, 
 	var cleared control.Cleared
 	providers, err := e.chosen(id)
 	for _, p := range providers {
-		count, aside, failure := p.store.Clear(ctx)
+		count, aside, failure := p.store.Clear(ctx, p.sessions.SavedIDs()...)
 		if failure != nil {
 			err = errors.Join(err, failure)
 			continue
@@ -136,16 +167,7 @@ func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, 
 		if aside != "" {
 			cleared.MovedAside = append(cleared.MovedAside, aside)
 		}
-		e.notices.resolve(p.id)
+		p.troublePassed()
 	}
 	return cleared, err
-}
-
-func (e *Engine) usage(context.Context, none) (control.Usage, error) {
-	providers, err := e.chosen("")
-	if err != nil {
-		return control.Usage{}, err
-	}
-	rows, err := providers[0].shared.ledger.Rows()
-	return summarise(rows, time.Now()), err
 }

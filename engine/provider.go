@@ -3,15 +3,18 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"gateway/engine/account"
 	"gateway/engine/config"
 	"gateway/engine/continuity"
+	"gateway/engine/control"
 	"gateway/engine/grok"
-	"gateway/engine/live"
 	"gateway/engine/oneshot"
 	"gateway/engine/plumbing/private"
 	"gateway/engine/records/ended"
+	"gateway/engine/session"
 	"gateway/engine/turn"
 )
 
@@ -22,6 +25,10 @@ const (
 	// abandonedAfter is longer than Codex lets a command run before it reports
 	// back. It sends nothing at all after Esc in a tool.
 	abandonedAfter = time.Minute
+	// sleepAfter is how long an idle resumable session keeps its process. Waking it
+	// takes a moment and no tokens.
+	sleepAfter = time.Minute
+	queueLimit = 5 * time.Minute
 	// sweepEvery is how often retention is applied in a gateway that keeps running.
 	sweepEvery = time.Hour
 )
@@ -33,12 +40,14 @@ type provider struct {
 	options Options
 	notices *board
 	shared  stateFiles
+	brake   *brake
 
-	store   *ended.Store
-	live    *live.Registry
-	oneShot *oneshot.Transport
-	account *account
-	login   login
+	store    *ended.Store
+	sessions *session.Registry
+	oneShot  *oneshot.Transport
+	account  *account.Account
+	squeezed squeezes
+	found    atomic.Pointer[control.CLI]
 
 	ctx       context.Context // ends when the provider closes
 	cancel    context.CancelCauseFunc
@@ -52,16 +61,21 @@ type provider struct {
 }
 
 func newProvider(e *Engine, settings config.Provider) *provider {
-	p := &provider{id: settings.ID, home: homeOf(settings), options: e.options, notices: &e.notices, shared: e.shared}
+	p := &provider{
+		id: settings.ID, home: homeOf(settings), options: e.options, notices: &e.notices, shared: e.shared, brake: &e.brake,
+		squeezed: newSqueezes(),
+	}
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	p.store = ended.Open(p.id, string(p.home))
 	p.oneShot = oneshot.New(p.id, p.shared.telemetry, p.shared.ledger)
-	p.live = live.NewRegistry(live.Options{
+	p.sessions = session.NewRegistry(session.Options{
 		Provider: p.id, Home: p.home, Store: p.store, Telemetry: p.shared.telemetry, Ledger: p.shared.ledger,
-		Changed: p.options.Changed,
-		Ended:   func(view live.View, reason turn.Reason) { p.notices.post(endingNotice(p.id, view, reason)) },
+		Changed: p.options.Changed, Ended: p.sessionEnded, Carried: p.carriedOver,
 	})
-	p.account = openAccount(p)
+	p.account = account.Open(account.Options{
+		Home: p.home, CLI: p.cli, Changed: p.options.Changed, OpenBrowser: p.options.OpenBrowser,
+		Read: p.allowanceRead, Renewed: p.troublePassed,
+	})
 	return p
 }
 
@@ -81,24 +95,31 @@ func (p *provider) configure(settings config.Provider, savings config.Savings, l
 	p.mu.Lock()
 	p.config, p.savings, p.limits = settings, savings, limits
 	p.mu.Unlock()
+	p.found.Store(nil)
+	p.sessions.Configure(p.cli(), p.sessionSettings())
+}
+
+func (p *provider) sessionSettings() session.Settings {
+	settings, _, limits := p.settings()
 	sessions, rules := settings.Sessions, continuity.Strict
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
 	}
-	p.live.Configure(p.cli(), live.Settings{
-		Rules: rules, Max: sessions.Max, Park: sessions.Park(), ToolWait: sessions.ToolWait(),
-		Silence: grok.SilenceLimit, Abandoned: abandonedAfter,
-	})
+	return session.Settings{
+		Rules: rules, Max: sessions.Max, Idle: sessions.Park(), ToolWait: sessions.ToolWait(), Silence: grok.SilenceLimit,
+		Sleep: sleepAfter, Abandoned: abandonedAfter, Queue: queueLimit,
+		CarryOverTokens: sessions.CarryOverTokens, StepLimit: limits.StepsPerMessage,
+	}
 }
 
-func (p *provider) settings() (config.Provider, config.Savings) {
+func (p *provider) settings() (config.Provider, config.Savings, config.Limits) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.config, p.savings
+	return p.config, p.savings, p.limits
 }
 
 func (p *provider) cli() grok.CLI {
-	settings, _ := p.settings()
+	settings, _, _ := p.settings()
 	return grok.CLI{Path: settings.GrokPath, Home: p.home}
 }
 
@@ -112,31 +133,23 @@ func (p *provider) enter() bool {
 	return p.ctx.Err() == nil
 }
 
-func (p *provider) spawn(work func()) bool {
-	if !p.enter() {
-		return false
-	}
-	go func() {
-		defer p.work.Done()
-		work()
-	}()
-	return true
-}
-
 // start removes what dead gateways left behind, and begins the housekeeping.
 // Whatever makes any of that fail also stops requests, which then say so.
 func (p *provider) start() {
 	p.startOnce.Do(func() {
-		_ = p.live.Sweep(p.ctx)
-		p.spawn(p.keepHouse)
+		_ = p.sessions.Sweep(p.ctx)
+		if p.enter() {
+			go p.keepHouse()
+		}
 	})
 }
 
 func (p *provider) keepHouse() {
+	defer p.work.Done()
 	if !p.sleep(firstReadingWait) {
 		return
 	}
-	p.account.refresh(afterTurn)
+	p.account.Start()
 	for {
 		_ = p.store.Tidy(p.ctx)
 		_, _ = p.shared.ledger.Rows() // keeps its index current
@@ -144,7 +157,7 @@ func (p *provider) keepHouse() {
 		if !p.sleep(sweepEvery) {
 			return
 		}
-		_ = p.live.Sweep(p.ctx)
+		_ = p.sessions.Sweep(p.ctx)
 	}
 }
 
@@ -160,10 +173,10 @@ func (p *provider) sleep(d time.Duration) bool {
 
 func (p *provider) close() {
 	p.mu.Lock()
-	p.cancel(turn.Refuse(turn.Shutdown))
+	p.cancel(turn.ErrShutdown)
 	p.mu.Unlock()
-	p.live.Close()
+	p.sessions.Close()
 	p.work.Wait()
-	p.account.stop()
+	p.account.Close()
 	p.store.Flush()
 }

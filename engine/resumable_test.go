@@ -181,7 +181,7 @@ func TestForgettingWhatIsParkedSparesSessions(t *testing.T) {
 		w.say(parked, user("PARKED"))
 		ask(w, control.EndIdle, "")
 		w.say(running, user("RUNNING"))
-		w.equal("the number forgotten", ask(w, control.ForgetParked, ""), 1)
+		w.equal("the number forgotten", ask(w, control.ForgetSaved, ""), 1)
 		ask(w, control.EndIdle, "")
 		w.say(running, user("AGAIN"))
 		w.heard("RUNNING", "AGAIN")
@@ -447,7 +447,7 @@ func TestANewcomerParksTheLongestIdleAndNeverAWorkingSession(t *testing.T) {
 	w.say(newer, user("hi"))
 	w.backend.Next(echo)
 	w.say(newcomer, user("hi"))
-	w.equal("the parked project", w.status().Parked[0].Project, "oldest")
+	w.equal("the parked project", w.status().Saved[0].Project, "oldest")
 
 	w.backend.Next(echo)
 	call := w.say(newer, user("work")).Calls()[0]
@@ -490,7 +490,7 @@ func TestClearingRecordsKeepsAConversationAndForgettingDoesNot(t *testing.T) {
 		}
 		w.must(os.Chtimes(saved[0], time.Time{}, time.Now().Add(-7*24*time.Hour-time.Minute)))
 		w.start()
-		w.await("the stale one swept", func(p control.Provider) bool { return len(p.Parked) == 1 && len(w.filesHolding("STALE")) == 0 })
+		w.await("the stale one swept", func(p control.Provider) bool { return len(p.Saved) == 1 && len(w.filesHolding("STALE")) == 0 })
 		ask(w, control.ClearRecords, "")
 		w.refused("session_missing", stale, user("more"))
 		w.say(kept, user("MORE"))

@@ -4,12 +4,11 @@ import (
 	"context"
 	"strings"
 
+	"gateway/engine/client/codex"
 	"gateway/engine/config"
-	"gateway/engine/control"
-	"gateway/engine/oneshot"
 	"gateway/engine/records/ended"
-	"gateway/engine/savings/loopguard"
-	"gateway/engine/savings/skills"
+	"gateway/engine/records/telemetry"
+	"gateway/engine/session"
 	"gateway/engine/turn"
 )
 
@@ -17,15 +16,19 @@ import (
 func (e *Engine) Models(ctx context.Context) []turn.Model {
 	var models []turn.Model
 	for _, p := range e.allProviders() {
-		models = append(models, p.models(ctx)...)
+		settings, _, _ := p.settings()
+		models = append(models, p.account.Models(ctx, settings)...)
 	}
 	return models
 }
 
+// Catalog is Models as GET /v1/models gives it.
+func (e *Engine) Catalog(ctx context.Context) []byte { return codex.Catalog(e.Models(ctx)) }
+
 // Allowance is that of the account behind a model.
 func (e *Engine) Allowance(model string) turn.Allowance {
 	if p := e.providerOf(model); p != nil {
-		return p.account.allowance()
+		return p.account.Allowance()
 	}
 	return turn.Allowance{}
 }
@@ -37,14 +40,23 @@ func (e *Engine) Respond(ctx context.Context, req *turn.Request, reply *turn.Rep
 	}
 	p := e.providerOf(req.Model)
 	if p == nil {
-		return turn.Fail(turn.UnknownModel)
+		return turn.ErrUnknownModel
 	}
 	return p.respond(ctx, req, reply)
 }
 
+func answerTitle(req *turn.Request, reply *turn.Reply) error {
+	title, err := req.Client().Title(req)
+	if err == nil {
+		reply.Say(turn.Assistant, title)
+		reply.Finish(turn.StopEndTurn, nil)
+	}
+	return err
+}
+
 func (e *Engine) providerOf(model string) (found *provider) {
 	for _, p := range e.allProviders() {
-		settings, _ := p.settings()
+		settings, _, _ := p.settings()
 		if settings.Models[model] != "" {
 			return p
 		}
@@ -56,107 +68,104 @@ func (e *Engine) providerOf(model string) (found *provider) {
 }
 
 func (p *provider) respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
-	err := p.dispatch(ctx, req, reply)
-	switch {
-	case ctx.Err() != nil && err != nil: // the caller left
-	case err == nil:
-		p.account.worked()
-		p.notices.resolve(p.id)
-	default:
-		f := turn.AsFailure(err, turn.Temporary)
-		f = p.account.failed(f)
-		if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Code != turn.Stopped {
-			p.notices.post(failureNotice(p.id, req.History.Project(), f))
-		}
-		return f
+	braked, finish, err := p.brake.admit(ctx)
+	defer finish()
+	if err == nil {
+		err = p.dispatch(braked, req, reply)
+	} else {
+		p.sessions.Bar(ctx, req.Conversation)
 	}
-	return err
+	switch {
+	case err == nil:
+		p.account.Worked()
+		p.troublePassed()
+		return nil
+	case ctx.Err() != nil: // the caller left
+		return err
+	case braked.Err() != nil:
+		err = context.Cause(braked)
+	}
+	f := p.account.Failed(turn.AsFailure(err, turn.ErrTemporary))
+	if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Severity != turn.Info {
+		p.notices.post(noticeOf(f, p.id, req.Project()))
+	}
+	return f
 }
 
-// route says whether a request belongs in a session, and whether there is one
-// already. A conversation that has a session keeps it, whatever the mode is now.
-func (p *provider) route(req *turn.Request, mode config.Mode) (inSession, continuing bool) {
-	running, resumable := p.live.Holds(req.Conversation)
-	known := running || resumable
+// inSession says whether a request belongs in a session. A conversation that has
+// one keeps it, whatever the mode is now.
+func inSession(req *turn.Request, hold session.Hold, mode config.Mode) bool {
 	switch {
 	case req.Conversation == "":
-		return false, false
+		return false
 	case req.Purpose == turn.Ordinary:
-		return known || mode != config.OneShot, known
-	case req.Purpose == turn.Compaction:
-		mayFork := !known && mode == config.Resumable // a fork can begin with one
-		return resumable || mayFork, resumable
+		return hold.Running || hold.Resumable || mode != config.OneShot
 	default:
-		return false, false
+		return req.Purpose == turn.Compaction && (hold.Resumable || mode == config.Resumable)
 	}
 }
 
 func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
-	if !p.home.SignedIn() {
-		return p.home.SignedOut()
-	}
-	settings, savings := p.settings()
-	inSession, continuing := p.route(req, settings.Sessions.Mode)
-	model, err := p.resolve(ctx, req, continuing)
-	if err != nil {
-		return err
-	}
-	switch err := p.checkCredit(ctx); {
+	settings, savings, _ := p.settings()
+	hold, mode := p.sessions.Holds(req.Conversation), settings.Sessions.Mode
+	held := inSession(req, hold, mode) && (hold.Running || hold.Resumable)
+	model, err := p.admit(ctx, req, hold, held)
+	switch {
 	case err != nil:
-		p.live.Bar(ctx, req.Conversation)
+		p.shared.telemetry.Record(telemetry.Event{Name: telemetry.Request, Provider: p.id}.Failing(turn.AsFailure(err, turn.ErrTemporary)))
 		return err
-	case !inSession:
+	case !inSession(req, hold, mode):
 		return p.respondOnce(ctx, req, model, reply)
-	case !continuing && p.oneShot.Answered(req.Conversation):
-		return oneshot.ErrRepeat
+	case !held && mode != config.Resumable && p.oneShot.Answered(req.Conversation):
+		return turn.ErrOneShotOver
 	}
 	if savings.LoopGuard {
 		p.guard(req)
 	}
 	if savings.MicroSkills {
-		p.study(ctx, req, !continuing)
+		p.study(ctx, req, !held)
 	}
-	return p.live.Respond(ctx, req, model, reply)
+	switch err = p.sessions.Respond(ctx, req, model, reply); {
+	case err == nil && req.Purpose == turn.Ordinary:
+		p.squeezed.Remove(req.Conversation)
+	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.squeeze(req, model, reply):
+		return nil
+	}
+	return err
+}
+
+// admit checks the sign-in, the model and the limits on spending.
+func (p *provider) admit(ctx context.Context, req *turn.Request, hold session.Hold, held bool) (turn.Model, error) {
+	if !p.home.SignedIn() {
+		return turn.Model{}, p.home.SignedOut()
+	}
+	settings, _, limits := p.settings()
+	model, err := p.account.Resolve(ctx, settings, req, held)
+	if err != nil {
+		return model, err
+	}
+	if held && hold.MidTurn && !hold.Resumable {
+		limits.ReservePercent = 0 // a strict conversation's turn is let finish
+	}
+	if err = p.account.Check(ctx, limits); err != nil {
+		p.sessions.Bar(ctx, req.Conversation)
+	}
+	return model, err
 }
 
 func (p *provider) respondOnce(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
 	// Without this, a change of mode would seed an ended conversation again.
 	if req.Conversation != "" && req.Purpose == turn.Ordinary {
-		if reason, err := p.store.Lookup(ctx, p.store.Key(req.Conversation)); reason != "" || err != nil {
-			return ended.Refusal(reason, err)
+		if record, err := p.store.Lookup(ctx, p.store.Key(req.Conversation)); record.Reason != "" || err != nil {
+			return ended.Refusal(record.Reason, err)
 		}
 	}
 	if !p.enter() {
-		return turn.Refuse(turn.Shutdown)
+		return turn.ErrShutdown
 	}
 	defer p.work.Done()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(p.ctx, func() { cancel(context.Cause(p.ctx)) })()
 	return p.oneShot.Respond(ctx, p.cli(), req, model, reply)
-}
-
-func (p *provider) guard(req *turn.Request) {
-	switch loopguard.Inspect(req.History) {
-	case loopguard.Looping:
-		req.Advice = loopguard.Note
-	case loopguard.Stuck:
-		p.notices.post(control.Notice{
-			Provider: p.id, Project: req.History.Project(), Severity: control.Warning, Code: stuck, Notify: true,
-			Title:  "Grok seems to be stuck",
-			Detail: "It keeps running a step that fails in the same way, and each try spends allowance. Look at the conversation in Codex.",
-		})
-	case loopguard.Fine:
-	}
-}
-
-func (p *provider) study(ctx context.Context, req *turn.Request, starting bool) {
-	project := req.History.Folder()
-	switch {
-	case project == "":
-	case starting:
-		req.Lessons = p.shared.skills.Lessons(project)
-	default: // a fact that cannot be stored is no reason to fail a turn
-		_ = p.shared.skills.Learn(ctx, project, req.Conversation, skills.Observe(req.History))
-	}
 }

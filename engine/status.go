@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
+	"gateway/engine/account"
 	"gateway/engine/control"
 	"gateway/engine/grok"
-	"gateway/engine/live"
-	"gateway/engine/records/ledger"
-	"gateway/engine/turn"
+	"gateway/engine/resume"
+	"gateway/engine/session"
 )
 
 // lookWait is how long someone who is looking waits for a fresh figure.
@@ -16,7 +16,7 @@ const lookWait = 2 * time.Second
 
 // Status reports the engine's part of the status.
 func (e *Engine) Status() control.Status {
-	status := control.Status{SettingsPath: e.options.SettingsPath, Notices: e.notices.list()}
+	status := control.Status{SettingsPath: e.options.SettingsPath, Notices: e.notices.list(), Paused: e.brake.isPaused()}
 	e.mu.Lock()
 	status.Problem = e.problem
 	if e.config != nil {
@@ -35,87 +35,85 @@ func (e *Engine) Look(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, lookWait)
 	defer cancel()
 	for _, p := range e.allProviders() {
-		await(ctx, p.account.refresh(onLooking), lookWait)
+		p.found.Store(nil)
+		p.account.Look(ctx)
 	}
 }
 
-var states = map[live.Activity]control.State{
-	live.Thinking: control.Thinking, live.WaitingForTool: control.WaitingForTool, live.Idle: control.Idle,
+var states = map[session.Activity]control.State{
+	session.Queued: control.Queued, session.Thinking: control.Thinking, session.WaitingForTool: control.WaitingForTool, session.Idle: control.Idle,
 }
 
 func (p *provider) status() control.Provider {
-	settings, _ := p.settings()
-	account, rejected := p.account.snapshot()
+	settings, _, _ := p.settings()
+	known := p.account.Status()
 	status := control.Provider{
 		ID: p.id, Label: settings.Label, Mode: settings.Sessions.Mode, Settings: settings.Sessions,
-		SignedIn: p.home.SignedIn() && !rejected, Login: p.login.status(), CLI: control.CLI{Version: account.Version},
+		SignedIn: known.SignedIn, Login: known.Login, CLI: p.foundCLI(), Capacity: control.Capacity{Max: settings.Sessions.Max},
 	}
-	var err error
-	if status.CLI.Path, err = p.cli().Find(); err != nil {
-		status.CLI.Problem, status.CLI.Install = err.Error(), grok.InstallCommand
-	}
+	status.CLI.Version = known.Version
 	if status.SignedIn {
-		allowance := p.account.allowance()
-		status.Email, status.Plan = account.Email, account.Plan
-		status.Allowance = control.Allowance{
-			UsedPercent: allowance.UsedPercent, ResetsAt: known(allowance.ResetsAt), CheckedAt: known(account.MeteredAt),
-			CreditUSD: float64(allowance.CreditCents) / 100,
-			Old:       !account.MeteredAt.IsZero() && time.Since(account.MeteredAt.Round(0)) > control.OldAfter,
+		status.Email, status.Plan, status.Allowance = known.Email, known.Plan, allowanceOf(known)
+	}
+	for _, v := range p.sessions.Views() {
+		status.Sessions = append(status.Sessions, control.Session{
+			Name: nameOf(v.ID, v.About), Model: v.Model, State: states[v.Activity], Resumable: v.Resumable,
+			StartedAt: v.Started, ClosesAt: orNil(v.ClosesAt), ContextTokens: v.Context, Spent: spendOf(v.Spent),
+		})
+		if v.HasSlot {
+			status.Capacity.Live++
 		}
 	}
-	for _, v := range p.live.Views() {
-		status.Sessions = append(status.Sessions, control.Session{
-			ID: v.ID, Project: v.Project, Model: v.Model, State: states[v.Activity], Resumable: v.Resumable,
-			StartedAt: v.Started, ClosesAt: known(v.ClosesAt), ContextTokens: v.Context, Spent: spendOf(v.Spent),
-		})
+	status.Capacity.Remaining = max(status.Capacity.Max-status.Capacity.Live, 0)
+	for _, e := range p.sessions.Saved() {
+		status.Saved = append(status.Saved, control.Saved{Name: nameOf(e.ID, e.About), Model: e.Model, LastUsed: e.LastUsed, Spent: spendOf(e.Spent)})
 	}
-	for _, parked := range p.live.Parked() {
-		status.Parked = append(status.Parked, control.Parked(parked))
+	for _, offer := range p.sessions.Offers() {
+		status.CarryOver = append(status.CarryOver, carryOverOf(offer))
 	}
-	limit, running := settings.Sessions.Max, len(status.Sessions)
-	status.Capacity = control.Capacity{Max: limit, Live: running, Remaining: max(limit-running, 0)}
-	if count, err := p.store.Count(); err == nil {
+	if count, err := p.store.Count(p.sessions.SavedIDs()...); err == nil {
 		status.EndedRecords = &count
 	}
 	return status
 }
 
-func known(t time.Time) *time.Time {
+// foundCLI is where the CLI was last found. The search takes dozens of system
+// calls, so it is made only when the settings load, when someone asks for the
+// status, and while there is no CLI.
+func (p *provider) foundCLI() control.CLI {
+	if found := p.found.Load(); found != nil && found.Path != "" {
+		return *found
+	}
+	path, err := p.cli().Find()
+	found := control.CLI{Path: path}
+	if err != nil {
+		found.Problem, found.Install = err.Error(), grok.InstallCommand
+	}
+	p.found.Store(&found)
+	return found
+}
+
+func allowanceOf(known account.Status) control.Allowance {
+	a := known.Allowance
+	runsOut, lasts := known.Forecast()
+	return control.Allowance{
+		UsedPercent: a.UsedPercent, StartedAt: orNil(a.StartedAt), ResetsAt: orNil(a.ResetsAt), CheckedAt: orNil(known.MeteredAt),
+		RunsOutAt: orNil(runsOut.UTC().Truncate(time.Second)), Lasts: lasts, CreditUSD: float64(a.CreditCents) / 100,
+		Old: !known.MeteredAt.IsZero() && time.Since(known.MeteredAt.Round(0)) > control.OldAfter,
+	}
+}
+
+func nameOf(id string, about resume.About) control.Name {
+	return control.Name{ID: id, Project: about.Project, Title: about.Title, Kind: about.Role, Parent: about.Parent}
+}
+
+func carryOverOf(offer session.Offer) control.CarryOver {
+	return control.CarryOver{Name: control.Name{ID: offer.ID, Project: offer.Project, Title: offer.Title}, Tokens: int64(offer.Tokens)}
+}
+
+func orNil(t time.Time) *time.Time {
 	if t.IsZero() {
 		return nil
 	}
 	return &t
-}
-
-func spendOf(s turn.Spend) control.Spend {
-	spend := control.Spend{
-		FreshInputTokens: s.FreshInput, CachedInputTokens: s.CachedInput, OutputTokens: s.Output,
-		ModelCalls: s.Calls, Searches: s.Searches, UnpricedCalls: max(s.Calls-s.PricedCalls, 0),
-	}
-	if s.PricedCalls > 0 || s.Calls == 0 {
-		spend.CostUSD = new(float64(s.CostTicks) / turn.TicksPerUSD)
-	}
-	return spend
-}
-
-// summarise totals the ledger's rows as of a moment.
-func summarise(rows []ledger.Row, now time.Time) control.Usage {
-	var (
-		usage       control.Usage
-		total, week turn.Spend
-		byDay       = map[string]turn.Spend{}
-	)
-	for _, row := range rows {
-		total, byDay[row.Day] = total.Plus(row.Spend), byDay[row.Day].Plus(row.Spend)
-		usage.Rows = append(usage.Rows, control.DayUsage{Day: row.Day, Model: row.Model, Spend: spendOf(row.Spend)})
-	}
-	for ago := 29; ago >= 0; ago-- {
-		day := time.Date(now.Year(), now.Month(), now.Day()-ago, 12, 0, 0, 0, now.Location()).Format(time.DateOnly)
-		usage.Month = append(usage.Month, control.DayUsage{Day: day, Spend: spendOf(byDay[day])})
-		if ago < 7 {
-			week = week.Plus(byDay[day])
-		}
-	}
-	usage.Total, usage.Week, usage.Today = spendOf(total), spendOf(week), usage.Month[len(usage.Month)-1].Spend
-	return usage
 }

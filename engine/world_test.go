@@ -135,7 +135,7 @@ func (w *world) start() {
 	var gateway *engine.Engine
 	w.hub = control.NewHub(func() control.Status { return gateway.Status() })
 	gateway = engine.New(engine.Options{
-		SettingsPath: w.settingsPath(), Changed: w.hub.Changed, Offered: func() {},
+		SettingsPath: w.settingsPath(), Changed: w.hub.Changed, Offered: func() {}, Noticed: func(control.Notice) {},
 		OpenBrowser: func(url string) { w.opened <- url },
 	})
 	gateway.Register(w.hub)

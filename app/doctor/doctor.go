@@ -43,12 +43,18 @@ func Examine(ctx context.Context, status control.Status) control.Report {
 	x.permissions("State folder", settings.StateDirectory, engine.TokenPath(settings.StateDirectory))
 	x.port(settings, status)
 	x.codex(settings)
+	x.history(settings.StateDirectory)
 	return x.report
 }
 
 func (x *examination) pass(name, detail string)      { x.add(control.Passed, name, detail, "") }
 func (x *examination) note(name, detail, fix string) { x.add(control.Caution, name, detail, fix) }
 func (x *examination) fail(name, detail, fix string) { x.add(control.Failed, name, detail, fix) }
+
+// offer gives the latest finding a remedy.
+func (x *examination) offer(action control.Action) {
+	x.report.Findings[len(x.report.Findings)-1].Remedy.Action = action
+}
 
 // add leaves the user's name out of paths.
 func (x *examination) add(verdict control.Verdict, name, detail, fix string) {
@@ -63,7 +69,7 @@ func (x *examination) add(verdict control.Verdict, name, detail, fix string) {
 func (x *examination) permissions(name string, paths ...string) {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
-			x.fail(name, path+" is open to other users", "Close it with `chmod go-rwx`.")
+			x.fail(name, path+" is open to other users", "Close it with: chmod go-rwx")
 			return
 		}
 	}
@@ -83,8 +89,9 @@ func (x *examination) port(settings *config.Config, status control.Status) {
 	}
 	_ = listener.Close()
 	if status.Problem != nil {
-		x.fail(name, status.Problem.Detail, "Mend that, then choose Try Again in the menu or restart the gateway.")
+		x.fail(name, status.Problem.Detail, "Mend that.")
+		x.offer(control.RemedyReload)
 	} else {
-		x.note(name, "nothing is serving on "+settings.Listen, "Start the app or run `gateway serve`; if it is running, reload its settings.")
+		x.note(name, "nothing is serving on "+settings.Listen, "Start the gateway, or reload its settings if it is running.")
 	}
 }

@@ -17,9 +17,7 @@ import (
 	"gateway/engine/turn"
 )
 
-const signIn = "Run `gateway login`, or choose Reconnect in the menu."
-
-var installTested = fmt.Sprintf("Install the tested release with `%s@%s`.", grok.InstallCommand, grok.TestedVersion)
+var installTested = fmt.Sprintf("Install the tested release with: %s@%s", grok.InstallCommand, grok.TestedVersion)
 
 func (x *examination) provider(settings config.Provider, status control.Status) {
 	cli := engine.CLIFor(settings)
@@ -28,7 +26,8 @@ func (x *examination) provider(settings config.Provider, status control.Status) 
 	account, ok := x.cli(cli)
 	rejected := slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.ID == settings.ID && !p.SignedIn })
 	if !cli.Home.SignedIn() || rejected {
-		x.fail("Sign-in", "signed out", signIn)
+		x.fail("Sign-in", "signed out", "")
+		x.offer(control.RemedySignIn)
 		return
 	}
 	x.pass("Sign-in", strings.TrimSuffix("signed in, "+account.Plan, ", "))
@@ -52,13 +51,15 @@ func (x *examination) store(store *ended.Store) {
 	count, _ := store.Count()
 	switch {
 	case errors.Is(err, ended.ErrCorrupt), errors.Is(err, private.ErrNotRegular):
-		x.fail(name, store.Path()+" cannot be understood", "Run `gateway records clear`, which moves it aside.")
+		x.fail(name, store.Path()+" cannot be understood", "Clearing moves it aside.")
+		x.offer(control.RemedyClearRecords)
 	case errors.Is(err, private.ErrLocked):
 		x.fail(name, "another process keeps the file locked", "Quit any gateway that has hung.")
 	case err != nil:
 		x.fail(name, err.Error(), "Check the folder's permissions and the free disk space.")
 	case count >= ended.MaxEntries:
-		x.fail(name, "full", "Run `gateway records clear`.")
+		x.fail(name, "full", "")
+		x.offer(control.RemedyClearRecords)
 	default:
 		x.pass(name, fmt.Sprintf("%d of at most %d", count, ended.MaxEntries))
 	}
@@ -72,7 +73,7 @@ func (x *examination) cli(cli grok.CLI) (account grok.Account, ok bool) {
 		return account, false
 	}
 	switch account, err = cli.Account(x.ctx); {
-	case err != nil && err.Error() == turn.Fail(turn.CLIFailed).Message: // which only says to come here
+	case errors.Is(err, turn.ErrCLINoStart): // which only says to come here
 		x.fail(name, path+" did not answer", installTested)
 	case err != nil:
 		x.fail(name, path+" did not answer: "+err.Error(), installTested)
@@ -94,8 +95,9 @@ func (x *examination) session(cli grok.CLI, account grok.Account) {
 	}
 	inspection, err := cli.Inspect(x.ctx, account.Models[0].ID, toolhost.NewCatalog([]turn.Tool{{ToolName: turn.ToolName{Name: "check"}}}))
 	switch {
-	case err != nil && turn.AsFailure(err, turn.CLIFailed).Code == turn.SignedOut:
-		x.fail(name, "xAI no longer accepts the sign-in", signIn)
+	case err != nil && turn.AsFailure(err, turn.ErrCLINoStart).Code == turn.SignedOut:
+		x.fail(name, "xAI no longer accepts the sign-in", "")
+		x.offer(control.RemedySignIn)
 		return
 	case err != nil:
 		x.fail(name, err.Error(), installTested)
@@ -106,7 +108,7 @@ func (x *examination) session(cli grok.CLI, account grok.Account) {
 		x.pass(name, "opens with the gateway's tools and no others")
 	}
 	if len(inspection.Missing) > 0 {
-		x.note("Extensions", "the CLI lacks "+strings.Join(inspection.Missing, ", ")+", so parts of resumable mode act as live mode", installTested)
+		x.note("Extensions", "the CLI lacks "+strings.Join(inspection.Missing, ", ")+", so some moves carry the history over in their place", installTested)
 	} else {
 		x.pass("Extensions", "all that resumable mode needs")
 	}

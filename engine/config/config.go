@@ -77,6 +77,8 @@ type Sessions struct {
 	Max             int  `json:"max"`
 	ParkMinutes     int  `json:"parkMinutes"`
 	ToolWaitMinutes int  `json:"toolWaitMinutes"`
+	// CarryOverTokens is how much history may be carried over without the user's word.
+	CarryOverTokens int `json:"carryOverTokens"`
 }
 
 // Mode is the set of moves that a conversation may make.
@@ -108,7 +110,7 @@ func (c *Config) Endpoint() string { return "http://" + c.Listen + "/v1" }
 
 // DefaultSessions are the session settings of a provider that gives none.
 func DefaultSessions() Sessions {
-	return Sessions{Mode: Live, Max: 4, ParkMinutes: 30, ToolWaitMinutes: 25}
+	return Sessions{Mode: Live, Max: 4, ParkMinutes: 30, ToolWaitMinutes: 25, CarryOverTokens: 20_000}
 }
 
 func defaultProvider() Provider {
@@ -121,5 +123,6 @@ func defaults() *Config {
 		StateDirectory: ourFolderIn(xdg.StateHome),
 		Providers:      []Provider{defaultProvider()},
 		Savings:        Savings{LoopGuard: true},
+		Limits:         Limits{StepsPerMessage: 250},
 	}
 }

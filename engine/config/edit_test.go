@@ -55,7 +55,7 @@ func TestAnEditWritesOnlyWhatChangedAndLeavesATidyFile(t *testing.T) {
 			if tt.before != "" {
 				path = saved(t, tt.before)
 			}
-			if err := SetSessions(path, "grok", Sessions{Live, 8, 30, 25}); err != nil {
+			if err := SetSessions(path, "grok", Sessions{Live, 8, 30, 25, 20_000}); err != nil {
 				t.Fatal(err)
 			}
 			if got, _ := os.ReadFile(path); string(got) != tt.after {

@@ -31,6 +31,9 @@ func (c *Config) validate() error {
 	if c.StateDirectory == "" {
 		return errors.New("stateDirectory must not be empty")
 	}
+	if err := c.Limits.Validate(); err != nil {
+		return fmt.Errorf("limits.%w", err)
+	}
 	if len(c.Providers) == 0 {
 		return errors.New("providers must list at least one provider")
 	}
@@ -111,9 +114,10 @@ type Range struct {
 
 // The ranges of the numbers in Sessions.
 var (
-	MaxRange      = Range{"max", 1, 16}
-	ParkRange     = Range{"parkMinutes", 5, 240}
-	ToolWaitRange = Range{"toolWaitMinutes", 1, 25}
+	MaxRange       = Range{"max", 1, 16}
+	ParkRange      = Range{"parkMinutes", 5, 240}
+	ToolWaitRange  = Range{"toolWaitMinutes", 1, 25}
+	CarryOverRange = Range{"carryOverTokens", 0, 1_000_000}
 )
 
 func (r Range) String() string { return fmt.Sprintf("%d to %d", r.Low, r.High) }
@@ -135,5 +139,6 @@ func (s Sessions) Validate() error {
 	if s.Mode != Live && s.Mode != Resumable && s.Mode != OneShot {
 		return errors.New(`mode must be "live", "resumable" or "oneshot"`)
 	}
-	return cmp.Or(MaxRange.check(s.Max), ParkRange.check(s.ParkMinutes), ToolWaitRange.check(s.ToolWaitMinutes))
+	return cmp.Or(MaxRange.check(s.Max), ParkRange.check(s.ParkMinutes), ToolWaitRange.check(s.ToolWaitMinutes),
+		CarryOverRange.check(s.CarryOverTokens))
 }

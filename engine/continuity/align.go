@@ -2,7 +2,6 @@ package continuity
 
 import (
 	"slices"
-	"strings"
 
 	"gateway/engine/turn"
 )
@@ -13,6 +12,9 @@ type alignment struct {
 	matched []Mark
 	// missing are the marks after the last match.
 	missing []Mark
+	// early are new results that stand among the calls of a step. A client that
+	// is killed during a step puts one after each call.
+	early []turn.Item
 	// tail is the items after the last match.
 	tail []turn.Item
 }
@@ -27,13 +29,23 @@ func align(marks []Mark, history turn.History, optional func(i int) bool) (align
 		if err != nil {
 			return a, err
 		}
-		if found >= 0 {
+		switch {
+		case found >= 0:
 			next = found + 1
-		} else if mark.Kind != turn.Reasoning || next == len(marks) {
-			break // reasoning that we did not send is harmless, and passed over
+		case mark.Kind == turn.Output && amongCalls(marks, next):
+			it, _ := history[i].Get()
+			mark.Prompt, a.early = owed, append(a.early, it)
+		case mark.Kind == turn.Reasoning && next < len(marks): // we did not send it, and it is harmless
+		default:
+			return a.ending(history)
 		}
 		a.matched, a.missing = append(a.matched, mark), marks[next:]
 	}
+	return a, nil
+}
+
+// ending takes the rest of a history as the tail.
+func (a alignment) ending(history turn.History) (alignment, error) {
 	for i := len(a.matched); i < len(history); i++ {
 		it, err := history[i].Get()
 		if err != nil {
@@ -43,6 +55,16 @@ func align(marks []Mark, history turn.History, optional func(i int) bool) (align
 	}
 	return a, nil
 }
+
+// amongCalls reports whether marks[next] is a further call of the step before it.
+func amongCalls(marks []Mark, next int) bool {
+	return next > 0 && next < len(marks) && marks[next-1].Kind == turn.Call && marks[next].Kind == turn.Call
+}
+
+func (m Mark) isEarlyResult() bool { return m.Kind == turn.Output && m.Prompt == owed }
+
+// results is all that may hold the results of the open calls.
+func (a alignment) results() []turn.Item { return slices.Concat(a.early, a.tail) }
 
 // find looks for an item's mark, from marks[next] up to the first that is not
 // optional. Without one it returns -1 and a new mark.
@@ -123,22 +145,19 @@ func withoutRemarks(tail, rest []turn.Item) []turn.Item {
 	return slices.DeleteFunc(slices.Clone(rest), func(it turn.Item) bool { return it.Kind == turn.Output && reporting[it.CallID] })
 }
 
-// isReview recognises the findings that Codex adds after /review, which come
-// from another conversation.
+// isReview recognises the findings of a review, which come from another
+// conversation.
 func isReview(previous, it turn.Item) bool {
-	return it.Kind == turn.Assistant && previous.Kind == turn.User && strings.HasPrefix(previous.Text(), "<user_action>")
+	return it.Kind == turn.Assistant && previous.Cue == turn.Findings
 }
 
-// hasHistory reports whether items hold more than messages and, if reviews is
-// set, the findings of those.
-func hasHistory(items []turn.Item, reviews bool) bool {
-	for i, it := range items {
-		if !it.Kind.IsMessage() && (!reviews || i == 0 || !isReview(items[i-1], it)) {
-			return true
-		}
-	}
-	return false
+// hasHistory reports whether items hold more than messages.
+func hasHistory(items []turn.Item) bool {
+	return slices.ContainsFunc(items, func(it turn.Item) bool { return !it.Kind.IsMessage() })
 }
+
+// isUsers reports whether an item is a request of the user's, typed or not.
+func isUsers(it turn.Item) bool { return it.Typed() || it.Cue == turn.Asked }
 
 func hasUser(items []turn.Item) bool { return slices.ContainsFunc(items, turn.Item.Typed) }
 

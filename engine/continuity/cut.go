@@ -62,6 +62,10 @@ func (s *State) cutAt(p point) *Step {
 // the model never took in, or else this many steps and prompts. It returns the
 // step to cut at, if any, and false when nothing is left to give up.
 func (s *State) Shed(count int) (cut *Step, ok bool) {
+	if s.halveQuotation() {
+		s.warm = false
+		return nil, true
+	}
 	keep := s.end()
 	unseen := slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == owed && !m.Aside })
 	for ; !unseen && count > 0 && keep.prompts > 0; count-- {
@@ -92,28 +96,28 @@ func (s *State) Shortened() bool {
 	return slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == neverTold && m.Kind != turn.Reasoning })
 }
 
-// FallBack deals with a CLI that was killed before it had written down the
-// latest steps of an open turn: it owes the model all from the last step that
-// is there. It returns that step, to cut at, and whether anything was missing.
-func (s *State) FallBack(written func(call string) bool) (cut *Step, missing bool) {
-	open := func(steps int) bool { return steps > 0 && s.Steps[steps-1].Prompt == s.Prompts-1 }
-	steps := len(s.Steps)
-	if s.Phase != Unfinished || !open(steps) || s.Steps[steps-1].Call == "" || written(s.Steps[steps-1].Call) {
-		return nil, false
+// Blind deals with a model call that xAI rejected for its images, which are among
+// these marks. It takes back the step that they came after, if the CLI keeps them
+// with it, and returns that step to cut at.
+func (s *State) Blind(marks []int, withResults bool) (cut *Step) {
+	for _, i := range marks {
+		s.Marks[i].Blind = true
 	}
-	for open(steps) && !written(s.Steps[steps-1].Call) {
-		steps--
+	if withResults {
+		return s.takeBack(s.beforeStep(len(s.Steps)), original)
 	}
-	keep := s.beforePrompt(s.Prompts - 1)
-	if open(steps) {
-		keep = s.beforeStep(steps)
-	}
+	return nil
+}
+
+// takeBack owes the model all that came after a point, and returns the step to
+// cut at, if any. A quotation keeps its form, and all else takes the one given.
+func (s *State) takeBack(keep point, form Form) (cut *Step) {
 	for i, m := range s.Marks {
-		if !keep.holds(m) {
-			s.Marks[i].Prompt, s.Marks[i].Step = owed, 0
+		if mark := &s.Marks[i]; !keep.holds(m) && m.Prompt != owed {
+			mark.Prompt, mark.Step, mark.Form = owed, 0, max(m.Form, form)
 		}
 	}
 	cut = s.cutAt(keep)
-	s.Prompts, s.Steps = keep.prompts, s.Steps[:keep.steps]
-	return cut, true
+	s.Phase, s.Prompts, s.Steps, s.warm = Unfinished, keep.prompts, s.Steps[:keep.steps], false
+	return cut
 }

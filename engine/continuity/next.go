@@ -1,7 +1,9 @@
 package continuity
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"gateway/engine/turn"
 )
@@ -10,16 +12,25 @@ import (
 // to a point, and the state that it leads to.
 func (p *planner) plan(move Move, keep point) (*Plan, error) {
 	keep = keep.earlier(p.limit)
-	plan := &Plan{Move: move, Cut: p.state.cutAt(keep), Next: State{
-		Setup: p.state.Setup, raw: p.state.raw, warm: true,
-		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(p.state.Steps[:keep.steps]),
+	was := p.State
+	plan := &Plan{Move: move, Next: State{
+		Setup: was.Setup, raw: was.raw, warm: true,
+		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(was.Steps[:keep.steps]),
 		Schema: digestOptional(p.req.Schema), Turn: digestOptional(p.req.Turn),
-		Marks: p.matched, Tools: slices.Clone(p.state.Tools),
+		Marks: p.matched, Tools: slices.Clone(was.Tools), Message: was.Message, Carried: was.Carried,
 	}}
-	for _, it := range p.tail {
-		raw := p.history[len(plan.Next.Marks)].Sum()
-		plan.Next.Marks = append(plan.Next.Marks, Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: owed, raw: raw})
+	if !p.userSpoke() {
+		plan.Next.Calls = was.Calls
 	}
+	for _, it := range p.tail {
+		at := len(plan.Next.Marks)
+		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: owed, raw: p.history[at].Sum()}
+		plan.Next.Marks = append(plan.Next.Marks, mark)
+		if isUsers(it) {
+			plan.Next.Message = digest(string(mark.Digest[:]), strconv.Itoa(at))
+		}
+	}
+	p.quote(plan)
 	if n := len(plan.Next.Marks); p.req.Purpose == turn.Compaction && n > 0 {
 		plan.Next.Marks[n-1].Aside = true
 	}
@@ -28,39 +39,74 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 	}
 	if p.req.Purpose != turn.Compaction && plan.Next.Shortened() {
 		// The model lacks what an unfinished compaction gave up. This makes Codex compact again.
-		return nil, turn.Fail(turn.ContextFull)
+		return nil, turn.ErrContextFull
 	}
 	if move == Deliver {
 		return plan, nil // a changed setup waits for the end of the turn
 	}
-	return plan, p.adoptSetup(plan)
+	plan.Cut = was.cutAt(keep)
+	err := p.adoptSetup(plan)
+	if move == Prompt {
+		p.cutBack(plan)
+	}
+	return plan, err
+}
+
+// cutBack says how the CLI's history is brought into line with the plan.
+func (p *planner) cutBack(plan *Plan) {
+	stoppedInMidTurn := plan.Launch && p.State.Phase == Unfinished
+	plan.Fork = p.Rules == forking
+	plan.Rewind = plan.Next.Prompts < p.State.Prompts
+	plan.Realign = plan.Rewind || plan.Fork || plan.Cut != nil || stoppedInMidTurn
+	switch {
+	case plan.Fork || plan.Cut != nil:
+		plan.Trim = new(plan.Next.Prompts)
+	case stoppedInMidTurn:
+		plan.Trim = new(p.State.Prompts)
+	}
 }
 
 // tell lists the items that the standing history does not hold.
 func (p *planner) tell(plan *Plan) error {
+	again := 0 // tokens that the model has been given once already
 	for i := range plan.Next.Marks {
 		mark := &plan.Next.Marks[i]
 		if plan.Next.end().holds(*mark) {
 			continue
 		}
-		mark.Prompt, mark.Step = owed, 0
 		it, err := p.history[i].Get()
 		if err != nil {
 			return err
 		}
+		repeated := mark.Form == unwritten || mark.Form >= quoted && mark.Prompt >= 0
+		mark.Prompt, mark.Step = owed, 0
+		if mark.Form == unwritten || mark.Form == original && it.Kind.FromModel() {
+			mark.Form = retold
+		}
+		if it.Kind == turn.Reasoning || it.Kind == turn.Foreign || it.Kind == turn.Blank || mark.Form == omitted {
+			continue
+		}
 		if it.Kind == turn.Output {
 			it.Tool = p.toolOf(it.CallID, i)
 		}
-		if it.Kind != turn.Reasoning && it.Kind != turn.Foreign && it.Kind != turn.Blank {
-			plan.Tell = append(plan.Tell, Told{it, i})
+		it = mark.shape(it)
+		plan.Tell = append(plan.Tell, Told{it, i})
+		if repeated {
+			again += tokensOf(it)
 		}
+	}
+	// Saying a little again is part of any rewind. A lot needs the user's word.
+	if again > max(p.Free, smallRepeat) {
+		plan.Carry = cmp.Or(plan.Carry, new(Carry))
+		plan.Carry.Tokens += again
 	}
 	return nil
 }
 
-// toolOf finds the tool of a call that comes before history[at].
+// toolOf finds the tool of a call that comes shortly before history[at].
 func (p *planner) toolOf(callID string, at int) turn.ToolName {
-	for i := at - 1; i >= 0; i-- {
+	const reach = 2048 // twice the largest batch
+	for i := at - 1; i >= max(at-reach, 0); i-- {
 		if it, _ := p.history[i].Get(); it.Kind == turn.Call && it.CallID == callID {
 			return it.Tool
 		}
@@ -70,9 +116,9 @@ func (p *planner) toolOf(callID string, at int) turn.ToolName {
 
 // adoptSetup takes on the request's model, effort, instructions and tools.
 func (p *planner) adoptSetup(plan *Plan) error {
-	was, next := p.state.Setup, &plan.Next
+	was, next := p.State.Setup, &plan.Next
 	summarising := p.req.Purpose == turn.Compaction
-	cold := !p.state.warm || plan.Cut != nil // a step can be cut only on disk
+	cold := !p.State.warm || plan.Cut != nil // a step can be cut only on disk
 	rest := p.setup
 	rest.Tools = was.Tools
 	if summarising && !cold && rest == was {
@@ -83,7 +129,7 @@ func (p *planner) adoptSetup(plan *Plan) error {
 	plan.Reinstruct = plan.Move == Seed || p.setup.Model != was.Model || p.setup.Instructions != was.Instructions
 
 	known := slices.DeleteFunc(next.Tools, func(m Mark) bool { return m.Prompt == owed || m.Prompt >= next.Prompts })
-	if !plan.Reinstruct && (summarising || p.setup.Tools == was.Tools && len(known) == len(p.state.Tools)) {
+	if !plan.Reinstruct && (summarising || p.setup.Tools == was.Tools && len(known) == len(p.State.Tools)) {
 		next.Tools = known
 		return nil
 	}

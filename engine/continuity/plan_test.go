@@ -48,6 +48,11 @@ func request(words string, decoded *int) *turn.Request {
 	return req
 }
 
+// situation lets 100 tokens, which is about a dozen items, be carried over unasked.
+func situation(rules Rules, state *State) Situation {
+	return Situation{Rules: rules, State: state, Carrying: Carrying{Free: 100, Last: state.Carried}}
+}
+
 // played returns the state after a history, in which "|" ends each request and
 // each response.
 func played(t interface{ Fatalf(string, ...any) }, script string) (*State, string) {
@@ -55,7 +60,7 @@ func played(t interface{ Fatalf(string, ...any) }, script string) (*State, strin
 	steps := strings.Split(script, "|")
 	for i := 0; i+1 < len(steps); i += 2 {
 		history += steps[i] + " "
-		plan, err := Decide(Resumable, state, request(history, new(int)))
+		plan, err := Decide(situation(Resumable, state), request(history, new(int)))
 		if err != nil {
 			t.Fatalf("%s: %v", history, err)
 		}
@@ -68,7 +73,7 @@ func played(t interface{ Fatalf(string, ...any) }, script string) (*State, strin
 		}
 		state, history = &plan.Next, history+steps[i+1]+" "
 		state.Answered(index)
-		state.Replied(items(steps[i+1]), phase, "id")
+		state.Replied(items(steps[i+1]), phase, fmt.Sprint("id", i/2))
 	}
 	return state, history
 }
@@ -76,10 +81,13 @@ func played(t interface{ Fatalf(string, ...any) }, script string) (*State, strin
 // describe words a decision: the move, the prompts kept and what is told.
 func describe(plan *Plan, err error) string {
 	if err != nil {
-		f := turn.AsFailure(err, turn.Temporary)
+		f := turn.AsFailure(err, turn.ErrTemporary)
 		return strings.TrimPrefix(string(f.Code)+" "+string(f.Reason), string(turn.Refused)+" ")
 	}
 	words := []string{[]string{Seed: "seed", Prompt: "prompt", Deliver: "deliver", Acknowledge: "acknowledge"}[plan.Move], fmt.Sprint(plan.Next.Prompts)}
+	if plan.Carry != nil {
+		words[0] += "+carry"
+	}
 	for _, it := range plan.Items() {
 		words = append(words, it.Text())
 		if it.Kind == turn.Call {
@@ -94,7 +102,7 @@ func TestTheContinuationTable(t *testing.T) {
 	for _, test := range []struct{ name, before, request, strict, resumable string }{
 		{"a first request", "", "U1 D1 U2", "seed 0 U1 D1 U2", same},
 		{"no user message", "", "", "invalid_request ", same},
-		{"a history with no session", "", "U1 A1 U2", "session_missing", same},
+		{"a history with no session", "", "U1 A1 U2", "session_missing", "seed+carry 0 U1 A1 U2"},
 		{"a second turn", "U1|A1", "U1 A1 D1 U2", "prompt 1 D1 U2", same},
 		{"reasoning left out", "U1|R1 A1", "U1 A1 U2", "prompt 1 U2", same},
 		{"reasoning that we never sent", "U1|A1", "U1 R9 A1 U2", "prompt 1 U2", same},
@@ -103,10 +111,10 @@ func TestTheContinuationTable(t *testing.T) {
 		{"a result twice", "U1|C1", "U1 C1 O1 O1", "unexpected_tail", "deliver 1 O1 O1"},
 		{"an unknown result", "U1|C1", "U1 C1 O1 O7", "unexpected_tail", "deliver 1 O1 O7"},
 		{"a result after a finished turn", "U1|A1", "U1 A1 O1", "unexpected_tail", "prompt 1 O1"},
-		{"a message in place of a result", "U1|C1", "U1 C1 U2", "unexpected_tail", same},
+		{"a message in place of a result", "U1|C1", "U1 C1 U2", "unexpected_tail", "prompt 1 U2"},
 		{"a message after the results", "U1|C1", "U1 C1 O1 U2", "unexpected_tail", "deliver 1 O1 U2"},
 		{"a developer message alone", "U1|A1", "U1 A1 D1", "prompt 1 D1", same},
-		{"items that we never sent", "U1|A1", "U1 A1 U2 A9 U3", "unexpected_tail", "prompt 1 U2 A9 U3"},
+		{"items that we never sent", "U1|A1", "U1 A1 U2 A9 U3", "unexpected_tail", "prompt+carry 1 U2 A9 U3"},
 		{"nothing new", "U1|A1", "U1 A1", "unexpected_tail", "acknowledge 1"},
 		{"the first request again", "U1|A1", "U1", "prefix_diverged", "prompt 0 U1"},
 		{"a lost reply after a result", "U1|C1|O1|A1", "U1 C1 O1", "prefix_diverged", "prompt 1"},
@@ -114,8 +122,12 @@ func TestTheContinuationTable(t *testing.T) {
 		{"half of a batch lost", "U1|C1 C2", "U1 C1 O1", "prefix_diverged", "deliver 1 O1"},
 		{"an edit", "U1|A1|U2 U3|A2", "U1 A1 U2 U4", "prefix_diverged", "prompt 1 U2 U4"},
 		{"an edit of a steer", "U1|C1|O1|C2|O2 U2|C3|O3|A1", "U1 C1 O1 C2 O2 U3", "prefix_diverged", "prompt 1 C2 O2 U3"},
-		{"an edit that keeps later replies", "U1|A1|U2|A2", "U9 A1 U2 A2 U3", "prefix_diverged", same},
-		{"an edited reply", "U1|A1", "U1 A9 U2", "prefix_diverged", same},
+		{"an edit that keeps later replies", "U1|A1|U2|A2", "U9 A1 U2 A2 U3", "prefix_diverged", "seed+carry 0 U9 A1 U2 A2 U3"},
+		{"an edited reply", "U1|A1", "U1 A9 U2", "prefix_diverged", "seed+carry 0 U1 A9 U2"},
+		{"a later reply edited", "U1|A1|U2|A2", "U1 A1 U2 A9 U3", "prefix_diverged", "prompt+carry 1 U2 A9 U3"},
+		{"a result after each call", "U1|C1 C2", "U1 C1 O1 C2 O2", "deliver 1 O1 O2", same},
+		{"the same, and a message", "U1|C1 C2 C3", "U1 C1 O1 C2 O2 C3 O3 U2", "unexpected_tail", "deliver 1 O1 O2 O3 U2"},
+		{"a step that is told again", "U1|A1 C1|O1 U2|A2", "U1 A1 C1 O1 U3", "prefix_diverged", "prompt 1 A1 C1 O1 U3"},
 		{"an old step again", "U1|C1|O1|C2|O2|A1", "U1 C1 O1", "prefix_diverged", same},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -124,12 +136,12 @@ func TestTheContinuationTable(t *testing.T) {
 			}
 			state, _ := played(t, test.before)
 			for rules, want := range map[Rules]string{Strict: test.strict, Resumable: test.resumable} {
-				plan, err := Decide(rules, state, request(test.request, new(int)))
+				plan, err := Decide(situation(rules, state), request(test.request, new(int)))
 				if got := describe(plan, err); got != want {
 					t.Errorf("rules %d: got %q, want %q", rules, got, want)
 				}
-				if avoidable := rules == Strict && test.strict != test.resumable; err != nil && avoidable != strings.Contains(err.Error(), "--resumable") {
-					t.Errorf("rules %d: %v", rules, err)
+				if err != nil && rules == Resumable && strings.Contains(err.Error(), "new conversation") {
+					t.Errorf("a dead end: %v", err)
 				}
 			}
 		})
@@ -176,7 +188,7 @@ func TestAContinuationTellsAndDecodesOnlyWhatIsNew(t *testing.T) {
 		script := conversation(t)
 		state, history := played(t, script)
 		tail, decoded := nextStep(state), 0
-		plan, err := Decide(Strict, state, request(history+tail, &decoded))
+		plan, err := Decide(situation(Strict, state), request(history+tail, &decoded))
 		if got := describe(plan, err); strings.Join(strings.Fields(got)[2:], " ") != tail {
 			t.Fatalf("got %q, want %q told", got, tail)
 		}
@@ -200,7 +212,7 @@ func TestAnyChangeToAHistoryIsRefusedAndLeavesTheStateAlone(t *testing.T) {
 		default:
 			words = slices.Insert(words, at, "U777")
 		}
-		if plan, err := Decide(Strict, state, request(strings.Join(words, " ")+" "+nextStep(state), new(int))); err == nil {
+		if plan, err := Decide(situation(Strict, state), request(strings.Join(words, " ")+" "+nextStep(state), new(int))); err == nil {
 			t.Fatalf("%v was taken as %s", words, describe(plan, nil))
 		}
 		if after, _ := json.Marshal(state); string(after) != string(before) {
@@ -221,8 +233,8 @@ func TestASavedStateDecidesAlikeAndHoldsNoContent(t *testing.T) {
 			t.Fatal(err)
 		}
 		history += nextStep(state)
-		want := describe(Decide(Resumable, state, request(history, new(int))))
-		if got := describe(Decide(Resumable, loaded, request(history, new(int)))); got != want {
+		want := describe(Decide(situation(Resumable, state), request(history, new(int))))
+		if got := describe(Decide(situation(Resumable, loaded), request(history, new(int)))); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})

@@ -38,7 +38,7 @@ func Instructions(req *turn.Request) (text string, messages int, err error) {
 			break
 		}
 		if turn.HasAttachment(it.Parts) {
-			return "", 0, turn.Failf(turn.ImageUnsupported, "Instructions must be text, so move the image into a user message.")
+			return "", 0, turn.ErrImage.Saying("Instructions must be text, so move the image into a user message.")
 		}
 		texts = append(texts, it.Text())
 	}

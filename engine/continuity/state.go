@@ -30,6 +30,11 @@ type State struct {
 	Turn Digest `json:"turn,omitzero"`
 	// Stopped is set from the user's End until their next message.
 	Stopped bool `json:"stopped,omitzero"`
+	// Message stands for the user's newest message, and Calls counts the model
+	// calls since. Carried is the message for which a history was last carried over.
+	Message Digest `json:"message,omitzero"`
+	Calls   int    `json:"calls,omitzero"`
+	Carried Digest `json:"carried,omitzero"`
 
 	warm bool     // a process is running with this setup
 	raw  rawSetup // lets an unchanged setup pass without being decoded
@@ -57,10 +62,26 @@ type Mark struct {
 	Step int `json:"step,omitzero"`
 	// Aside is set on a request for a summary, which the caller never keeps.
 	Aside bool `json:"aside,omitzero"`
+	Form  Form `json:"form,omitzero"`
+	// Blind is set on an item whose images xAI rejected.
+	Blind bool `json:"blind,omitzero"`
 
 	raw    uint64 // the Sum of the bytes that it last came as
 	joined Digest // of an answer with its reasoning written in front
 }
+
+// Form is the shape in which the model is given an item.
+type Form uint8
+
+// The forms. Their numbers are stored.
+const (
+	original  Form = iota
+	retold         // the model's own work, told back to it as text
+	unwritten      // to be retold, because the CLI never wrote it down
+	quoted         // part of a history that was carried over
+	emptied        // the same, but a tool output whose text did not fit
+	omitted        // the same, but none of it fitted
+)
 
 // Values of Mark.Prompt that are not indexes.
 const (
@@ -100,10 +121,11 @@ func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 	if slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Call == cliCall }) {
 		cliCall = "" // an id that recurs would find the wrong step
 	}
+	// The CLI keeps a step's text and its calls as one entry, so they share a step.
+	if slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.Call }) {
+		s.Steps = append(s.Steps, Step{Prompt: s.Prompts - 1, Call: cliCall})
+	}
 	for i, it := range items {
-		if it.Kind == turn.Call && len(s.Pending) == 0 {
-			s.Steps = append(s.Steps, Step{Prompt: s.Prompts - 1, Call: cliCall})
-		}
 		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1, Step: len(s.Steps)}
 		if it.Kind == turn.Assistant && i > 0 && items[i-1].Kind == turn.Reasoning {
 			mark.joined = digestItem(turn.Message(turn.Assistant, items[i-1].Text()+it.Text()))
@@ -113,6 +135,20 @@ func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 		}
 		s.Marks = append(s.Marks, mark)
 	}
+}
+
+// Truncated records that the CLI threw away the newest items, as it does with a
+// reply that hits the output limit. The caller has them, so the model is owed them.
+func (s *State) Truncated(items int) {
+	for i := len(s.Marks) - items; i < len(s.Marks); i++ {
+		s.Marks[i].Prompt, s.Marks[i].Step = owed, 0
+	}
+}
+
+// Cooled records that the conversation's process has gone.
+func (s *State) Cooled() {
+	s.warm = false
+	s.Released()
 }
 
 // Awaiting returns the state as it is before a process has taken on its setup.

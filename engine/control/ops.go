@@ -18,14 +18,21 @@ var (
 	SetSavings  = Op[Savings, None]{"set-savings"}
 	SetLimits   = Op[Limits, None]{"set-limits"}
 
+	// SetPaused returns from a pause once all work has stopped.
+	SetPaused = Op[bool, None]{"set-paused"}
+
 	// EndSession takes a session's id, and returns once its slot is free.
 	EndSession = Op[string, None]{"end-session"}
 	// EndIdle takes a provider's id, or "" for all, and counts the sessions ended.
 	EndIdle = Op[string, int]{"end-idle"}
 	// Forget takes a resumable conversation's id, or "" for all, and counts them.
 	Forget = Op[string, int]{"forget"}
-	// ForgetParked takes a provider's id, and spares what has a session.
-	ForgetParked = Op[string, int]{"forget-parked"}
+	// ForgetSaved takes a provider's id, and spares what has a session.
+	ForgetSaved = Op[string, int]{"forget-saved"}
+	// GrantCarryOver takes the id of a history that awaits the user's word, and gives it.
+	GrantCarryOver = Op[string, CarryOver]{"carry-over"}
+	// GrantHandOff gives it for the next fork of the conversation with a client's id.
+	GrantHandOff = Op[string, None]{"hand-off"}
 	// ClearRecords takes a provider's id, or "" for all.
 	ClearRecords = Op[string, Cleared]{"clear-records"}
 
@@ -37,13 +44,14 @@ var (
 	Refresh = Op[string, None]{"refresh"}
 
 	SetUpCodex = Op[CodexSetup, CodexOutcome]{"set-up-codex"}
-	GetUsage   = Op[None, Usage]{"usage"}
+	GetUsage   = Op[UsageQuery, Usage]{"usage"}
 	Doctor     = Op[None, Report]{"doctor"}
 
-	// These three fail when the gateway has no desktop.
+	Quit = Op[None, None]{"quit"}
+
+	// These two fail when the gateway has no desktop.
 	OpenWindow       = Op[None, None]{"open-window"}
 	SetLaunchAtLogin = Op[bool, None]{"set-launch-at-login"}
-	Quit             = Op[None, None]{"quit"}
 )
 
 // SessionSettings is a change to one provider.
@@ -69,10 +77,11 @@ func (c Cleared) Remarks() (sentences []string) {
 
 // What people are told before they choose, in the same words everywhere.
 const (
-	ClearWarning = "After clearing, a repeated first request of an ended conversation is charged again, " +
-		"and conversations that have replies still cannot continue. Live sessions and resumable conversations stay."
+	ClearWarning = "These records keep a conversation that has ended from being charged again if its first message is sent a second time. " +
+		"Clearing them gives up that guard. Sessions and resumable conversations are not touched."
+	PauseNote      = "Stops running work, and makes no model call until you lift it."
 	CreditWarning  = "Once the allowance is spent, work goes on and xAI charges it to your prepaid or on-demand credit, which is real money."
-	ForgetWarning  = "Forgetting deletes the transcript, and the conversation can never be continued."
+	ForgetWarning  = "Forgetting deletes the gateway's transcript. To go on with the conversation afterwards, its history has to be sent to Grok again."
 	ResumableGain  = "Resumable mode keeps a conversation going through Esc, steering, compaction, pauses and restarts."
 	ResumablePrice = "Transcripts stay on this machine for 7 days, and a history is billed once as fresh input after a fork, a change of model or a long pause."
 )

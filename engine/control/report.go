@@ -18,8 +18,9 @@ type Finding struct {
 	Name    string  `json:"name"`
 	Verdict Verdict `json:"verdict"`
 	Detail  string  `json:"detail"`
-	// Fix is set unless the verdict is Passed.
-	Fix string `json:"fix,omitzero"`
+	// Fix and Remedy say what to do, unless the verdict is Passed.
+	Fix    string `json:"fix,omitzero"`
+	Remedy Remedy `json:"remedy,omitzero"`
 }
 
 // Verdict is how a check came out.
@@ -43,8 +44,8 @@ func (r Report) String() string {
 	b.WriteString(r.Heading + "\n\n")
 	for _, f := range r.Findings {
 		fmt.Fprintf(&b, "%-4s  %s: %s\n", f.Verdict, f.Name, f.Detail)
-		if f.Fix != "" {
-			fmt.Fprintf(&b, "      %s\n", f.Fix)
+		if fix := strings.TrimSpace(f.Fix + " " + f.Remedy.Sentence()); fix != "" {
+			fmt.Fprintf(&b, "      %s\n", fix)
 		}
 	}
 	return b.String()

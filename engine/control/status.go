@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gateway/engine/config"
+	"gateway/engine/turn"
 )
 
 // Settings that the interface can change.
@@ -25,11 +26,14 @@ type (
 	Limits = config.Limits
 )
 
-// The ranges of the numbers in Sessions.
+// The ranges of the numbers in Sessions and Limits.
 var (
-	MaxRange      = config.MaxRange
-	ParkRange     = config.ParkRange
-	ToolWaitRange = config.ToolWaitRange
+	MaxRange       = config.MaxRange
+	ParkRange      = config.ParkRange
+	ToolWaitRange  = config.ToolWaitRange
+	CarryOverRange = config.CarryOverRange
+	StepsRange     = config.StepsRange
+	ReserveRange   = config.ReserveRange
 )
 
 // The modes.
@@ -49,6 +53,8 @@ type Status struct {
 	LaunchAtLogin bool `json:"launchAtLogin,omitzero"`
 	// Endpoint is empty while nothing is listening.
 	Endpoint string `json:"endpoint"`
+	// Paused is set while the gateway makes no model call.
+	Paused bool `json:"paused"`
 	// Problem is why the settings are not in force. Reload tries them again.
 	Problem   *Notice    `json:"problem"`
 	Codex     Codex      `json:"codex"`
@@ -75,8 +81,10 @@ type Provider struct {
 	Settings Sessions  `json:"settings"`
 	Capacity Capacity  `json:"capacity"`
 	Sessions []Session `json:"sessions"`
-	// Parked conversations have no process, and resume when they are next used.
-	Parked []Parked `json:"parked"`
+	// Saved conversations have no session, and resume when they are next used.
+	Saved []Saved `json:"parked"`
+	// CarryOver lists the histories that await the user's word.
+	CarryOver []CarryOver `json:"carryOver"`
 	// EndedRecords is nil when the store cannot be read. Clearing mends that.
 	EndedRecords *int `json:"endedRecords"`
 }
@@ -96,10 +104,21 @@ type Allowance struct {
 	UsedPercent *float64   `json:"usedPercent"`
 	ResetsAt    *time.Time `json:"resetsAt"`
 	CheckedAt   *time.Time `json:"checkedAt"`
+	StartedAt   *time.Time `json:"startedAt"`
+	// RunsOutAt is when the allowance will be gone at the present pace. It is nil if
+	// it Lasts until the reset, or if there is too little to go on.
+	RunsOutAt *time.Time `json:"runsOutAt"`
+	Lasts     bool       `json:"lasts"`
 	// CreditUSD is the paid credit that xAI would draw on once the allowance is gone.
 	CreditUSD float64 `json:"creditUsd"`
 	// Old is set when CheckedAt is more than OldAfter ago.
 	Old bool `json:"old"`
+}
+
+// A Reading is how much of the allowance was gone at one moment.
+type Reading struct {
+	At          time.Time `json:"at"`
+	UsedPercent float64   `json:"usedPercent"`
 }
 
 // OldAfter is the age at which an allowance figure is marked as old.
@@ -112,12 +131,28 @@ type Capacity struct {
 	Remaining int `json:"remaining"`
 }
 
-// Session is a conversation that has a process.
-type Session struct {
+// A Name tells one conversation from another.
+type Name struct {
 	ID      string `json:"id"`
 	Project string `json:"project"`
-	Model   string `json:"model"`
-	State   State  `json:"state"`
+	// Title is the start of its first message.
+	Title string `json:"title,omitzero"`
+	// Kind is empty for the user's own chat. Any other works for the one whose id is Parent.
+	Kind   turn.Role `json:"kind,omitzero"`
+	Parent string    `json:"parent,omitzero"`
+}
+
+// A CarryOver is a history that will be sent to Grok if the user says so.
+type CarryOver struct {
+	Name   `json:",inline"`
+	Tokens int64 `json:"tokens"`
+}
+
+// Session is a conversation that the gateway has in hand.
+type Session struct {
+	Name  `json:",inline"`
+	Model string `json:"model"`
+	State State  `json:"state"`
 	// Resumable is false when ending the session ends its conversation for good.
 	Resumable bool      `json:"resumable"`
 	StartedAt time.Time `json:"startedAt"`
@@ -132,6 +167,7 @@ type State string
 
 // The states.
 const (
+	Queued         State = "waiting_for_slot"
 	Thinking       State = "thinking"
 	WaitingForTool State = "waiting_for_tool"
 	Idle           State = "idle"
@@ -139,16 +175,20 @@ const (
 
 // Words is the state as people read it.
 func (s State) Words() string {
-	if s == WaitingForTool {
+	switch s {
+	case Queued:
+		return "waiting for a slot"
+	case WaitingForTool:
 		return "waiting for a tool"
+	default:
+		return string(s)
 	}
-	return string(s)
 }
 
-// Parked is a resumable conversation with no process.
-type Parked struct {
-	ID       string    `json:"id"`
-	Project  string    `json:"project"` // empty after a restart
+// Saved is a resumable conversation with no session.
+type Saved struct {
+	Name     `json:",inline"`
+	Spent    Spend     `json:"spent"`
 	Model    string    `json:"model"`
 	LastUsed time.Time `json:"lastUsed"`
 }
@@ -181,36 +221,3 @@ const (
 func (l *Login) Active() bool {
 	return l != nil && (l.State == LoginStarting || l.State == LoginWaiting)
 }
-
-// A Notice is something that a person may want to know.
-type Notice struct {
-	// Seq rises with each new notice. A repeat only moves At and Count.
-	Seq      int        `json:"seq"`
-	At       time.Time  `json:"at"`
-	Count    int        `json:"count"`
-	Provider string     `json:"provider"`
-	Project  string     `json:"project"`
-	Severity Severity   `json:"severity"`
-	Code     NoticeCode `json:"code"`
-	// Title fits a menu row. Detail says what happened and what to do.
-	Title  string `json:"title"`
-	Detail string `json:"detail"`
-	// Notify asks for one desktop notification for this Seq.
-	Notify bool `json:"notify"`
-	// Resolved is set once a later success shows that the trouble has passed.
-	Resolved bool `json:"resolved"`
-}
-
-// A NoticeCode is a fixed word: a refusal's reason, a failure's class, or one of
-// the few troubles that are neither.
-type NoticeCode string
-
-// Severity ranks notices.
-type Severity string
-
-// The severities.
-const (
-	Info    Severity = "info"    // a session ended in the ordinary way
-	Warning Severity = "warning" // a request was refused or failed
-	Fault   Severity = "fault"   // nothing works until the user acts
-)

@@ -3,6 +3,7 @@ package control
 import (
 	"fmt"
 	"strconv"
+	"time"
 )
 
 // Spend is what some work took from the allowance, in Grok's own figures.
@@ -12,6 +13,7 @@ type Spend struct {
 	OutputTokens      int64 `json:"outputTokens"`
 	ModelCalls        int64 `json:"modelCalls"`
 	Searches          int64 `json:"searches"`
+	CarryOvers        int64 `json:"carryOvers"`
 	// CostUSD covers every model call but UnpricedCalls, for which Grok reported
 	// no cost. It is nil when that is all of them.
 	CostUSD       *float64 `json:"costUsd"`
@@ -69,6 +71,31 @@ type Usage struct {
 	Month []DayUsage `json:"month"`
 	// Rows has one entry for each day and model that was used, oldest first.
 	Rows []DayUsage `json:"rows"`
+	// Readings are of the first provider's allowance in this period, oldest first.
+	Readings []Reading `json:"readings"`
+	// Projects has one entry for each project, the largest first. What was booked
+	// with none is under an empty name.
+	Projects []ProjectUsage `json:"projects"`
+	// Models has one entry for each model.
+	Models []ModelUsage `json:"models"`
+}
+
+// ModelUsage is one model's spend.
+type ModelUsage struct {
+	Model string `json:"model"`
+	Spend `json:",inline"`
+}
+
+// ProjectUsage is one project's spend.
+type ProjectUsage struct {
+	Project string `json:"project"`
+	Spend   `json:",inline"`
+}
+
+// A UsageQuery narrows Total, Rows, Projects and Models.
+type UsageQuery struct {
+	// Since is the first day that counts, such as 2027-01-02, or empty for all.
+	Since string `json:"since"`
 }
 
 // DayUsage is one local day's spend, on one model or on all.
@@ -76,4 +103,17 @@ type DayUsage struct {
 	Day   string `json:"day"` // such as 2027-01-02
 	Model string `json:"model,omitzero"`
 	Spend `json:",inline"`
+}
+
+// Moment words a time to come: by its weekday if that is enough, or else by its date.
+func Moment(t, now time.Time) string {
+	t, now = t.Local(), now.Local()
+	switch {
+	case t.Format(time.DateOnly) == now.Format(time.DateOnly):
+		return t.Format("today 15:04")
+	case t.After(now) && t.Sub(now) < 6*24*time.Hour:
+		return t.Format("Monday 15:04")
+	default:
+		return t.Format("2 Jan 15:04")
+	}
 }

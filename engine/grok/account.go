@@ -30,7 +30,7 @@ func (c CLI) Account(ctx context.Context) (Account, error) {
 	defer w.Discard()
 	a, err := w.startAgent(ctx, "")
 	if err != nil {
-		return Account{}, turn.AsFailure(err, turn.CLIFailed)
+		return Account{}, turn.AsFailure(err, turn.ErrCLINoStart)
 	}
 	defer a.Close()
 

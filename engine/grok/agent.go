@@ -11,6 +11,7 @@ import (
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/toolhost"
+	"gateway/engine/records/crash"
 	"gateway/engine/turn"
 )
 
@@ -20,8 +21,16 @@ const (
 	callWait  = 10 * time.Second
 )
 
-// ErrUnsupported reports that this CLI lacks a method.
-var ErrUnsupported = errors.New("this Grok CLI lacks the method")
+// errUnsupported reports that this CLI lacks a method.
+var errUnsupported = errors.New("this Grok CLI lacks the method")
+
+// lacking names what a missing method leaves the CLI unable to do.
+func lacking(lack turn.Lack, err error) error {
+	if errors.Is(err, errUnsupported) {
+		return lack
+	}
+	return err
+}
 
 // An Agent is one `grok agent` process, holding one session at most.
 type Agent struct {
@@ -42,12 +51,13 @@ type Agent struct {
 	ready    chan int    // how many of our tools it has loaded
 
 	// The reader owns these.
-	lastCall   toolCall
-	watch      toolWatch
-	errorType  string
-	compacting bool // it has begun to, under the open prompt
-	naming     bool // it has just made up the session's title
-	advertised bool // it has listed its tools
+	lastCall              toolCall
+	watch                 toolWatch
+	errorType             string
+	promptID, cancelledID string // the CLI's, for the latest prompt and the latest that was cancelled
+	compacting            bool   // it has begun to, under the open prompt
+	naming                bool   // it has just made up the session's title
+	advertised            bool   // it has listed its tools
 }
 
 // hello is the CLI's answer to initialize.
@@ -81,9 +91,10 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 	}
 	go func() {
 		defer close(a.read)
+		defer close(a.events)
+		defer process.Close()
+		defer crash.Recover(func() { a.err = turn.ErrSessionBug })
 		a.err = a.conn.Serve(process, a.handle)
-		process.Close()
-		close(a.events)
 	}()
 	greeting := struct {
 		ProtocolVersion int      `json:"protocolVersion"`
@@ -92,7 +103,7 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 	a.hello.ProtocolVersion = greeting.ProtocolVersion
 	err = a.conn.Call(ctx, "initialize", greeting, &a.hello)
 	if a.hello.ProtocolVersion != greeting.ProtocolVersion {
-		err = turn.Failf(turn.CLIFailed, "This Grok CLI speaks another version of ACP, so install version %s.", TestedVersion)
+		err = turn.ErrCLIUnfit.Saying("This Grok CLI speaks another version of ACP, so install version %s.", TestedVersion)
 	}
 	if err != nil {
 		a.Close()
@@ -105,10 +116,17 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 // gone, and Err then says why.
 func (a *Agent) Events() <-chan Event { return a.events }
 
-// Err is acp.ErrClosed, acp.ErrInvalidStream or ErrForeignTool.
-func (a *Agent) Err() error {
+// Err says how the process ended.
+func (a *Agent) Err() *turn.Failure {
 	<-a.read
-	return a.err
+	switch {
+	case errors.Is(a.err, errOwnTool):
+		return turn.ErrCLIForeignTool
+	case errors.Is(a.err, acp.ErrInvalidStream):
+		return turn.ErrCLIUnreadable
+	default:
+		return turn.AsFailure(a.err, turn.ErrCLIExited)
+	}
 }
 
 // Inferred reports whether anything has hinted that the model ran.
@@ -136,13 +154,13 @@ func (a *Agent) emit(event Event) error {
 	}
 }
 
-// call is for methods that need no model. It maps a missing one to ErrUnsupported.
+// call is for methods that need no model. It maps a missing one to errUnsupported.
 func (a *Agent) call(ctx context.Context, method string, params, result any) error {
 	ctx, cancel := context.WithTimeout(ctx, callWait)
 	defer cancel()
 	err := a.conn.Call(ctx, method, params, result)
 	if refusal, ok := errors.AsType[*acp.Error](err); ok && refusal.Code == acp.MethodNotFound {
-		return ErrUnsupported
+		return errUnsupported
 	}
 	return err
 }
@@ -161,7 +179,7 @@ func (a *Agent) awaitTools(ctx context.Context, host *toolhost.Host) error {
 		select {
 		case count := <-a.ready:
 			if count >= 0 && count != len(host.Entries) {
-				return errToolsMissing
+				return turn.ErrToolsMissing
 			}
 			return nil
 		case <-listed:
@@ -172,7 +190,7 @@ func (a *Agent) awaitTools(ctx context.Context, host *toolhost.Host) error {
 			timer.Reset(time.Second)
 		case <-timer.C:
 			if listed != nil && a.extended.Load() {
-				return errToolsMissing
+				return turn.ErrToolsMissing
 			}
 			return nil
 		case <-a.read:

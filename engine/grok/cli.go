@@ -37,6 +37,14 @@ type CLI struct {
 
 // Find returns the program to run. Its error says how to install one.
 func (c CLI) Find() (string, error) {
+	path, err := c.locate()
+	if err != nil || !isNodeScript(path) {
+		return path, err
+	}
+	return c.pastLauncher(path), nil
+}
+
+func (c CLI) locate() (string, error) {
 	candidates := []string{c.Path}
 	if !filepath.IsAbs(c.Path) {
 		name := c.Path
@@ -49,13 +57,13 @@ func (c CLI) Find() (string, error) {
 		}
 	}
 	if i := slices.IndexFunc(candidates, isProgram); i >= 0 {
-		return c.pastLauncher(candidates[i]), nil
+		return candidates[i], nil
 	}
 	if c.Path != "" {
-		return "", turn.Failf(turn.CLIFailed,
-			"There is no program at grokPath (%s), so correct that setting or install the Grok CLI with `%s`.", c.Path, InstallCommand)
+		return "", turn.ErrCLIMissing.Saying(
+			"There is no program at grokPath (%s), so correct that setting or install the Grok CLI with: %s", c.Path, InstallCommand)
 	}
-	return "", turn.Failf(turn.CLIFailed, "The Grok CLI is not installed, so install it with `%s` or set grokPath.", InstallCommand)
+	return "", turn.ErrCLIMissing.Saying("The Grok CLI is not installed, so set grokPath or install it with: %s", InstallCommand)
 }
 
 // SearchPath is PATH followed by the places that installers use, because an
@@ -96,9 +104,6 @@ func isProgram(path string) bool {
 // The script needs node, stays on as a parent process, and unpacks a copy into
 // GROK_HOME that it would go on using after an upgrade.
 func (c CLI) pastLauncher(path string) string {
-	if !isNodeScript(path) {
-		return path
-	}
 	script, _ := filepath.EvalSymlinks(path)
 	home, _ := os.UserHomeDir()
 	for _, installed := range []string{filepath.Join(filepath.Dir(script), "grok-native"), filepath.Join(home, ".grok/bin/grok")} {
@@ -107,14 +112,24 @@ func (c CLI) pastLauncher(path string) string {
 		}
 	}
 	// This comes last because grokHome may be the very folder of that install.
-	unpacked := filepath.Join(string(c.Home), "bin", "grok")
-	if isOlder(unpacked, script) {
-		_ = os.RemoveAll(filepath.Dir(unpacked))
-	}
-	if isNative(unpacked) {
-		return unpacked
+	if isNative(c.unpacked()) && !isOlder(c.unpacked(), script) {
+		return c.unpacked()
 	}
 	return path
+}
+
+// unpacked is where npm's script puts its copy of the native program.
+func (c CLI) unpacked() string { return filepath.Join(string(c.Home), "bin", "grok") }
+
+// dropStaleCopy comes before npm's script is run, which would otherwise go on
+// using the copy that it unpacked before an upgrade.
+func (c CLI) dropStaleCopy() {
+	if _, err := os.Lstat(c.unpacked()); err != nil {
+		return
+	}
+	if path, err := c.Find(); err == nil && isNodeScript(path) && isOlder(c.unpacked(), path) {
+		_ = os.RemoveAll(filepath.Dir(c.unpacked()))
+	}
 }
 
 func isNative(path string) bool {

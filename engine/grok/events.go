@@ -69,6 +69,9 @@ func (a *Agent) updated(params jsontext.Value) error {
 			Kind    string         `json:"sessionUpdate"`
 			Content jsontext.Value `json:"content"`
 		} `json:"update"`
+		Meta struct {
+			Prompt jsontext.Value `json:"promptId"`
+		} `json:"_meta"`
 	}
 	if acp.Decode(params, &head) != nil || head.Update.Kind == "" {
 		a.inferred.Store(true)
@@ -89,6 +92,10 @@ func (a *Agent) updated(params jsontext.Value) error {
 	}
 	// Those are set-up. Any other kind, known or not, may mean inference.
 	a.inferred.Store(true)
+	a.promptID = string(head.Meta.Prompt)
+	if a.promptID != "" && a.promptID == a.cancelledID && strings.HasSuffix(head.Update.Kind, "_chunk") {
+		return nil // the CLI's last chunks can follow the end of a cancelled prompt
+	}
 	switch head.Update.Kind {
 	case "agent_message_chunk":
 		return a.chunk(turn.Assistant, head.Update.Content)
@@ -122,7 +129,7 @@ func (a *Agent) toolUpdated(params jsontext.Value) error {
 	call := in.Update
 	a.lastCall = call.completedBy(a.latest(call.ID))
 	if !a.watch.see(call) {
-		return ErrForeignTool
+		return errOwnTool
 	}
 	if call.Kind == "tool_call" {
 		if err := a.emit(ToolStarted{Search: call.isSearch()}); err != nil {
@@ -146,7 +153,7 @@ func (a *Agent) extension(frame acp.Frame) error {
 		ToolCount int `json:"mcpToolCount"`
 		Update    struct {
 			Kind      string     `json:"sessionUpdate"`
-			Usage     *CallUsage `json:"usage"`
+			Usage     *callUsage `json:"usage"`
 			ErrorType string     `json:"error_type"`
 		} `json:"update"`
 	}{ToolCount: -1}
@@ -171,7 +178,7 @@ func (a *Agent) extension(frame acp.Frame) error {
 		a.inferred.Store(true)
 	case update.Kind == "response_completed" && update.Usage != nil:
 		a.inferred.Store(true)
-		return a.emit(ModelCall{update.Usage.Usage()})
+		return a.emit(ModelCall{update.Usage.usage()})
 	}
 	return nil
 }

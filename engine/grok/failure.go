@@ -1,7 +1,6 @@
 package grok
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -56,75 +55,46 @@ func (c complaint) says(words *regexp.Regexp, statuses ...int) bool {
 	return slices.Contains(statuses, c.status) && words.MatchString(c.text)
 }
 
-// The causes of a failed model call.
-const (
-	causeSignedOut   turn.Cause = "signed_out"
-	causeSpent       turn.Cause = "allowance_spent"
-	causeFull        turn.Cause = "context_full"
-	causeCompacting  turn.Cause = "cli_compacting"
-	causeBusy        turn.Cause = "xai_busy"
-	causeRateLimited turn.Cause = "rate_limited"
-	causeOutdated    turn.Cause = "cli_outdated"
-	causeForbidden   turn.Cause = "xai_forbids"
-	causeNoModel     turn.Cause = "xai_lacks_model"
-	causeSealed      turn.Cause = "xai_rejects_history"
-	causeInvalid     turn.Cause = "xai_rejects_request"
-	causeTemporary   turn.Cause = "xai_failed"
-)
-
-func (c complaint) cause() turn.Cause {
+// row finds the complaint's row in the table of failures.
+func (c complaint) row() *turn.Failure {
 	for _, rule := range []struct {
 		applies bool
-		cause   turn.Cause
+		row     *turn.Failure
 	}{
-		{c.status == 401 || c.kind == "auth" && c.status != 403 || c.says(signedOut, 0), causeSignedOut},
-		{c.code == codeAuthRequired && c.says(ofAuth, 0), causeSignedOut},
-		{c.status == 402 || c.says(outOfUsage, 0, 403, 429), causeSpent},
-		{c.kind == "context_length" || c.says(contextFull, 0, 400, 413, 422, 500) || c.says(ofContext, 400, 413), causeFull},
-		{c.status == 529 || c.says(atCapacity, 0, 429, 500, 503), causeBusy},
-		{c.status == 429 || c.says(rateLimited, 0), causeRateLimited},
-		{c.status == 426, causeOutdated},
-		{c.status == 403, causeForbidden},
-		{c.status == 404, causeNoModel},
-		{c.says(sealed, 400), causeSealed},
-		{c.status/100 == 4 && c.status != 408 && c.status != 409, causeInvalid},
+		{c.status == 401 || c.kind == "auth" && c.status != 403 || c.says(signedOut, 0), turn.ErrSignedOut},
+		{c.code == codeAuthRequired && c.says(ofAuth, 0), turn.ErrSignedOut},
+		{c.status == 402 || c.says(outOfUsage, 0, 403, 429), turn.ErrAllowanceSpent},
+		{c.kind == "context_length" || c.says(contextFull, 0, 400, 413, 422, 500) || c.says(ofContext, 400, 413), turn.ErrContextFull},
+		{c.status == 529 || c.says(atCapacity, 0, 429, 500, 503), turn.ErrBusy},
+		{c.status == 429 || c.says(rateLimited, 0), turn.ErrRateLimited},
+		{c.status == 426, errOutdated},
+		{c.status == 403, turn.ErrDisallowed},
+		{c.status == 404, turn.ErrModelWithheld},
+		{c.says(sealed, 400), turn.ErrSealedHistory},
+		{c.status/100 == 4 && c.status != 408 && c.status != 409, turn.ErrRejected},
 	} {
 		if rule.applies {
-			return rule.cause
+			return rule.row
 		}
 	}
-	return causeTemporary
+	return turn.ErrTemporary
 }
 
-var failures = map[turn.Cause]*turn.Failure{
-	causeSpent:       turn.Fail(turn.AllowanceSpent),
-	causeFull:        turn.Fail(turn.ContextFull),
-	causeCompacting:  turn.Fail(turn.ContextFull),
-	causeRateLimited: turn.Fail(turn.RateLimited),
-	causeTemporary:   turn.Fail(turn.Temporary),
-	causeBusy:        turn.Failf(turn.Temporary, "Grok is busy, so wait a moment and send the message again."),
-	causeOutdated:    turn.Failf(turn.Rejected, "xAI no longer accepts this version of the Grok CLI, so update it with `%s`.", InstallCommand),
-	causeForbidden: turn.Failf(turn.Rejected,
-		"xAI refused this request over its content or the account's access, so edit the message, or check the subscription."),
-	causeNoModel: turn.Failf(turn.Rejected, "xAI does not serve this model to your account, so pick another (/model in Codex)."),
-	causeSealed:  turn.Failf(turn.Rejected, "This model cannot read the conversation's earlier reasoning, so go back to the model that it began with."),
-	causeInvalid: turn.Failf(turn.Rejected, "xAI rejected this request as invalid, so edit the last message or turn off the tool that was added last."),
-}
+var errOutdated = turn.ErrOutdated.Saying("%s Update it with: %s", turn.ErrOutdated.Sentence, InstallCommand)
 
 func (h Home) failure(c complaint) *turn.Failure {
 	h.dropLog()
-	return h.failureFor(c.cause(), c.status)
-}
-
-func (h Home) failureFor(cause turn.Cause, status int) *turn.Failure {
-	f := *cmp.Or(failures[cause], h.SignedOut())
-	f.Cause, f.Upstream = cause, status
+	f := *c.row()
+	if f.Code == turn.SignedOut {
+		f = *h.SignedOut()
+	}
+	f.Upstream = c.status
 	return &f
 }
 
-// PrintFailure classifies the errors that `grok -p` lists in its result. For a
+// printFailure classifies the errors that `grok -p` lists in its result. For a
 // rate limit that is xAI's words alone, and only the log has the class.
-func (h Home) PrintFailure(p *Process, errors []string) *turn.Failure {
+func (h Home) printFailure(p *Process, errors []string) *turn.Failure {
 	var logged struct {
 		Type string `json:"error_type"`
 	}

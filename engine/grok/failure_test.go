@@ -49,9 +49,9 @@ func TestEachErrorGetsItsClassInOurOwnWords(t *testing.T) {
 		"silence":                  {worded(-32603, "", `{"message":"SECRET","error_kind":"idle_timeout"}`), turn.Temporary},
 	} {
 		printed := []string{c.err.Message + ": " + string(c.err.Data)}
-		for transport, f := range map[string]*turn.Failure{"live": home.failure(complaintOf(&c.err, "")), "one shot": home.PrintFailure(nil, printed)} {
-			if f.Code != c.want || f.Message == "" || strings.Contains(f.Message, "SECRET") {
-				t.Errorf("%s, %s: %s: %s", name, transport, f.Code, f.Message)
+		for transport, f := range map[string]*turn.Failure{"live": home.failure(complaintOf(&c.err, "")), "one shot": home.printFailure(nil, printed)} {
+			if f.Code != c.want || f.Error() == "" || strings.Contains(f.Error(), "SECRET") {
+				t.Errorf("%s, %s: %s: %s", name, transport, f.Code, f.Error())
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func TestEachErrorGetsItsClassInOurOwnWords(t *testing.T) {
 
 func TestTheAnnouncedTypeClassifiesAnErrorThatSaysNothing(t *testing.T) {
 	for errorType, want := range map[string]turn.Code{"auth": turn.SignedOut, "context_length": turn.ContextFull, "http": turn.Temporary} {
-		if got := Home("").failureFor(complaintOf(&acp.Error{Code: -32603}, errorType).cause(), 0).Code; got != want {
+		if got := complaintOf(&acp.Error{Code: -32603}, errorType).row().Code; got != want {
 			t.Errorf("%s gave %s", errorType, got)
 		}
 	}
@@ -69,8 +69,8 @@ func TestAFailureNamesItsRemedyAndRemovesTheCLIsLog(t *testing.T) {
 	home := Home(t.TempDir())
 	for status, want := range map[int]string{401: string(home), 426: InstallCommand} {
 		log := put(t, home.logDir()+"/unified.jsonl", "the end of a token")
-		if f := home.failure(complaintOf(new(upstream(status, "")), "")); !strings.Contains(f.Message, want) || exists(log) {
-			t.Errorf("%d: %s", status, f.Message)
+		if f := home.failure(complaintOf(new(upstream(status, "")), "")); !strings.Contains(f.Error(), want) || exists(log) {
+			t.Errorf("%d: %s", status, f.Error())
 		}
 	}
 }

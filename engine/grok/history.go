@@ -1,12 +1,17 @@
 package grok
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/grok/acp"
+	"gateway/engine/turn"
 )
 
 // A historyLine is what we read of a line of a session's chat_history.jsonl. The
@@ -24,13 +29,105 @@ type calledTool struct {
 	ID string `json:"id"`
 }
 
-// history returns nil for a session that has none.
-func (w *Workspace) history(session string) (path string, lines []byte, err error) {
-	for _, folder := range w.cli.Home.transcripts()[w.id] {
-		path = filepath.Join(folder, filepath.Base(session), "chat_history.jsonl")
-		if lines, err = os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-			return path, lines, err
+// historyPath is empty for a session that has no history where we know it to be.
+func (h Home) historyPath(workspace, session string) string {
+	for _, folder := range h.transcripts()[workspace] {
+		path := filepath.Join(folder, filepath.Base(session), "chat_history.jsonl")
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path
 		}
 	}
-	return "", nil, nil
+	return ""
+}
+
+// HasHistory reports whether a session's history is where we know it to be.
+func (h Home) HasHistory(workspace, session string) bool {
+	return h.historyPath(workspace, session) != ""
+}
+
+// history returns nil for a session that has none.
+func (h Home) history(workspace, session string) (path string, lines []byte, err error) {
+	if path = h.historyPath(workspace, session); path != "" {
+		lines, err = os.ReadFile(path)
+	}
+	return path, lines, err
+}
+
+// An Outline is what a session's history holds, without its words.
+type Outline struct {
+	Prompts, Answered, Finished map[int]bool
+	Calls                       map[string]bool
+}
+
+// Errors of Survey, beside those of the file system.
+var (
+	ErrNoHistory     = errors.New("the session has no history where we know it to be")
+	ErrUnknownLayout = errors.New("the history is not laid out as we know it")
+	ErrGarbled       = errors.New("the history is damaged")
+)
+
+// Survey outlines a session's history. The CLI resumes a damaged one without a
+// word, with whatever lines it can read.
+func (h Home) Survey(workspace, session string) (Outline, error) {
+	path, history, err := h.history(workspace, session)
+	switch {
+	case err != nil:
+		return Outline{}, err
+	case path == "":
+		return Outline{}, ErrNoHistory
+	default:
+		return outline(history)
+	}
+}
+
+func outline(history []byte) (Outline, error) {
+	o := Outline{Prompts: map[int]bool{}, Answered: map[int]bool{}, Finished: map[int]bool{}, Calls: map[string]bool{}}
+	prompt, unknown := -1, false
+	for text := range bytes.Lines(history) {
+		var line historyLine
+		err := acp.Decode(text, &line)
+		switch {
+		case len(bytes.TrimSpace(text)) == 0:
+		case err != nil && !bytes.HasSuffix(text, []byte("\n")): // cut short by a kill
+		case err != nil && !jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)):
+			return o, ErrGarbled
+		case line.Prompt != nil:
+			prompt, o.Prompts[*line.Prompt] = *line.Prompt, true
+		case line.Type == "assistant":
+			o.Answered[prompt], o.Finished[prompt] = true, len(line.Calls) == 0
+			for _, call := range line.Calls {
+				o.Calls[call.ID] = true
+			}
+		case !slices.Contains([]string{"system", "user", "reasoning", "tool_result"}, line.Type):
+			unknown = true
+		}
+	}
+	if len(o.Prompts) == 0 && (unknown || o.Answered[-1]) || len(o.Prompts) > 0 && len(o.Answered) == 0 && unknown {
+		return o, ErrUnknownLayout
+	}
+	return o, nil
+}
+
+// titleFile lies among a conversation's transcripts, because it too is
+// conversation text, and goes when they do.
+const titleFile = ".gateway-title"
+
+// KeepTitle stores a conversation's title, if it has transcripts yet.
+func (h Home) KeepTitle(workspace, title string) {
+	if folders := h.transcripts()[workspace]; len(folders) > 0 {
+		_ = os.WriteFile(filepath.Join(folders[0], titleFile), []byte(title), 0o600) // a row can do without
+	}
+}
+
+// Titles returns the stored titles of some conversations.
+func (h Home) Titles(workspaces ...string) map[string]string {
+	titles, folders := map[string]string{}, h.transcripts()
+	for _, id := range workspaces {
+		for _, folder := range folders[id] {
+			if title, err := os.ReadFile(filepath.Join(folder, titleFile)); err == nil {
+				titles[id] = turn.Label(string(title))
+			}
+		}
+	}
+	return titles
 }

@@ -35,8 +35,7 @@ func (h Home) SignedIn() bool {
 
 // SignedOut is the failure for a missing or rejected credential.
 func (h Home) SignedOut() *turn.Failure {
-	return turn.Failf(turn.SignedOut,
-		"Grok is signed out in the gateway's home (%s), so run `gateway login` or choose Reconnect in the menu.", h)
+	return turn.ErrSignedOut.Saying("Grok is signed out in the gateway's home (%s).", h)
 }
 
 func (h Home) lock(ctx context.Context) (unlock func(), err error) {
@@ -71,5 +70,5 @@ func (h Home) editConfig(edit func(*tomledit.Document)) error {
 
 // unusable reports a fault in the home, whose errors hold only paths.
 func (h Home) unusable(err error) *turn.Failure {
-	return turn.Failf(turn.CLIFailed, "The gateway cannot prepare its Grok home (%v), so mend that and try again.", err)
+	return turn.ErrHomeUnusable.Saying("The gateway cannot prepare its Grok home (%v), so mend that and try again.", err)
 }

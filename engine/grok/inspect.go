@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"gateway/engine/grok/toolhost"
+	"gateway/engine/turn"
 )
 
 // An Inspection is what a session shows before its first prompt.
@@ -40,12 +41,12 @@ func (c CLI) Inspect(ctx context.Context, model string, catalog *toolhost.Catalo
 	var found Inspection
 	for _, method := range optionalMethods {
 		// With no parameters a method can only fail, and how shows whether it exists.
-		if errors.Is(a.call(ctx, method, struct{}{}, nil), ErrUnsupported) {
+		if errors.Is(a.call(ctx, method, struct{}{}, nil), errUnsupported) {
 			found.Missing = append(found.Missing, method)
 		}
 	}
 	a.Close()
-	if errors.Is(a.Err(), ErrForeignTool) {
+	if errors.Is(a.Err(), turn.ErrCLIForeignTool) {
 		return found, errForeignTool
 	}
 	found.Advertised = a.advertised

@@ -28,20 +28,11 @@ type Spec struct {
 	Switching bool
 }
 
-// ErrNoTranscript reports that the session to reopen is gone.
-var ErrNoTranscript = errors.New("the CLI has no such session")
-
-var (
-	errToolsMissing = turn.Failf(turn.CLIFailed,
-		"The Grok CLI did not load the tools and nothing was spent, so check that nothing blocks 127.0.0.1 and try again.")
-	errForeignTool = turn.Failf(turn.CLIFailed,
-		"This Grok CLI offers tools of its own despite the gateway's profile and was stopped, so install version %s.", TestedVersion)
-	errCannotSwitch = turn.Refuse(turn.FingerprintChanged).Saying(
-		"Grok cannot move a running conversation to that model, so change it back or start a new conversation.")
-)
+var errForeignTool = turn.ErrCLIUnfit.Saying(
+	"This Grok CLI offers tools of its own despite the gateway's profile and was stopped, so install version %s.", TestedVersion)
 
 // Open starts a CLI with one session that is ready for a prompt. No model is
-// called. The error is ErrUnsupported, ErrNoTranscript or a *turn.Failure.
+// called. The error is a turn.Lack or a *turn.Failure.
 func (w *Workspace) Open(ctx context.Context, spec Spec) (*Agent, error) {
 	a, err := w.open(ctx, spec)
 	if errors.Is(err, errMustSwitch) { // as after a switch that was abandoned half way
@@ -75,15 +66,16 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 		a.Close()
 	}
 	refusal, refused := errors.AsType[*acp.Error](err)
+	_, lacks := errors.AsType[turn.Lack](err)
 	switch {
-	case errors.Is(err, ErrUnsupported), errors.Is(err, ErrNoTranscript), errors.Is(err, errMustSwitch):
+	case lacks, errors.Is(err, errMustSwitch):
 		return nil, err
-	case errors.Is(err, ErrForeignTool):
+	case errors.Is(err, errOwnTool):
 		return nil, errForeignTool
-	case refused && complaintOf(refusal, "").cause() == causeSignedOut:
+	case refused && complaintOf(refusal, "").row() == turn.ErrSignedOut:
 		return nil, w.cli.Home.SignedOut()
 	default:
-		return nil, turn.AsFailure(err, turn.CLIFailed)
+		return nil, turn.AsFailure(err, turn.ErrCLINoStart)
 	}
 }
 
@@ -150,9 +142,9 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 	case err != nil:
 		return err
 	case session.model() != "" && session.model() != spec.Model:
-		return turn.Failf(turn.UnknownModel, "This Grok account does not have that model, so pick another (/model in Codex).")
+		return turn.ErrUnknownModel.Saying("This Grok account does not have that model, so pick another (/model in Codex).")
 	case spec.Effort != "" && len(session.Options) > 0 && session.effort() != spec.Effort:
-		return turn.Fail(turn.UnknownEffort)
+		return turn.ErrUnknownEffort
 	}
 	return a.awaitTools(ctx, spec.Host)
 }
@@ -160,7 +152,7 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 // reopen resumes a session, which ignores the command line's model and effort.
 func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (session opened, err error) {
 	if !a.CanResume() {
-		return session, ErrUnsupported
+		return session, turn.NoResume
 	}
 	a.session = spec.Resume
 	if spec.CopyFrom != "" {
@@ -170,7 +162,7 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 	}
 	if spec.Trim != nil {
 		if err := a.workspace.trim(a.session, *spec.Trim); err != nil {
-			return session, err
+			return session, turn.NoTranscript
 		}
 	}
 	params.Session = a.session
@@ -178,7 +170,7 @@ func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (sessi
 		params.Meta.System = spec.System
 	}
 	if err := a.call(ctx, "session/resume", params, &session); err != nil {
-		return session, orNoTranscript(err)
+		return session, resumeFailure(err)
 	}
 	if session.model() != "" && session.model() != spec.Model {
 		if err := a.switchModel(ctx, spec, session.Models); err != nil {
@@ -203,26 +195,25 @@ func (a *Agent) fork(ctx context.Context, workspace, cwd string) error {
 	}
 	err := a.call(ctx, "_x.ai/session/fork", params, &result)
 	if _, refused := errors.AsType[*acp.Error](err); refused || err == nil && result.Session == "" {
-		return ErrNoTranscript
+		return turn.NoFork
 	}
 	a.session = result.Session
-	return err
+	return lacking(turn.NoFork, err)
 }
 
-func orNoTranscript(err error) error {
-	var data struct {
-		Code string `json:"code"`
+// resumeFailure takes any refusal but a lost sign-in to mean that the session
+// cannot be read.
+func resumeFailure(err error) error {
+	if refusal, ok := errors.AsType[*acp.Error](err); ok && complaintOf(refusal, "").row() != turn.ErrSignedOut {
+		return turn.NoTranscript
 	}
-	if refusal, ok := errors.AsType[*acp.Error](err); ok && acp.Decode(refusal.Data, &data) == nil && data.Code == "FS_NOT_FOUND" {
-		return ErrNoTranscript
-	}
-	return err
+	return lacking(turn.NoResume, err)
 }
 
 func (a *Agent) switchModel(ctx context.Context, spec Spec, offered modelState) error {
 	switch {
 	case !slices.ContainsFunc(offered.Available, func(m modelEntry) bool { return m.ID == spec.Model }):
-		return turn.Fail(turn.UnknownModel)
+		return turn.ErrUnknownModel
 	case !spec.Switching:
 		return errMustSwitch
 	}
@@ -231,8 +222,8 @@ func (a *Agent) switchModel(ctx context.Context, spec Spec, offered modelState) 
 		Model   string `json:"modelId"`
 	}{a.session, spec.Model}
 	err := a.call(ctx, "session/set_model", params, nil)
-	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, ErrUnsupported) {
-		return errCannotSwitch
+	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, errUnsupported) {
+		return turn.NoSwitch
 	}
 	return err
 }
@@ -254,8 +245,8 @@ func (a *Agent) setEffort(ctx context.Context, spec Spec, session *opened) error
 	}{a.session, effortOption, effort}
 	session.Options = nil
 	err := a.call(ctx, "session/set_config_option", params, session)
-	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, ErrUnsupported) {
-		return turn.Fail(turn.UnknownEffort)
+	if _, refused := errors.AsType[*acp.Error](err); refused {
+		return turn.ErrUnknownEffort
 	}
-	return err
+	return lacking(turn.NoResume, err)
 }

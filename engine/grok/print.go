@@ -27,7 +27,7 @@ func (w *Workspace) Print(spec Spec, message []turn.Part, schema string) (*Proce
 	}
 	shape, annotated := withoutAnnotations(schema)
 	if len(shape) > maxArgument {
-		return nil, turn.Failf(turn.TooLarge, "A standalone request's output schema may be 100 KB at most, so shorten it.")
+		return nil, turn.ErrTooLarge.Saying("A standalone request's output schema may be 100 KB at most, so shorten it.")
 	}
 	if annotated {
 		message = slices.Clone(message)

@@ -59,7 +59,7 @@ func TestPrintDefusesARelativePathToTheCredential(t *testing.T) {
 
 func TestASchemaTooLongForAnArgumentIsRefused(t *testing.T) {
 	_, err := printing(t, scratch(t, scripted(t, "")), "hi", `{"enum":["`+strings.Repeat("x", maxArgument)+`"]}`)
-	if turn.AsFailure(err, turn.Temporary).Code != turn.TooLarge {
+	if turn.AsFailure(err, turn.ErrTemporary).Code != turn.TooLarge {
 		t.Errorf("got %v", err)
 	}
 }

@@ -30,6 +30,7 @@ type launch struct {
 }
 
 func (w *Workspace) start(l launch) (*Process, error) {
+	w.cli.dropStaleCopy()
 	program, err := w.cli.Find()
 	if err != nil {
 		return nil, err
@@ -42,7 +43,7 @@ func (w *Workspace) start(l launch) (*Process, error) {
 	cmd.Dir, cmd.Env = workDir, append(w.environment(program), l.env...)
 	p, err := spawn(cmd, l.withStderr)
 	if err != nil {
-		return nil, turn.Failf(turn.CLIFailed, "The Grok CLI could not be run (%v), so check grokPath or install it again.", err)
+		return nil, turn.ErrCLIUnfit.Saying("The Grok CLI could not be run (%v), so check grokPath or install it again.", err)
 	}
 	return p, nil
 }
@@ -53,7 +54,7 @@ func spawn(cmd *exec.Cmd, withStderr bool) (*Process, error) {
 	ourOut, theirOut, errOut := os.Pipe()
 	defer theirIn.Close()
 	defer theirOut.Close()
-	p.stdin, p.stdout = ourIn, &output{file: ourOut}
+	p.stdin, p.stdout = ourIn, &output{File: ourOut}
 	cmd.Stdin, cmd.Stdout = theirIn, theirOut
 	if withStderr {
 		cmd.Stderr = theirOut
@@ -88,7 +89,8 @@ func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {
 	started <- err
 	p.err = cmd.Wait()
 	p.signal()
-	p.stdout.drain()
+	// A descendant that left the group could hold the pipe open for ever.
+	_ = p.stdout.SetReadDeadline(time.Now().Add(time.Second))
 	if dismiss != nil {
 		dismiss()
 	}
@@ -146,5 +148,5 @@ func (p *Process) Close() {
 
 func (p *Process) closePipes() {
 	_ = p.stdin.Close()
-	p.stdout.close()
+	_ = p.stdout.Close()
 }

@@ -30,8 +30,9 @@ promptMode: full
 toolConfig:
   tools:
     - id: "GrokBuild:search_tool"
+      description_override: "Get a tool's whole text."
     - id: "GrokBuild:use_tool"
-      description_override: "Call a tool. Give tool_name and an inline tool_input; the file forms are disabled."
+      description_override: "Call a tool. The file forms are disabled."
 tools: [search_tool, use_tool]
 disallowedTools: [` + strings.Join(nativeTools, ", ") + `]
 injectDefaultTools: false

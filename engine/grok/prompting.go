@@ -1,6 +1,7 @@
 package grok
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -54,7 +55,7 @@ func (a *Agent) Interject(ctx context.Context, text string) error {
 		sessionParams
 		Text string `json:"text"`
 	}{sessionParams{a.session}, toolhost.KeepDataURIs(text)}
-	return a.call(ctx, "_x.ai/interject", params, nil)
+	return lacking(turn.NoInterject, a.call(ctx, "_x.ai/interject", params, nil))
 }
 
 // Prompts returns how many prompts the session's history holds.
@@ -65,10 +66,10 @@ func (a *Agent) Prompts(ctx context.Context) (int, error) {
 		} `json:"rewind_points"`
 	}
 	if err := a.call(ctx, "_x.ai/rewind/points", sessionParams{a.session}, &result); err != nil {
-		return 0, err
+		return 0, lacking(turn.NoRewind, err)
 	}
 	if result.Points == nil {
-		return 0, ErrUnsupported
+		return 0, turn.NoRewind
 	}
 	count := 0
 	for _, point := range result.Points {
@@ -76,8 +77,6 @@ func (a *Agent) Prompts(ctx context.Context) (int, error) {
 	}
 	return count, nil
 }
-
-var errRewindFailed = errors.New("the CLI could not rewind")
 
 // Rewind drops every prompt but the first keep.
 func (a *Agent) Rewind(ctx context.Context, keep int) error {
@@ -91,10 +90,10 @@ func (a *Agent) Rewind(ctx context.Context, keep int) error {
 		Success bool `json:"success"`
 	}
 	err := a.call(ctx, "_x.ai/rewind/execute", params, &result)
-	if err == nil && !result.Success {
-		return errRewindFailed
+	if _, refused := errors.AsType[*acp.Error](err); refused || err == nil && !result.Success {
+		return turn.NoRewind
 	}
-	return err
+	return lacking(turn.NoRewind, err)
 }
 
 // Flush closes the session, which makes the CLI write all of its history out.
@@ -117,11 +116,11 @@ func (a *Agent) promptEnded(frame acp.Frame) error {
 		return err
 	}
 	if a.compacting {
-		end = PromptEnd{Failure: a.workspace.cli.Home.failureFor(causeCompacting, 0), Spend: end.Spend, Unreported: 1}
+		end = PromptEnd{Failure: turn.ErrCLICompacting, Spend: end.Spend, Unreported: 1}
 	}
 	a.errorType, a.compacting = "", false
 	if !a.watch.reset(end.Stop == turn.StopCancelled) {
-		return ErrForeignTool
+		return errOwnTool
 	}
 	return a.emit(end)
 }
@@ -145,15 +144,19 @@ func (a *Agent) readEnd(frame acp.Frame) (PromptEnd, error) {
 	var result struct {
 		Stop string `json:"stopReason"`
 		Meta struct {
-			totals          // of the last model call
-			Usage    totals `json:"usage"`
-			Category string `json:"cancellationCategory"`
+			totals                  // of the last model call
+			Usage    totals         `json:"usage"`
+			Prompt   jsontext.Value `json:"promptId"`
+			Category string         `json:"cancellationCategory"`
 		} `json:"_meta"`
 	}
 	if err := acp.Decode(frame.Result, &result); err != nil {
 		return PromptEnd{}, err
 	}
 	end := PromptEnd{Stop: turn.ParseStop(result.Stop), Stalled: result.Meta.Category == "action_stationarity", Spend: result.Meta.Usage.spend()}
+	if end.Stop == turn.StopCancelled {
+		a.cancelledID = cmp.Or(string(result.Meta.Prompt), a.promptID)
+	}
 	if last := result.Meta.usage(); last.Total() > 0 {
 		end.Last = &last
 	}

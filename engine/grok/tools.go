@@ -13,17 +13,17 @@ import (
 	"gateway/engine/grok/toolhost"
 )
 
-// ErrForeignTool reports that the CLI advertised or ran a tool that is not ours.
-var ErrForeignTool = errors.New("the CLI has a tool that the gateway did not offer")
+// errOwnTool reports that the CLI advertised or ran a tool that is not ours.
+var errOwnTool = errors.New("the CLI has a tool that the gateway did not offer")
 
-// IsOurs reports whether the CLI may hold a tool of this name.
-func IsOurs(name string) bool {
+// isOurs reports whether the CLI may hold a tool of this name.
+func isOurs(name string) bool {
 	return name == SearchTool || name == UseTool || strings.HasPrefix(name, toolhost.Prefix)
 }
 
-// OnlyOurs is IsOurs for a whole list.
-func OnlyOurs(names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !IsOurs(name) })
+// onlyOurs is isOurs for a whole list.
+func onlyOurs(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !isOurs(name) })
 }
 
 func (a *Agent) checkAdvertised(params jsontext.Value) error {
@@ -37,8 +37,8 @@ func (a *Agent) checkAdvertised(params jsontext.Value) error {
 	if err := acp.Decode(params, &in); err != nil {
 		return err
 	}
-	if !OnlyOurs(in.Update.Meta.Tools) {
-		return ErrForeignTool
+	if !onlyOurs(in.Update.Meta.Tools) {
+		return errOwnTool
 	}
 	a.advertised = a.advertised || in.Update.Meta.Tools != nil
 	return nil
@@ -59,8 +59,8 @@ type toolCall struct {
 	} `json:"_meta"`
 }
 
-// A Use is the input of use_tool.
-type Use struct {
+// A use is the input of use_tool.
+type use struct {
 	Variant string         `json:"variant"`
 	Name    string         `json:"tool_name"`
 	Input   jsontext.Value `json:"tool_input"`
@@ -68,19 +68,19 @@ type Use struct {
 
 // tool names the built-in or MCP tool that the call goes to. The model writes
 // the input, so a "variant" in it counts only where nothing else names a tool.
-func (c toolCall) tool() (string, Use) {
-	var use Use
-	_ = acp.Decode(c.Input, &use) // any shape can come from the model
+func (c toolCall) tool() (string, use) {
+	var input use
+	_ = acp.Decode(c.Input, &input) // any shape can come from the model
 	name := cmp.Or(c.Meta.Tool.Name, c.Title)
 	if c.Meta.Tool.Name == "" && !slices.Contains(nativeTools, name) {
-		switch use.Variant {
+		switch input.Variant {
 		case "UseTool", "MCPTool":
 			name = UseTool
 		case "SearchTool":
 			name = SearchTool
 		}
 	}
-	return name, use
+	return name, input
 }
 
 // completedBy fills in what ACP lets a later mention of a call leave out.
@@ -116,7 +116,7 @@ var unknownTool = regexp.MustCompile(`(?i)tool not found|unknown tool|tool that 
 func (w *toolWatch) see(c toolCall) bool {
 	was := (*w)[c.ID]
 	if was == 0 { // naming the tool decodes its input, so only a new call is asked
-		if name, _ := c.tool(); IsOurs(name) || name == "" && c.Kind != "tool_call" {
+		if name, _ := c.tool(); isOurs(name) || name == "" && c.Kind != "tool_call" {
 			was = harmless
 		}
 	}

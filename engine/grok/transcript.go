@@ -63,8 +63,8 @@ var ErrUnknowable = errors.New("the transcript does not show what the model was 
 // Audit reads what a CLI had written down when it died. A result that was
 // handed over in its last moments may or may not be there, and no method tells.
 // The format is the CLI's own, so anything unexpected is ErrUnknowable.
-func (w *Workspace) Audit(session string, receipts []Receipt) (Arrivals, error) {
-	_, history, err := w.history(session)
+func (h Home) Audit(workspace, session string, receipts []Receipt) (Arrivals, error) {
+	_, history, err := h.history(workspace, session)
 	if err != nil || len(receipts) == 0 {
 		return Arrivals{}, ErrUnknowable
 	}

@@ -23,7 +23,7 @@ func TestAuditFindsWhatReachedTheHistory(t *testing.T) {
 	long := strings.Repeat("é", 300)
 	receipts := []Receipt{NewReceipt("a", []turn.Part{{Text: long}}), NewReceipt("b", nil)}
 	w := scratch(t, scripted(t, ""))
-	if _, err := w.Audit("s", receipts); !errors.Is(err, ErrUnknowable) {
+	if _, err := w.cli.Home.Audit(w.id, "s", receipts); !errors.Is(err, ErrUnknowable) {
 		t.Errorf("with no transcript: %v", err)
 	}
 	for name, c := range map[string]struct{ transcript, want string }{
@@ -40,7 +40,7 @@ func TestAuditFindsWhatReachedTheHistory(t *testing.T) {
 		"content of a new format": {batchLine + `{"type":"tool_result","tool_call_id":"a","content":[]}` + "\n", "unknowable"},
 	} {
 		put(t, filepath.Join(transcriptsOf(w.cli.Home, w.id), "s", "chat_history.jsonl"), c.transcript)
-		found, err := w.Audit("s", receipts)
+		found, err := w.cli.Home.Audit(w.id, "s", receipts)
 		got := slices.Sorted(maps.Keys(found.Results))
 		if found.Interjection {
 			got = append(got, "interjection")

@@ -20,31 +20,13 @@ type Trim struct {
 	Calls []string
 }
 
-// Written returns the calls that a session's history holds. It is nil when that
-// history is not laid out as we know it.
-func (w *Workspace) Written(session string) map[string]bool {
-	_, history, _ := w.history(session)
-	calls, known := map[string]bool{}, false
-	for text := range bytes.Lines(history) {
-		line := readHistoryLine(text)
-		known = known || line.Prompt != nil
-		for _, call := range line.Calls {
-			calls[call.ID] = call.ID != ""
-		}
-	}
-	if !known {
-		return nil
-	}
-	return calls
-}
-
 func readHistoryLine(text []byte) (line historyLine) {
 	_ = acp.Decode(text, &line) // a line that we cannot read is none of ours to cut
 	return line
 }
 
 func (w *Workspace) trim(session string, t Trim) error {
-	path, lines, err := w.history(session)
+	path, lines, err := w.cli.Home.history(w.id, session)
 	if size := t.size(lines); err == nil && size < len(lines) {
 		return os.Truncate(path, int64(size))
 	}

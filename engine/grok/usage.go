@@ -28,9 +28,9 @@ func (t totals) spend() turn.Spend {
 	return spend
 }
 
-// CallUsage is usage as one model call reports it, where input leaves cached
+// callUsage is usage as one model call reports it, where input leaves cached
 // input out.
-type CallUsage struct {
+type callUsage struct {
 	Input     int64 `json:"input_tokens"`
 	CacheRead int64 `json:"cache_read_input_tokens"`
 	CacheMade int64 `json:"cache_creation_input_tokens"`
@@ -38,7 +38,6 @@ type CallUsage struct {
 	Reasoning int64 `json:"reasoning_tokens"`
 }
 
-// Usage converts it.
-func (u CallUsage) Usage() turn.Usage {
+func (u callUsage) usage() turn.Usage {
 	return turn.Usage{FreshInput: u.Input + u.CacheMade, CachedInput: u.CacheRead, Output: u.Output, Reasoning: u.Reasoning}
 }

@@ -1,9 +1,9 @@
 package oneshot
 
 import (
-	"container/list"
 	"crypto/sha256"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"gateway/engine/turn"
 )
@@ -15,9 +15,12 @@ const maxAdmissions = 10_000
 // Admissions remembers, for as long as the process runs, which conversations
 // have had their one request.
 type Admissions struct {
-	mu      sync.Mutex // guards both
-	entries map[admission]*list.Element
-	order   list.List
+	entries *lru.Cache[admission, struct{}]
+}
+
+func newAdmissions() *Admissions {
+	entries, _ := lru.New[admission, struct{}](maxAdmissions) // the size is valid
+	return &Admissions{entries}
 }
 
 // admission keeps purposes apart: Codex sends background requests under the id
@@ -33,9 +36,7 @@ func admissionOf(conversation string, purpose turn.Purpose) admission {
 
 // Answered reports whether a conversation's own turn went this way.
 func (a *Admissions) Answered(conversation string) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.entries[admissionOf(conversation, turn.Ordinary)] != nil
+	return a.entries.Contains(admissionOf(conversation, turn.Ordinary))
 }
 
 func (a *Admissions) admit(req *turn.Request) (release func(), ok bool) {
@@ -43,25 +44,6 @@ func (a *Admissions) admit(req *turn.Request) (release func(), ok bool) {
 		return func() {}, true
 	}
 	key := admissionOf(req.Conversation, req.Purpose)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.entries[key] != nil {
-		return nil, false
-	}
-	if a.entries == nil {
-		a.entries = map[admission]*list.Element{}
-	}
-	if a.order.Len() == maxAdmissions {
-		delete(a.entries, a.order.Remove(a.order.Front()).(admission))
-	}
-	element := a.order.PushBack(key)
-	a.entries[key] = element
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.order.Remove(element)
-		if a.entries[key] == element {
-			delete(a.entries, key)
-		}
-	}, true
+	repeated, _ := a.entries.ContainsOrAdd(key, struct{}{})
+	return func() { a.entries.Remove(key) }, !repeated
 }

@@ -26,20 +26,11 @@ const (
 	maxRunning = 8
 )
 
-var (
-	errHistory = turn.Refuse(turn.SessionMissing).Saying(
-		"This request carries earlier replies but is served without a session, which would charge for all of them again, " +
-			"so start a new conversation with a thread-id header in live or resumable mode.")
-	errCompaction = turn.Refuse(turn.SessionMissing).Saying(
-		"This conversation cannot be compacted without paying for its whole history again, so start a new conversation.").Avoidable()
-	// ErrRepeat refuses a conversation that has had its one request.
-	ErrRepeat = turn.Refuse(turn.SessionDead).Saying(
-		"This conversation has had its one answer without a session, so start a new conversation.")
-)
+var errCompaction = turn.ErrSessionMissing.Saying("This conversation cannot be compacted without paying for its whole history again.")
 
 // A Transport runs one provider's one-shot requests.
 type Transport struct {
-	Admissions
+	*Admissions
 	provider  string
 	telemetry *telemetry.Log
 	ledger    *ledger.Ledger
@@ -48,23 +39,24 @@ type Transport struct {
 
 // New returns a transport that has admitted nothing.
 func New(provider string, log *telemetry.Log, book *ledger.Ledger) *Transport {
-	return &Transport{provider: provider, telemetry: log, ledger: book, running: make(chan struct{}, maxRunning)}
+	return &Transport{Admissions: newAdmissions(), provider: provider, telemetry: log, ledger: book, running: make(chan struct{}, maxRunning)}
 }
 
 // Respond finishes the reply unless it returns a failure. Either way the CLI
 // and its folder are gone by then.
 func (t *Transport) Respond(ctx context.Context, cli grok.CLI, req *turn.Request, model turn.Model, reply *turn.Reply) error {
-	s := &stream{reply: reply, home: cli.Home, model: model.ID, choice: req.Choice}
+	s := newStream(cli.Home, model.ID, req, reply)
 	err := t.attempt(ctx, cli, req, model, s)
 
 	event := telemetry.Event{Name: telemetry.OneShot, Provider: t.provider, Outcome: telemetry.Completed, ToolCalls: len(s.calls)}
 	if err != nil {
-		f := turn.AsFailure(err, turn.CLIFailed)
+		f := turn.AsFailure(err, turn.ErrCLINoStart)
 		event, err = event.Failing(f), f
 	}
 	t.telemetry.Record(event.Having(s.spend))
 	t.ledger.Add(time.Now(), ledger.Entry{
-		Provider: t.provider, Session: fmt.Sprintf("once-%.8s", strings.ToLower(rand.Text())), Model: req.Model, Spend: s.spend,
+		Provider: t.provider, Session: fmt.Sprintf("once-%.8s", strings.ToLower(rand.Text())), Model: req.Model,
+		Project: req.Project(), Spend: s.spend,
 	})
 	if err == nil {
 		reply.Finish(s.stop, s.usage, s.calls...)
@@ -79,7 +71,7 @@ func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request
 	}
 	release, admitted := t.admit(req)
 	if !admitted {
-		return ErrRepeat
+		return turn.ErrOneShotOver
 	}
 	select {
 	case t.running <- struct{}{}:
@@ -89,9 +81,9 @@ func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request
 	}
 	cancelled, unfinished := err != nil && ctx.Err() != nil, err == nil && !s.finished
 	if cancelled || unfinished {
-		err = turn.AsFailure(context.Cause(ctx), turn.Temporary)
+		err = turn.AsFailure(context.Cause(ctx), turn.ErrTemporary)
 	}
-	if err != nil && !s.inferred {
+	if err != nil && !s.Inferred {
 		release()
 	}
 	return err
@@ -99,16 +91,19 @@ func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request
 
 // compose checks that the request stands alone, and words it.
 func compose(req *turn.Request, model turn.Model, s *stream) (system string, message []turn.Part, err error) {
-	plan, err := continuity.Decide(continuity.Strict, new(continuity.State), req)
-	if f, ok := errors.AsType[*turn.Failure](err); ok && f.Code == turn.Refused {
-		if req.Purpose == turn.Compaction {
-			return "", nil, errCompaction
-		}
-		return "", nil, errHistory
-	} else if err != nil {
+	plan, err := continuity.Decide(continuity.Situation{State: new(continuity.State)}, req)
+	switch refused := errors.Is(err, turn.ErrSessionMissing); {
+	case refused && req.Purpose == turn.Compaction:
+		return "", nil, errCompaction
+	case refused && req.Conversation == "":
+		return "", nil, turn.ErrNoSessionID
+	case err != nil:
 		return "", nil, err
 	}
-	items, err := prompt.Admit(plan.Items(), req, model)
+	items, err := prompt.Admit(plan.Items(), req, model, false)
+	if err == nil {
+		err = grok.CheckSchemas(req, true)
+	}
 	if err != nil {
 		return "", nil, err
 	}
@@ -116,7 +111,7 @@ func compose(req *turn.Request, model turn.Model, s *stream) (system string, mes
 	instructions, _, _ := continuity.Instructions(req)
 	tools, _ := req.Tools.Get()
 	if len(instructions) > MaxInstructions {
-		return "", nil, turn.Failf(turn.TooLarge, "A standalone request's instructions may be %d KiB at most, so shorten them.", MaxInstructions>>10)
+		return "", nil, turn.ErrTooLarge.Saying("A standalone request's instructions may be %d KiB at most, so shorten them.", MaxInstructions>>10)
 	}
 	s.catalog = toolhost.NewCatalog(tools)
 	items = append(items, prompt.Choice(req.Choice, s.catalog)...)

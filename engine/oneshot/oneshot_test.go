@@ -91,7 +91,7 @@ func TestOnlyAnAttemptThatSpentNothingMayBeRepeated(t *testing.T) {
 		if err := r.ask(t.Context(), request(), turn.NewReply()); codeOf(err) != c.want {
 			t.Errorf("%s: %s: %v", name, codeOf(err), err)
 		}
-		if err := r.ask(t.Context(), request(), turn.NewReply()); errors.Is(err, ErrRepeat) != c.kept {
+		if err := r.ask(t.Context(), request(), turn.NewReply()); errors.Is(err, turn.ErrOneShotOver) != c.kept {
 			t.Errorf("%s, repeated: %v", name, err)
 		}
 	}
@@ -137,7 +137,7 @@ func TestCancellingStopsTheCLIAndGivesTheCause(t *testing.T) {
 	r := newRig(t, initFrame+hello, hang)
 	ctx, cancel := context.WithCancelCause(t.Context())
 	_, done := r.streaming(ctx)
-	cause := turn.Refuse(turn.Shutdown)
+	cause := turn.ErrShutdown
 	cancel(cause)
 	if err := <-done; !errors.Is(err, cause) || !r.Answered("c") {
 		t.Errorf("got %v", err)

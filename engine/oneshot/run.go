@@ -35,7 +35,7 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 		return err
 	}
 	defer process.Close()
-	s.process = process
+	s.Process = process
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -48,16 +48,16 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 	cancel()
 	got := <-watched
 	// A call shows that the model ran, whatever became of the output.
-	s.inferred = s.inferred || got == called
+	s.Inferred = s.Inferred || got == called
 	switch {
 	case err != nil || s.finished:
 		return err
 	case got == called:
 		return s.stoppedAtCalls(workspace.LastUsage(process))
-	case got == started || s.started:
-		return turn.Fail(turn.Temporary)
+	case got == started || s.Started:
+		return turn.ErrCLIQuit
 	default:
-		return turn.Fail(turn.CLIFailed)
+		return turn.ErrCLINoStart
 	}
 }
 
@@ -65,7 +65,7 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 func feed(s *stream, output io.Reader, printed chan<- struct{}) error {
 	for line, err := range acp.Lines(output) {
 		if errors.Is(err, acp.ErrInvalidStream) {
-			return errInvalidStream
+			return turn.ErrInvalidStream
 		} else if err != nil {
 			break
 		}
@@ -73,7 +73,7 @@ func feed(s *stream, output io.Reader, printed chan<- struct{}) error {
 		case printed <- struct{}{}:
 		default:
 		}
-		if err := s.read(line); err != nil || s.finished {
+		if err := s.Read(line); err != nil || s.finished {
 			return err
 		}
 	}

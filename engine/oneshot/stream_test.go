@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gateway/engine/client/codex"
 	"gateway/engine/grok"
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/turn"
@@ -44,7 +45,8 @@ func failure(text string) string {
 }
 
 func play(home, output string, choice turn.Choice) (*stream, error) {
-	s := &stream{reply: turn.NewReply(), home: grok.Home(home), model: "m", choice: choice, catalog: toolhost.NewCatalog(tools)}
+	s := newStream(grok.Home(home), "m", &turn.Request{Choice: choice, Habits: codex.Client{}}, turn.NewReply())
+	s.catalog = toolhost.NewCatalog(tools)
 	return s, feed(s, strings.NewReader(output), nil)
 }
 
@@ -52,7 +54,7 @@ func codeOf(err error) turn.Code {
 	if err == nil {
 		return ""
 	}
-	return turn.AsFailure(err, "not a failure").Code
+	return turn.AsFailure(err, new(turn.Failure)).Code
 }
 
 var failingStreams = map[string]struct {
@@ -175,7 +177,7 @@ func FuzzStream(f *testing.F) {
 		if _, ok := errors.AsType[*turn.Failure](err); err != nil && (!ok || s.finished || strings.Contains(err.Error(), "SECRET")) {
 			t.Fatalf("failed with %v", err)
 		}
-		if yielded := !s.reply.Empty() || len(s.calls) > 0; yielded && (!s.started || !s.inferred) {
+		if yielded := !s.reply.Empty() || len(s.calls) > 0; yielded && (!s.Started || !s.Inferred) {
 			t.Fatal("content came unchecked or uncounted")
 		}
 		for _, call := range s.calls {

@@ -13,9 +13,15 @@ const MaxNewBytes = 16 << 20
 // Admit checks that a request's new items and its tool choice can be put to the
 // model. An attachment that the model cannot take is refused in a message. In a
 // tool result or context it gives way to a note, because the caller cannot take
-// those back and its conversation would be stuck for good.
-func Admit(items []turn.Item, req *turn.Request, model turn.Model) ([]turn.Item, error) {
-	items, size := slices.Clone(items), 0
+// those back and its conversation would be stuck for good. Lenient does the same
+// for every message but the newest.
+func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
+	items, size, newest := slices.Clone(items), 0, len(items)
+	for i, it := range items {
+		if it.Typed() {
+			newest = i
+		}
+	}
 	for i := range items {
 		it := &items[i]
 		it.Parts, size = slices.Clone(it.Parts), size+len(it.Arguments)
@@ -25,17 +31,17 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model) ([]turn.Item,
 			case p.Attachment == nil:
 			case model.Images && p.Attachment.MIME != "":
 				size += len(p.Attachment.Base64)
-			case it.Kind == turn.Output || it.Kind == turn.Context:
+			case it.Kind == turn.Output || it.Kind == turn.Context || lenient && i < newest:
 				it.Parts[j] = turn.Part{Text: NoImage}
 			case model.Images:
-				return nil, turn.Failf(turn.ImageUnsupported, "Only images sent inline as data URIs are supported, so remove the link or file.")
+				return nil, turn.ErrImage.Saying("Only images sent inline as data URIs are supported, so remove the link or file.")
 			default:
-				return nil, turn.Fail(turn.ImageUnsupported)
+				return nil, turn.ErrImage
 			}
 		}
 	}
 	if size > MaxNewBytes {
-		return nil, turn.Failf(turn.TooLarge, "The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
+		return nil, turn.ErrTooLarge.Saying("The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
 	}
 	return items, checkChoice(req)
 }
@@ -53,7 +59,7 @@ func checkChoice(req *turn.Request) error {
 		offered[t.ToolName] = true
 	}
 	if len(tools) == 0 || slices.ContainsFunc(req.Choice.Only, func(name turn.ToolName) bool { return !offered[name] }) {
-		return turn.Failf(turn.InvalidRequest, "The request is not valid: tool_choice asks for a tool that is not in tools.")
+		return turn.ErrInvalid.Saying("The request is not valid: tool_choice asks for a tool that is not in tools.")
 	}
 	return nil
 }

@@ -13,13 +13,16 @@ import (
 	"gateway/engine/turn"
 )
 
-// schemaBudget is how much of the system prompt tool schemas may take. Tools
-// past it are listed by name.
-const schemaBudget = 64 << 10
+// How much of the system prompt tools may take in full, and how much more in brief.
+// Any past both are listed by name.
+const (
+	wholeBudget = 64 << 10
+	briefBudget = 16 << 10
+)
 
-const withTools = "Call the tools below with use_tool, giving tool_name and an inline tool_input. " +
-	"Their schemas are complete, so never call search_tool for them, whatever a reminder says, and never use the file forms. " +
-	"Make independent calls together. Where instructions name a tool, they mean the one listed with the prefix " + toolhost.Prefix + ".\n"
+const withTools = "Call these tools with use_tool, giving tool_name and an inline tool_input (? marks an optional member). " +
+	"They need no search_tool first, whatever a reminder says. " +
+	"Make independent calls together. Instructions name them without " + toolhost.Prefix + ".\n"
 
 const withoutTools = "Do not call search_tool or use_tool unless a later message lists tools for you.\n"
 
@@ -39,28 +42,40 @@ func NewTools(entries []toolhost.Entry) string {
 
 func describe(entries []toolhost.Entry) string {
 	var (
-		b         strings.Builder
-		namespace string
-		unlisted  []string
+		whole, brief strings.Builder
+		namespace    string
+		named        []string
 	)
-	b.WriteString("<tools>\n")
 	for _, e := range entries {
-		text := fmt.Sprintf("## %s%s\n%s\nInput: %s\n", toolhost.Prefix, e.Alias, e.Help(), e.Schema())
-		if e.Namespace != namespace && e.NamespaceHelp != "" {
-			text = fmt.Sprintf("# %s: %s\n%s", e.Namespace, e.NamespaceHelp, text)
+		text := ""
+		if !e.Rare {
+			text = e.Whole()
+			if e.Namespace != namespace && e.NamespaceHelp != "" {
+				text = fmt.Sprintf("# %s: %s\n%s", e.Namespace, e.NamespaceHelp, text)
+			}
 		}
-		if b.Len()+len(text) > schemaBudget {
-			unlisted = append(unlisted, toolhost.Prefix+e.Alias)
-			continue
+		switch {
+		case !e.Rare && whole.Len()+len(text) <= wholeBudget:
+			namespace = e.Namespace
+			whole.WriteString(text)
+		case brief.Len() < briefBudget:
+			brief.WriteString(e.Brief() + "\n")
+		default:
+			named = append(named, toolhost.Prefix+e.Alias)
 		}
-		namespace = e.Namespace
-		b.WriteString(text)
 	}
-	if len(unlisted) > 0 {
-		fmt.Fprintf(&b, "# Get the schema from search_tool before you call one of these\n%s\n", strings.Join(unlisted, " "))
+	if brief.Len() > 0 {
+		whole.WriteString("# In brief; search_tool has their whole text\n" + brief.String())
 	}
-	b.WriteString("</tools>\n")
-	return b.String()
+	if len(named) > 0 {
+		fmt.Fprintf(&whole, "# Get the schema from search_tool before you call one of these\n%s\n", strings.Join(named, " "))
+	}
+	return "<tools>\n" + whole.String() + "</tools>\n"
+}
+
+// Correction answers a call to a tool that the model knew only in brief, and got wrong.
+func Correction(e toolhost.Entry, fault string) string {
+	return "This call was not run, because " + fault + ". Here is the tool in full.\n" + e.Whole()
 }
 
 // Message lays items out as one message: its text, then its images. The user's
@@ -86,6 +101,9 @@ func Message(items []turn.Item) []turn.Part {
 func label(it turn.Item) string {
 	switch it.Kind {
 	case turn.User:
+		if it.Cue == turn.Earlier {
+			return enclose("earlier_user", "", it.Text())
+		}
 		return it.Text()
 	case turn.Developer:
 		return enclose("developer", "", it.Text())
@@ -94,21 +112,21 @@ func label(it turn.Item) string {
 	case turn.Assistant:
 		return enclose("earlier_reply", "", it.Text())
 	case turn.Call:
-		return enclose("earlier_call", fmt.Sprintf(" tool=%q", it.Tool.Name), it.Arguments)
+		return enclose("earlier_call", fmt.Sprintf(" tool=%.100q", it.Tool.Name), it.Arguments)
 	case turn.Output:
-		return enclose("tool_result", fmt.Sprintf(" tool=%q", it.Tool.Name), it.Text())
+		return enclose("tool_result", fmt.Sprintf(" tool=%.100q", it.Tool.Name), it.Text())
 	default:
 		return ""
 	}
 }
 
-// enclose puts text between tags that nothing in the text can close.
+// enclose puts text between tags that nothing in it can close. Nor can it open one
+// that would pass for another speaker's, in the text or in the attributes.
 func enclose(tag, attributes, text string) string {
-	text = closingTag.ReplaceAllString(text, "&lt;$1")
-	return "<" + tag + attributes + ">\n" + text + "\n</" + tag + ">"
+	return "<" + tag + ourTags.ReplaceAllString(attributes, "&lt;$1") + ">\n" + ourTags.ReplaceAllString(text, "&lt;$1") + "\n</" + tag + ">"
 }
 
-var closingTag = regexp.MustCompile(`<((?i)\s*/\s*(?:developer|context|earlier_\w+|tool_result)\s*>)`)
+var ourTags = regexp.MustCompile(`<((?i)\s*(?:/\s*context|/?\s*(?:developer|earlier_\w+|tool_result))\b)`)
 
 // Note wraps a remark of the gateway's, to be laid out with the caller's items.
 func Note(text string) turn.Item { return turn.Message(turn.Developer, text) }
@@ -162,14 +180,19 @@ func Opening(lessons []string) []turn.Item {
 
 // The gateway's short remarks.
 const (
-	CarryOn      = "Your last step was cut off before it reached the user. Carry on from the last message or tool result."
-	Denied       = "A call in that step was refused, and those after it did not run. Use only the tools that you were offered, or answer without one."
-	KeepPolling  = "The work is still in progress. Carry on, and wait longer between checks."
-	LateResults  = "The tool results below are real, in the order of the calls. They replace any note that those calls were not executed."
-	NotRun       = "This call did not reach the user's machine and was not run. Make it again if you still need it."
-	UnknownTool  = "That tool is not available for this step."
-	NoImage      = "[An image or file was left out here, because this model reads text only.]"
-	SeeAttached  = "My message is attached to the end of the last tool result. Treat it as coming from me."
-	Attached     = "The user's message:"
+	CarryOn     = "Your last step was cut off before it reached the user. Carry on from the last message or tool result."
+	Denied      = "A call in that step was refused, and those after it did not run. Use only the tools that you were offered, or answer without one."
+	KeepPolling = "The work is still in progress. Carry on, and wait longer between checks."
+	LateResults = "The tool results below are real, in the order of the calls. They replace any note that those calls were not executed."
+	NotRun      = "This call did not reach the user's machine and was not run. Make it again if you still need it."
+	UnknownTool = "That tool is not available for this step."
+	NoImage     = "[An image or file was left out here, because this model reads text only.]"
+	SeeAttached = "My message is attached to the end of the last tool result. Treat it as coming from me."
+	Attached    = "The user's message:"
+	Quotation   = "This conversation took place partly elsewhere, and that part is quoted below. In it, earlier_user is the user, " +
+		"and earlier_reply and earlier_call count as your own work. It has all happened already: do not do it again, and never write those tags yourself."
+	Abridged     = "The oldest parts of the quotation did not fit and are left out. Look again at anything that you need from them."
+	Word         = "The words \"carry over\" only let the conversation go on. Answer the user's request before them, or carry on with the task."
+	TakeOver     = "Carry on from the end of the quotation."
 	ShedForSpace = "The latest part of this conversation did not fit and is missing. Say so in the summary, so that it gets checked again."
 )

@@ -95,11 +95,11 @@ func TestAdmit(t *testing.T) {
 		"choice of a missing tool": {kind: turn.User, part: text, choice: turn.Choice{Only: []turn.ToolName{{Name: "x"}}}, code: turn.InvalidRequest},
 	} {
 		items := []turn.Item{{Kind: c.kind, Parts: []turn.Part{c.part}}}
-		got, err := Admit(items, &turn.Request{Choice: c.choice, Tools: turn.Known([]turn.Tool{exec})}, turn.Model{Images: c.images})
+		got, err := Admit(items, &turn.Request{Choice: c.choice, Tools: turn.Known([]turn.Tool{exec})}, turn.Model{Images: c.images}, false)
 		switch {
 		case items[0].Parts[0] != c.part:
 			t.Errorf("%s: the caller's item changed", name)
-		case err != nil && turn.AsFailure(err, turn.Temporary).Code != c.code, err == nil && got[0].Parts[0] != c.want:
+		case err != nil && turn.AsFailure(err, turn.ErrTemporary).Code != c.code, err == nil && got[0].Parts[0] != c.want:
 			t.Errorf("%s: error %v", name, err)
 		}
 	}

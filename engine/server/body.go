@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"gateway/engine/turn"
-	"gateway/engine/wire/responses"
+	"gateway/engine/wire"
 )
 
 const (
@@ -26,8 +26,8 @@ const (
 	maxSpare = 16 << 20
 )
 
-var errTooLarge = turn.Failf(turn.TooLarge,
-	"The request body is over the limit of %d MiB, so start a new conversation.", responses.MaxBodyBytes>>20)
+var errTooLarge = turn.ErrTooLarge.Saying(
+	"The request body is over the limit of %d MiB, so send less at once.", wire.MaxBodyBytes>>20)
 
 // A bodyPool reads bodies within one budget, and reuses their buffers from one
 // step to the next. The collector empties it when the gateway is idle.
@@ -57,7 +57,7 @@ func (b *body) release() {
 }
 
 func (p *bodyPool) read(w http.ResponseWriter, r *http.Request) (*body, error) {
-	if r.ContentLength > responses.MaxBodyBytes {
+	if r.ContentLength > wire.MaxBodyBytes {
 		return nil, errTooLarge
 	}
 	b := &body{pool: p, data: buffer{share: &share{budget: &p.budget}}}
@@ -77,7 +77,7 @@ func (b *body) receive(w http.ResponseWriter, r *http.Request) error {
 	if spare, ok := b.pool.spare.Get().(*[]byte); ok && cap(*spare) <= max(2*expected, 256<<10) && b.data.share.take(cap(*spare)) == nil {
 		b.data.bytes = *spare
 	}
-	if err := b.data.fill(http.MaxBytesReader(w, r.Body, responses.MaxBodyBytes), expected); err != nil {
+	if err := b.data.fill(http.MaxBytesReader(w, r.Body, wire.MaxBodyBytes), expected); err != nil {
 		return err
 	}
 	// Left in place, the deadline would pass for the client hanging up.
@@ -116,7 +116,7 @@ func (b *buffer) fill(source io.Reader, expected int) error {
 		n, err := source.Read(b.bytes[len(b.bytes):cap(b.bytes)])
 		b.bytes = b.bytes[:len(b.bytes)+n]
 		switch {
-		case len(b.bytes) > responses.MaxBodyBytes:
+		case len(b.bytes) > wire.MaxBodyBytes:
 			return errTooLarge
 		case errors.Is(err, io.EOF):
 			return nil
@@ -133,8 +133,8 @@ func (b *buffer) grow(expected int) error {
 	if expected >= size { // with some to spare for the next step, which is longer
 		room = min(room, expected+expected/8+512)
 	}
-	if room >= responses.MaxBodyBytes { // one byte more shows that a body is too long
-		room = responses.MaxBodyBytes + 1
+	if room >= wire.MaxBodyBytes { // one byte more shows that a body is too long
+		room = wire.MaxBodyBytes + 1
 	}
 	if err := b.share.take(room); err != nil {
 		return err
@@ -155,7 +155,7 @@ func decompress(encoding string, source io.Reader) (io.ReadCloser, error) {
 		}
 		return decoder.IOReadCloser(), nil
 	default:
-		return nil, turn.Failf(turn.InvalidRequest, "The request is not valid: Content-Encoding must be gzip or zstd, or left out.")
+		return nil, turn.ErrInvalid.Saying("The request is not valid: Content-Encoding must be gzip or zstd, or left out.")
 	}
 }
 
@@ -167,23 +167,24 @@ func readFailure(err error) error {
 	case overLimit:
 		return errTooLarge
 	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
-		return turn.Failf(turn.TooLarge, "The request's zstd window is over the limit of %d MiB, so compress it with a smaller one.", maxWindow>>20)
+		return turn.ErrTooLarge.Saying("The request's zstd window is over the limit of %d MiB, so compress it with a smaller one.", maxWindow>>20)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return turn.Failf(turn.InvalidRequest, "The request is not valid: its body did not arrive within %s.", readWait)
+		return turn.ErrInvalid.Saying("The request is not valid: its body did not arrive within %s.", readWait)
 	default:
-		return turn.Failf(turn.InvalidRequest, "The request is not valid: its body is cut short, or does not match its Content-Encoding.")
+		return turn.ErrInvalid.Saying("The request is not valid: its body is cut short, or does not match its Content-Encoding.")
 	}
 }
 
 // refuseUnread answers at once, and then discards the body for a moment. Most
 // clients read nothing until they have sent it all, and would otherwise see a
 // broken pipe in place of the reason.
-func refuseUnread(w http.ResponseWriter, r *http.Request, err error) {
-	clear(r.Header) // no budget pays for them
+func (c call) refuseUnread(err error) {
+	w, r := c.w, c.r
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex()
 	w.Header().Set("Connection", "close")
-	writeFailure(w, err)
+	c.refuse(err)
+	clear(r.Header) // no budget pays for them
 	_ = control.Flush()
 	_ = control.SetReadDeadline(time.Now().Add(2 * time.Second))
 	_, _ = io.Copy(io.Discard, r.Body)

@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"gateway/engine/turn"
-	"gateway/engine/wire/responses"
+	"gateway/engine/wire"
 )
 
 func compress(encoding, text string) string {
@@ -47,7 +47,7 @@ const start = "POST /v1/responses HTTP/1.1\r\n" + admitted
 
 func TestABodyThatPromisesTooMuchIsRefusedUnread(t *testing.T) {
 	serving(t, sayHello, func(s *site) {
-		s.expect(fmt.Sprintf("%sContent-Length: %d\r\n\r\n", start, responses.MaxBodyBytes+1), 400, "64 MiB")
+		s.expect(fmt.Sprintf("%sContent-Length: %d\r\n\r\n", start, wire.MaxBodyBytes+1), 400, "64 MiB")
 		if s.elapsed() != 0 {
 			s.Errorf("refused after %s", s.elapsed())
 		}
@@ -55,7 +55,7 @@ func TestABodyThatPromisesTooMuchIsRefusedUnread(t *testing.T) {
 }
 
 func TestABodyOfUnknownLengthMayReachTheLimitButNotPassIt(t *testing.T) {
-	full := fmt.Sprintf("%sTransfer-Encoding: chunked\r\n\r\n%x\r\n", start, responses.MaxBodyBytes) + strings.Repeat("x", responses.MaxBodyBytes)
+	full := fmt.Sprintf("%sTransfer-Encoding: chunked\r\n\r\n%x\r\n", start, wire.MaxBodyBytes) + strings.Repeat("x", wire.MaxBodyBytes)
 	serving(t, sayHello, func(s *site) {
 		s.expect(full+"\r\n0\r\n\r\n", 400, "invalid_json")
 		s.expect(full+"\r\n1\r\nx\r\n0\r\n\r\n", 400, "request_too_large")

@@ -17,10 +17,8 @@ const (
 )
 
 var (
-	errBusy = turn.Failf(turn.Temporary,
-		"The gateway's memory is taken up by other requests, so send this one again in a moment.")
-	errTooHeavy = turn.Failf(turn.TooLarge,
-		"The request would take more than %d MiB of memory to read, so start a new conversation.", maxShare>>20)
+	errTooHeavy = turn.ErrTooLarge.Saying(
+		"The request would take more than %d MiB of memory to read, so send less at once.", maxShare>>20)
 )
 
 // A budget counts the bytes that requests have allocated, or are about to.
@@ -54,7 +52,7 @@ func (s *share) take(n int) error {
 	s.size += n
 	if s.budget.held.Add(int64(n)) > ceiling(s.size) {
 		s.give(n)
-		return errBusy
+		return turn.ErrMemoryFull
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"gateway/engine/client/codex"
 	"gateway/engine/turn"
 )
 
@@ -24,8 +25,8 @@ const (
 
 type backend func(context.Context, *turn.Reply) error
 
-func (backend) Models(context.Context) []turn.Model { return []turn.Model{{Name: "grok/a"}} }
-func (backend) Allowance(string) turn.Allowance     { return turn.Allowance{UsedPercent: new(40.0)} }
+func (backend) Catalog(context.Context) []byte  { return codex.Catalog([]turn.Model{{Name: "grok/a"}}) }
+func (backend) Allowance(string) turn.Allowance { return turn.Allowance{UsedPercent: new(40.0)} }
 func (b backend) Respond(ctx context.Context, _ *turn.Request, reply *turn.Reply) error {
 	return b(ctx, reply)
 }
@@ -59,7 +60,7 @@ func serving(t *testing.T, respond backend, test func(*site)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := &site{T: t, conns: make(chan net.Conn), opened: time.Now()}
-		s.server = Start(s, "key", respond)
+		s.server = Start(s, "key", Routes{{"/v1/responses", codex.NewFormat()}}, respond)
 		t.Cleanup(func() {
 			s.server.Shutdown(context.Background())
 			synctest.Wait()

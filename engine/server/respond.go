@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"time"
 
-	"gateway/engine/client/codex"
+	"gateway/engine/records/crash"
 	"gateway/engine/turn"
-	"gateway/engine/wire/responses"
+	"gateway/engine/wire"
 )
 
 const (
@@ -20,50 +20,45 @@ const (
 	writeWait = time.Minute
 )
 
-func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
-	body, err := s.bodies.read(w, r)
+func (s *Server) respond(c call) {
+	body, err := s.bodies.read(c.w, c.r)
 	if err != nil {
-		refuseUnread(w, r, err)
+		c.refuseUnread(err)
 		return
 	}
-	req, err := s.parser.Parse(r.Header, body.data)
+	req, err := s.parse(c, body.data)
 	if err != nil {
 		body.release()
-		writeFailure(w, err)
+		c.refuse(err)
 		return
 	}
-	for i := range req.History {
-		req.History[i].Refine(codex.Cue)
-	}
 	reply := turn.NewReply()
-	out := &responder{
-		w: w, encoder: responses.NewEncoder(req.Model, req.Stream, time.Now()), stream: req.Stream,
-	}
-	out.encoder.Codex = responses.IsCodex(r.Header)
+	out := &responder{call: c, encoder: c.format.Encoder(c.r.Header, req), stream: req.Stream}
 	model := req.Model
 	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
 
 	// Only losing the client in mid-reply cancels. The request's own context
 	// also ends with the response, when the backend may still be tidying up.
-	ctx, hangUp := context.WithCancel(context.WithoutCancel(r.Context()))
+	ctx, hangUp := context.WithCancel(context.WithoutCancel(c.r.Context()))
 	go func() {
 		defer hangUp()
 		defer body.release()
+		defer crash.Recover(func() { reply.Fail(turn.ErrBug) })
 		if req.DryRun {
 			reply.Finish(turn.StopEndTurn, nil)
 		} else if err := s.backend.Respond(ctx, &req.Request, reply); err != nil {
-			reply.Fail(turn.AsFailure(err, turn.Temporary))
+			reply.Fail(turn.AsFailure(err, turn.ErrTemporary))
 		}
 	}()
-	if ended := out.relay(r.Context(), reply); !ended {
+	if ended := out.relay(c.r.Context(), reply); !ended {
 		hangUp()
 	}
 }
 
 // A responder writes one reply to one client.
 type responder struct {
-	w         http.ResponseWriter
-	encoder   *responses.Encoder
+	call
+	encoder   wire.Encoder
 	stream    bool
 	allowance func() turn.Allowance
 	committed bool // the status line has gone
@@ -102,8 +97,8 @@ func (o *responder) relay(ctx context.Context, reply *turn.Reply) (ended bool) {
 func (o *responder) add(events []turn.Event) (ended bool) {
 	end := events[len(events)-1].End
 	if end != nil && end.Failure != nil && (!o.stream || !o.committed && len(events) == 1) {
-		responses.Meter(o.w.Header(), o.allowance())
-		writeFailureFor(o.w, end.Failure, o.encoder.Codex)
+		o.format.Meter(o.w.Header(), o.allowance())
+		o.refuse(end.Failure)
 		return true
 	}
 	for _, event := range events {
@@ -119,7 +114,7 @@ func (o *responder) write() error {
 	if !o.committed {
 		o.committed = true
 		header := o.w.Header()
-		responses.Meter(header, o.allowance())
+		o.format.Meter(header, o.allowance())
 		header.Set("Cache-Control", "no-store")
 		if o.stream {
 			header.Set("Content-Type", "text/event-stream")

@@ -59,7 +59,7 @@ func TestAFailureAfterContentEndsTheStreamAtOnce(t *testing.T) {
 	serving(t, func(_ context.Context, reply *turn.Reply) error {
 		reply.Say(turn.Assistant, "half")
 		<-time.After(time.Second)
-		return turn.Fail(turn.RateLimited)
+		return turn.ErrRateLimited
 	}, func(s *site) {
 		a := s.await(s.send(posting(admitted, streamed)))
 		failed := a.until(`data: {"type":"response.failed"`)

@@ -1,5 +1,5 @@
-// Package server is the gateway's HTTP face: who gets in, the two routes, and
-// streaming.
+// Package server is the gateway's HTTP face: who gets in, limits and
+// streaming. It knows formats only by their interface.
 package server
 
 import (
@@ -9,22 +9,34 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
-	"gateway/engine/prompt"
 	"gateway/engine/turn"
-	"gateway/engine/wire/responses"
+	"gateway/engine/wire"
 )
 
 // A Backend answers requests.
 type Backend interface {
-	Models(ctx context.Context) []turn.Model
+	// Catalog is the body of GET /v1/models.
+	Catalog(ctx context.Context) []byte
 	// Respond finishes the reply unless it returns an error, and is done with
 	// req when it returns.
 	Respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error
 	Allowance(model string) turn.Allowance
+}
+
+// Routes are the formats, by the path that each is posted to. The first also
+// words the failures of requests for any other path.
+type Routes []Route
+
+// A Route is one of them.
+type Route struct {
+	Path   string
+	Format wire.Format
 }
 
 // A Server serves one loopback address.
@@ -32,15 +44,19 @@ type Server struct {
 	backend Backend
 	token   string
 	address string
-	parser  parser
+	routes  Routes
+	parsing sync.Mutex
 	bodies  *bodyPool
 	http    *http.Server
 	served  chan struct{}
 }
 
 // Start serves on the listener until Shutdown.
-func Start(listener net.Listener, token string, backend Backend) *Server {
-	s := newServer(listener.Addr().String(), token, backend)
+func Start(listener net.Listener, token string, routes Routes, backend Backend) *Server {
+	s := &Server{
+		backend: backend, token: token, address: listener.Addr().String(), routes: routes,
+		bodies: new(bodyPool), served: make(chan struct{}),
+	}
 	s.http = &http.Server{
 		Handler:           s,
 		ReadHeaderTimeout: 10 * time.Second,
@@ -58,10 +74,6 @@ func Start(listener net.Listener, token string, backend Backend) *Server {
 	return s
 }
 
-func newServer(address, token string, backend Backend) *Server {
-	return &Server{backend: backend, token: token, address: address, bodies: new(bodyPool), served: make(chan struct{})}
-}
-
 // Shutdown stops listening, and gives the requests in progress until ctx ends.
 func (s *Server) Shutdown(ctx context.Context) {
 	if s.http.Shutdown(ctx) != nil {
@@ -74,19 +86,25 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 { // net/http waits for a body even where we ignore it
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readWait))
 	}
-	err := s.admit(r)
-	switch {
+	route := slices.IndexFunc(s.routes, func(route Route) bool { return route.Path == r.URL.Path })
+	c := call{w, r, s.routes[max(route, 0)].Format}
+	switch err := s.admit(r); {
 	case err != nil:
-	case r.Method == http.MethodPost && r.URL.Path == "/v1/responses":
-		s.respond(w, r)
-		return
+		c.refuseUnread(err)
+	case r.Method == http.MethodPost && route >= 0:
+		s.respond(c)
 	case r.Method == http.MethodGet && r.URL.Path == "/v1/models":
-		writeJSON(w, http.StatusOK, responses.Catalog(s.backend.Models(r.Context()), prompt.Agent))
-		return
+		writeJSON(w, http.StatusOK, s.backend.Catalog(r.Context()))
 	default:
-		err = turn.Failf(turn.NotFound, "The gateway serves POST /v1/responses and GET /v1/models, and nothing else.")
+		c.refuseUnread(turn.ErrNotFound)
 	}
-	refuseUnread(w, r, err)
+}
+
+// A call is one HTTP request, with its response and the format of both.
+type call struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	format wire.Format
 }
 
 // admit keeps out web pages, which can reach loopback by a name that they
@@ -95,28 +113,21 @@ func (s *Server) admit(r *http.Request) error {
 	_, port, _ := net.SplitHostPort(s.address)
 	ours := r.Host == s.address || r.Host == "127.0.0.1:"+port || strings.EqualFold(r.Host, "localhost:"+port)
 	if !ours || r.Header["Origin"] != nil {
-		return turn.Failf(turn.Forbidden, "The gateway answers only programs on this machine that call it at %s, and never a web page.", s.address)
+		return turn.ErrForbidden.Saying("The gateway answers only programs on this machine that call it at %s, and never a web page.", s.address)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) == 0 {
-		return turn.Failf(turn.BadToken, "The gateway's bearer token is missing or wrong, so run `gateway setup codex` again.")
+		return turn.ErrBadToken
 	}
 	return nil
 }
 
-func writeFailure(w http.ResponseWriter, err error) { writeFailureFor(w, err, false) }
-
-func writeFailureFor(w http.ResponseWriter, err error, codex bool) {
-	f := turn.AsFailure(err, turn.Temporary)
-	if f.Code == turn.AllowanceSpent {
-		// Codex drops the message of this one, but shows this header.
-		w.Header().Set("x-codex-promo-message", "Your Grok allowance is spent or its billing needs attention")
+func (c call) refuse(err error) {
+	f := turn.AsFailure(err, turn.ErrTemporary)
+	if f.Code.Status() == http.StatusUnauthorized {
+		c.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	status, body := responses.Failure(f, codex)
-	if status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	writeJSON(w, status, body)
+	writeJSON(c.w, f.Code.Status(), c.format.Refuse(c.r.Header, c.w.Header(), f))
 }
 
 func writeJSON(w http.ResponseWriter, status int, body []byte) {

@@ -48,26 +48,26 @@ func TestRoutes(t *testing.T) {
 }
 
 func TestAFailureBeforeAnyContentGetsItsRealStatus(t *testing.T) {
-	spent := turn.Fail(turn.AllowanceSpent)
+	spent := turn.ErrAllowanceSpent
 	spent.ResetsAt = time.Unix(1234, 0)
 	for _, c := range []struct {
 		err    error
 		status int
 		text   string
 	}{
-		{turn.Refuse(turn.Parked), 400, `"code":"session_continuity_unavailable","reason":"parked"`},
-		{turn.Refuse(turn.Capacity), 400, `{"error":{"message":"Every session`},
-		{turn.Fail(turn.ImageUnsupported), 400, `"code":"image_unsupported"`},
-		{turn.Fail(turn.UnknownModel), 400, `"code":"unknown_model"`},
-		{turn.Fail(turn.UnknownEffort), 400, `"code":"unknown_effort"`},
-		{turn.Fail(turn.ContextFull), 400, `"code":"context_length_exceeded"`},
-		{turn.Failf(turn.SignedOut, "Sign in."), 401, `"code":"authentication"`},
-		{turn.Fail(turn.RateLimited), 429, `"code":"rate_limit"`},
+		{turn.ErrClosedIdle, 400, `"code":"session_continuity_unavailable","reason":"parked"`},
+		{turn.ErrCapacity, 400, `{"error":{"message":"Every session`},
+		{turn.ErrImage, 400, `"code":"image_unsupported"`},
+		{turn.ErrUnknownModel, 400, `"code":"unknown_model"`},
+		{turn.ErrUnknownEffort, 400, `"code":"unknown_effort"`},
+		{turn.ErrContextFull, 400, `"code":"context_length_exceeded"`},
+		{turn.ErrSignedOut.Saying("Sign in."), 401, `"code":"authentication"`},
+		{turn.ErrRateLimited, 429, `"code":"rate_limit"`},
 		{spent, 429, `"type":"usage_limit_reached","code":"usage_limit_reached","resets_at":1234`},
-		{turn.Fail(turn.CLIFailed), 502, `"code":"cli_failed"`},
-		{turn.Fail(turn.InvalidToolCall), 502, `"code":"invalid_tool_call"`},
-		{turn.Fail(turn.InvalidStream), 502, `"code":"invalid_stream"`},
-		{errors.New("provider text"), 502, `"message":"` + turn.Fail(turn.Temporary).Message + `"`},
+		{turn.ErrCLINoStart, 502, `"code":"cli_failed"`},
+		{turn.ErrInvalidToolCall, 502, `"code":"invalid_tool_call"`},
+		{turn.ErrInvalidStream, 502, `"code":"invalid_stream"`},
+		{errors.New("provider text"), 502, `"message":"` + turn.ErrTemporary.Error() + `"`},
 	} {
 		serving(t, func(context.Context, *turn.Reply) error {
 			<-time.After(statusWait - time.Millisecond)

@@ -1,86 +1,93 @@
 package turn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
-// A Failure is an error that is fit to show. Its message is always in our own
-// words: nothing that a provider or a conversation said goes into one.
+// A Failure is an error that is fit to show. It is always in our own words:
+// nothing that a provider or a conversation said goes into one. Every failure
+// starts as a row of the table in failures.go and refusals.go.
 type Failure struct {
-	Code     Code
-	Reason   Reason // set when Code is Refused
-	Message  string
-	ResetsAt time.Time // for AllowanceSpent, when known
-	// Cause is more exact than Code, and Upstream is xAI's HTTP status, if any.
-	Cause    Cause
-	Upstream int
-}
+	// Cause names the row. Code is its class, and Reason is set for a refusal.
+	Cause  Cause
+	Code   Code
+	Reason Reason
 
-func (f *Failure) Error() string { return f.Message }
+	// Title fits a menu row. Sentence says what happened, and what to do about
+	// it unless Remedy does.
+	Title, Sentence string
+	Remedy          Remedy
+	Severity        Severity
+	// Notify is set when it deserves a desktop notification.
+	Notify bool
 
-// Code is the class of a failure.
-type Code string
-
-// The failure classes.
-const (
-	Refused          Code = "session_continuity_unavailable"
-	InvalidJSON      Code = "invalid_json"
-	InvalidRequest   Code = "invalid_request"
-	TooLarge         Code = "request_too_large"
-	ImageUnsupported Code = "image_unsupported"
-	UnknownModel     Code = "unknown_model"
-	UnknownEffort    Code = "unknown_effort"
-	ContextFull      Code = "context_length_exceeded"
-	SignedOut        Code = "authentication"
-	RateLimited      Code = "rate_limit"
-	AllowanceSpent   Code = "usage_limit_reached"
-	CLIFailed        Code = "cli_failed"
-	Temporary        Code = "temporary_failure"
-	InvalidToolCall  Code = "invalid_tool_call"
-	InvalidStream    Code = "invalid_stream"
-	Rejected         Code = "provider_rejected"
-	PaidCredit       Code = "paid_credit_not_allowed"
-	Stopped          Code = "stopped_by_user"
-	NoProgress       Code = "no_progress"
-	BadToken         Code = "invalid_token"
-	Forbidden        Code = "forbidden"
-	NotFound         Code = "not_found"
-)
-
-var usualMessages = map[Code]string{
-	ImageUnsupported: "This model takes text only, so remove the image or file and send the message again.",
-	UnknownModel:     "The gateway does not offer that model, so pick one that GET /v1/models lists (/model in Codex).",
-	UnknownEffort:    "This model does not offer that reasoning effort, so pick another (/model in Codex).",
-	ContextFull:      "The conversation no longer fits the model's context, so compact it or start a new one.",
-	RateLimited:      "Grok is limiting requests, so wait a moment and send the message again.",
-	AllowanceSpent:   "Grok turned the request down over allowance or billing, so check the subscription or wait for it to reset.",
-	CLIFailed:        "The Grok CLI could not start a session and nothing was spent, so try again or run `gateway doctor`.",
-	Temporary:        "Grok could not answer just now, so send the message again.",
-	InvalidToolCall:  "The Grok CLI reached for a tool that you did not offer and was stopped, so run `gateway doctor` before trying again.",
-	PaidCredit:       "The Grok allowance is spent and further work would be charged to paid credit, so wait for the reset, or choose Use Paid Credit in the gateway's menu (limits.paidCredit in its settings).",
-	Stopped:          "You ended this conversation's session in the gateway, so send a message when you want it to go on.",
-	NoProgress:       "The gateway stopped this turn because the model kept calling tools that it does not have or cannot use, so send a message to go on.",
-	InvalidStream:    "The Grok CLI sent something that the gateway cannot read and was stopped, so run `gateway doctor`.",
-}
-
-// Fail returns a failure with its class's usual message.
-func Fail(code Code) *Failure { return &Failure{Code: code, Message: usualMessages[code]} }
-
-// Failf returns a failure with a message of its own.
-func Failf(code Code, format string, args ...any) *Failure {
-	return &Failure{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// AsFailure returns the Failure in err, or one of the fallback class, which
-// keeps err's own text from reaching anyone.
-func AsFailure(err error, fallback Code) *Failure {
-	if f, ok := errors.AsType[*Failure](err); ok {
-		return f
-	}
-	return Fail(fallback)
+	Upstream        int       // xAI's HTTP status, if it gave one
+	ResetsAt        time.Time // when a spent allowance comes back, if known
+	CarryOverTokens int       // the size of a history that awaits the user's word
 }
 
 // A Cause is a fixed word for exactly what went wrong.
 type Cause string
+
+// Severity says how much a failure matters to the user.
+type Severity string
+
+// The severities.
+const (
+	Info    Severity = "info"    // the user asked for it, or need do nothing
+	Warning Severity = "warning" // a request was refused or failed
+	Fault   Severity = "fault"   // nothing works until the user acts
+)
+
+// Error is the message for a client or a terminal.
+func (f *Failure) Error() string { return strings.TrimSpace(f.Sentence + " " + f.Remedy.Sentence()) }
+
+// Is makes errors.Is compare causes, so that a copy matches its row.
+func (f *Failure) Is(target error) bool {
+	other, ok := target.(*Failure)
+	return ok && other.Cause == f.Cause
+}
+
+// Saying returns a copy of f with a more exact sentence.
+func (f Failure) Saying(format string, args ...any) *Failure {
+	f.Sentence = fmt.Sprintf(format, args...)
+	return &f
+}
+
+// Offering returns a copy of f with another remedy.
+func (f Failure) Offering(remedy Remedy) *Failure {
+	f.Remedy = remedy
+	return &f
+}
+
+// AsFailure returns the Failure in err, or else the fallback, which keeps err's
+// own text from reaching anyone.
+func AsFailure(err error, fallback *Failure) *Failure {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return f
+	}
+	return fallback
+}
+
+// table has every row, in the order in which the package defines them.
+var table []*Failure
+
+func define(f Failure) *Failure {
+	f.Code, f.Severity = cmp.Or(f.Code, Refused), cmp.Or(f.Severity, Warning)
+	table = append(table, &f)
+	return &f
+}
+
+// Failure returns the cause's row, or nil for a cause that this release lacks.
+func (c Cause) Failure() *Failure {
+	for _, f := range table {
+		if f.Cause == c {
+			return f
+		}
+	}
+	return nil
+}

@@ -7,49 +7,44 @@ import (
 	"testing"
 )
 
-func saysWhatToDo(message string) bool {
-	return strings.Contains(message, ", so ") && strings.HasSuffix(message, ".") && !strings.Contains(message, ". ")
-}
-
-func TestEveryRefusalSaysWhatToDoInOneSentence(t *testing.T) {
-	reasons := strings.Fields(`prefix_diverged unexpected_tail fingerprint_changed forced_choice concurrent
-		session_missing parked tool_wait_expired session_dead session_lost interrupted shutdown
-		capacity ended_store_unavailable ended_store_full`)
-	sentences := map[string]bool{}
-	for _, name := range reasons {
-		f := Refuse(Reason(name))
-		if f.Code != Refused || string(f.Reason) != name || !f.Reason.Known() || !saysWhatToDo(f.Message) {
-			t.Errorf("%s: %+v", name, *f)
-		}
-		sentences[f.Message] = true
-	}
-	if len(sentences) != 15 || len(refusals) != 15 || Reason("other").Known() {
-		t.Errorf("%d sentences for %d reasons, want 15 of each", len(sentences), len(refusals))
-	}
-}
-
-func TestEveryUsualMessageSaysWhatToDo(t *testing.T) {
-	for code := range usualMessages {
-		if f := Fail(code); !saysWhatToDo(f.Error()) {
-			t.Errorf("%s: %q", code, f)
+func TestEveryRowOfTheTableIsWhole(t *testing.T) {
+	for _, f := range table {
+		switch {
+		case f.Cause.Failure() != f:
+			t.Errorf("%s names two rows", f.Cause)
+		case f.Title == "" || len(f.Title) > 45 || !strings.HasSuffix(f.Sentence, "."):
+			t.Errorf("%s needs a short title and a sentence", f.Cause)
+		case (f.Code == Refused) != (f.Reason != ""):
+			t.Errorf("%s: a refusal has a reason, and nothing else does", f.Cause)
+		case f.Reason != "" && f.Reason.Refusal().Reason != f.Reason:
+			t.Errorf("no row bears the name %s", f.Reason)
+		case strings.Contains(f.Sentence, "`"):
+			t.Errorf("%s has a command in its sentence, where the window would show it", f.Cause)
+		case f.Remedy.Action != "" && (f.Remedy.Button() == "" || f.Remedy.Sentence() == ""):
+			t.Errorf("%s has a remedy with no words", f.Cause)
 		}
 	}
 }
 
-func TestAsFailureHidesForeignErrors(t *testing.T) {
-	ours := Refuse(Parked)
-	if got := AsFailure(fmt.Errorf("wrapped: %w", ours), Temporary); got != ours {
-		t.Errorf("a wrapped failure became %v", got)
+func TestACopyMatchesItsRowAndLeavesItAlone(t *testing.T) {
+	before := *ErrDiverged
+	copied := fmt.Errorf("wrapped: %w", ErrDiverged.Saying("Other %s.", "words").Offering(Remedy{CarryOverByID, "ab12"}))
+	if !errors.Is(copied, ErrDiverged) || errors.Is(copied, ErrOldStep) || *ErrDiverged != before {
+		t.Errorf("got %v", copied)
 	}
-	if got := AsFailure(errors.New("provider text"), Temporary); *got != *Fail(Temporary) {
-		t.Errorf("a foreign error became %v", got)
+	if !strings.Contains(copied.Error(), "Other words. To go ahead, run `gateway sessions carry-over ab12`") {
+		t.Errorf("got %v", copied)
 	}
 }
 
-func TestRewordingLeavesTheOriginal(t *testing.T) {
-	shared := Refuse(Parked)
-	reworded := shared.Saying("Other.").Avoidable()
-	if *shared != *Refuse(Parked) || reworded.Reason != Parked || !strings.HasPrefix(reworded.Message, "Other. Resumable") {
-		t.Errorf("original %q, copy %q", shared, reworded)
+func TestAnotherErrorsTextIsNeverShown(t *testing.T) {
+	if f := AsFailure(errors.New("SECRET"), ErrTemporary); f != ErrTemporary {
+		t.Errorf("got %v", f)
+	}
+}
+
+func TestAReasonFromALaterReleaseStillRefuses(t *testing.T) {
+	if f := Reason("signed_out").Refusal(); f != ErrSessionDead {
+		t.Errorf("got %v", f)
 	}
 }

@@ -1,11 +1,8 @@
 package turn
 
 import (
-	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // Kind says who produced an item and what it is.
@@ -53,6 +50,8 @@ const (
 	Automatic Cue = iota + 1 // the client wrote it, in the user's role
 	Abort                    // the client says that the user stopped the turn
 	Asked                    // context that holds the user's own request
+	Findings                 // a message that the next reply came from a review, in another conversation
+	Earlier                  // the user's words in a history that is being quoted
 )
 
 // Typed reports whether the item is a message that the user wrote.
@@ -105,41 +104,4 @@ func HistoryOf(items ...Item) History {
 		h[i] = Known(it)
 	}
 	return h
-}
-
-var xmlText = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'")
-
-// Folder returns the working folder that Codex names in its opening messages,
-// or "" when there is none.
-func (h History) Folder() string {
-	for i := range h {
-		it, err := h[i].Get()
-		if err != nil || !it.Kind.IsMessage() {
-			break
-		}
-		for _, p := range it.Parts {
-			if !strings.HasPrefix(p.Text, "<environment_context>") {
-				continue
-			}
-			_, rest, _ := strings.Cut(p.Text, "<cwd>")
-			if folder, _, ok := strings.Cut(rest, "</cwd>"); ok {
-				return path.Clean(xmlText.Replace(folder))
-			}
-		}
-	}
-	return ""
-}
-
-// Project is the name of that folder, made fit for a menu or a terminal.
-func (h History) Project() string {
-	folder := h.Folder()
-	if folder == "" {
-		return ""
-	}
-	return fmt.Sprintf("%.80s", strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, path.Base(folder)))
 }

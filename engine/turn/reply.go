@@ -34,6 +34,9 @@ const (
 	StopUnknown     Stop = "unknown"
 )
 
+// StopFull is the gateway's own: the context is full, and the turn is not over.
+const StopFull Stop = "context_full"
+
 // ParseStop maps the CLI's word for a stop through the list above.
 func ParseStop(word string) Stop {
 	switch stop := Stop(word); stop {

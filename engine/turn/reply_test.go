@@ -38,7 +38,7 @@ func TestAReplyFinishesEachItemBeforeTheNext(t *testing.T) {
 func TestAFailureLeavesTheOpenItemAndIsTheLastEvent(t *testing.T) {
 	r := NewReply()
 	r.Say(Assistant, "half")
-	r.Fail(Fail(Temporary))
+	r.Fail(ErrTemporary)
 	r.Finish(StopEndTurn, nil)
 	if got := outline(r.Take(nil)); !slices.Equal(got, []string{"half", "end "}) {
 		t.Errorf("got %q", got)

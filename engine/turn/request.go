@@ -14,9 +14,12 @@ type Request struct {
 	Conversation string
 	// Parent is the conversation that this one was forked or spawned from.
 	Parent string
+	Role   Role
 	// Turn is the caller's id for the work that one message set off, if it has one.
 	Turn    string
 	Purpose Purpose
+	// Habits are those of the program that sent the request, if it has any.
+	Habits Client
 
 	Model  string
 	Effort string // empty means the model's default
@@ -34,6 +37,16 @@ type Request struct {
 	// Lessons are facts to state once, when the conversation starts.
 	Lessons []string
 }
+
+// A Role says who is speaking in a conversation.
+type Role string
+
+// The roles. In all but the first, the messages come from another model.
+const (
+	Chat     Role = ""
+	SubAgent Role = "sub-agent"
+	Review   Role = "review"
+)
 
 // Purpose tells the user's own turns from the requests that a client makes
 // around them.
@@ -61,6 +74,8 @@ type Tool struct {
 	Freeform bool
 	// Grammar describes a freeform tool's text, when the caller gave one.
 	Grammar string
+	// Rare is set on a tool that most tasks never use, which is described briefly.
+	Rare bool
 }
 
 // ToolName identifies a tool as its caller knows it.

@@ -16,18 +16,6 @@ func TestALazyValueIsDecodedOnceAndOnlyWhenAsked(t *testing.T) {
 	}
 }
 
-func TestTheFolderComesFromTheOpeningMessages(t *testing.T) {
-	environment := Message(User, "<environment_context>\n<cwd>/a &amp; b/</cwd>")
-	for want, history := range map[string]History{
-		"/a & b": HistoryOf(Message(Developer, "rules"), environment),
-		"":       HistoryOf(Message(User, "see <cwd>/x</cwd>"), Message(Assistant, "hi"), environment),
-	} {
-		if got := history.Folder(); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestBeyondNeverGoesNegative(t *testing.T) {
 	got := Spend{FreshInput: 5, Output: 1, Calls: 2}.Beyond(Usage{FreshInput: 2, Output: 9}.Spend())
 	if got != (Spend{FreshInput: 3, Calls: 1}) {

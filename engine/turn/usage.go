@@ -23,6 +23,7 @@ type Spend struct {
 	Output      int64 `json:"output,omitzero"`
 	Calls       int64 `json:"calls,omitzero"`
 	Searches    int64 `json:"searches,omitzero"`
+	CarryOvers  int64 `json:"carryOvers,omitzero"`
 	// CostTicks is the cost of PricedCalls of those Calls; Grok reported none
 	// for the rest.
 	CostTicks   int64 `json:"ticks,omitzero"`
@@ -54,6 +55,7 @@ func (s Spend) combine(o Spend, op func(a, b int64) int64) Spend {
 		Output:      op(s.Output, o.Output),
 		Calls:       op(s.Calls, o.Calls),
 		Searches:    op(s.Searches, o.Searches),
+		CarryOvers:  op(s.CarryOvers, o.CarryOvers),
 		CostTicks:   op(s.CostTicks, o.CostTicks),
 		PricedCalls: op(s.PricedCalls, o.PricedCalls),
 	}

@@ -4,13 +4,13 @@
 package intent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"gateway/engine/control"
-	"gateway/ui/words"
 )
 
 // An Intent is a verb and its object. The zero Intent does nothing.
@@ -28,6 +28,7 @@ const (
 	Open         Verb = "open"
 	ShowSessions Verb = "show-sessions"
 	ShowUsage    Verb = "show-usage"
+	ShowDoctor   Verb = "show-doctor"
 	SetUpCodex   Verb = "set-up-codex"
 	SignIn       Verb = "sign-in"
 )
@@ -41,10 +42,13 @@ const (
 	EndSession       Verb = "end-session"
 	EndIdle          Verb = "end-idle"
 	Forget           Verb = "forget"
-	ForgetParked     Verb = "forget-parked"
+	ForgetSaved      Verb = "forget-saved"
 	ClearRecords     Verb = "clear-records"
 	UseResumable     Verb = "use-resumable"
 	UseLive          Verb = "use-live"
+	CarryOver        Verb = "carry-over"
+	Pause            Verb = "pause"
+	Unpause          Verb = "unpause"
 	AllowCredit      Verb = "allow-paid-credit"
 	ForbidCredit     Verb = "forbid-paid-credit"
 	EnableAutostart  Verb = "enable-launch-at-login"
@@ -54,15 +58,40 @@ const (
 
 // NeedsWindow reports whether the intent is for a screen, or has a question.
 func (i Intent) NeedsWindow(status control.Status) bool {
-	return slices.Contains([]Verb{Open, ShowSessions, ShowUsage, SetUpCodex, SignIn}, i.Verb) || i.Question(status) != nil
+	return slices.Contains([]Verb{Open, ShowSessions, ShowUsage, ShowDoctor, SetUpCodex, SignIn}, i.Verb) || i.Question(status) != nil
 }
 
-// Remedy is the intent behind a trouble's button.
-func Remedy(t words.Trouble) Intent {
-	if t.Remedy == words.SignIn {
-		return Intent{SignIn, t.Provider}
+var remedies = map[control.Action]Verb{
+	control.RemedyDoctor: ShowDoctor, control.RemedySignIn: SignIn, control.RemedyReload: Reload,
+	control.RemedySetUpCodex: SetUpCodex, control.RemedySetUpDefault: SetUpCodex,
+	control.RemedyEndIdle: EndIdle, control.RemedyClearRecords: ClearRecords,
+	control.RemedyUseResumable: UseResumable, control.RemedyAllowCredit: AllowCredit, control.RemedyUnpause: Unpause,
+	control.RemedyCarryOver: CarryOver, control.RemedyCarryOverByID: CarryOver,
+}
+
+// Remedy is the intent behind a remedy's button, for the provider that had the
+// trouble. It is zero when there is nothing left for the button to do.
+func Remedy(r control.Remedy, provider string, status control.Status) Intent {
+	if provider == "" && len(status.Providers) > 0 {
+		provider = status.Providers[0].ID
 	}
-	return Intent{Verb: Reload}
+	i, p := Intent{remedies[r.Action], cmp.Or(r.Target, provider)}, Intent{Target: provider}.Provider(status)
+	done := i.Verb == UseResumable && p.Mode == control.Resumable || i.Verb == EndIdle && len(Idle(p)) == 0 ||
+		i.Verb == AllowCredit && status.Limits.PaidCredit || i.Verb == CarryOver && i.offer(status) == nil
+	if done || i.Verb == "" {
+		return Intent{}
+	}
+	return i
+}
+
+// offer is the history that the intent would carry over, if that is still waiting.
+func (i Intent) offer(status control.Status) *control.CarryOver {
+	for _, p := range status.Providers {
+		if at := slices.IndexFunc(p.CarryOver, func(c control.CarryOver) bool { return c.ID == i.Target }); at >= 0 {
+			return &p.CarryOver[at]
+		}
+	}
+	return nil
 }
 
 // Perform asks the gateway, with no question. It returns what is worth saying
@@ -77,8 +106,8 @@ func (i Intent) Perform(ctx context.Context, g control.Gateway, status control.S
 		_, err = control.EndIdle.Call(ctx, g, i.Target)
 	case Forget:
 		_, err = control.Forget.Call(ctx, g, i.Target)
-	case ForgetParked:
-		_, err = control.ForgetParked.Call(ctx, g, i.Target)
+	case ForgetSaved:
+		_, err = control.ForgetSaved.Call(ctx, g, i.Target)
 	case ClearRecords:
 		var cleared control.Cleared
 		cleared, err = control.ClearRecords.Call(ctx, g, i.Target)
@@ -87,6 +116,11 @@ func (i Intent) Perform(ctx context.Context, g control.Gateway, status control.S
 		outcome, err = "New conversations are resumable. "+control.ResumablePrice, i.setMode(ctx, g, status, control.Resumable)
 	case UseLive:
 		err = i.setMode(ctx, g, status, control.Live)
+	case CarryOver:
+		_, err = control.GrantCarryOver.Call(ctx, g, i.Target)
+		outcome = "Send the conversation a message, and its history goes with it."
+	case Pause, Unpause:
+		_, err = control.SetPaused.Call(ctx, g, i.Verb == Pause)
 	case AllowCredit, ForbidCredit:
 		status.Limits.PaidCredit = i.Verb == AllowCredit
 		_, err = control.SetLimits.Call(ctx, g, status.Limits)

@@ -24,8 +24,8 @@ func (i Intent) Question(status control.Status) *Question {
 		return idleQuestion(Idle(i.Provider(status)))
 	case Forget:
 		return &Question{"Forget this conversation?", control.ForgetWarning, "Forget"}
-	case ForgetParked:
-		return &Question{"Forget " + words.Count(len(i.Provider(status).Parked), "parked conversation") + "?", control.ForgetWarning, "Forget All"}
+	case ForgetSaved:
+		return &Question{"Forget " + words.Count(len(i.Provider(status).Saved), "saved conversation") + "?", control.ForgetWarning, "Forget All"}
 	case ClearRecords:
 		if n := i.Provider(status).EndedRecords; n != nil {
 			return &Question{"Clear " + words.Count(*n, "ended record") + "?", control.ClearWarning, "Clear Records"}
@@ -33,6 +33,10 @@ func (i Intent) Question(status control.Status) *Question {
 		return &Question{"Clear the ended records?", "They cannot be read, so their file will be moved aside. " + control.ClearWarning, "Clear Records"}
 	case AllowCredit:
 		return &Question{"Use paid credit?", control.CreditWarning, "Use Paid Credit"}
+	case CarryOver:
+		return carryOverQuestion(i.offer(status))
+	case Pause:
+		return pauseQuestion(sessions(status))
 	case Quit:
 		return quitQuestion(sessions(status))
 	default:
@@ -78,7 +82,7 @@ func endQuestion(found []control.Session) *Question {
 		return nil
 	}
 	q := &Question{
-		Title:   "End the session in " + words.Shorten(words.Project(found[0].Project), 40) + "?",
+		Title:   "End “" + words.Name(found[0].Name, 40) + "”?",
 		Body:    "Nothing more is spent until your next message, which resumes the conversation.",
 		Confirm: "End Session",
 	}
@@ -97,6 +101,27 @@ func idleQuestion(idle []control.Session) *Question {
 		q.Body = fmt.Sprintf("This is final for %s, which cannot continue afterwards.", words.Count(final, "conversation"))
 	}
 	return q
+}
+
+func carryOverQuestion(offer *control.CarryOver) *Question {
+	if offer == nil {
+		return nil
+	}
+	return &Question{
+		"Carry over “" + words.Name(offer.Name, 40) + "”?",
+		"With your next message, Grok is sent " + words.Size(*offer) + " of its history. That comes out of your allowance, once.", "Carry Over",
+	}
+}
+
+func pauseQuestion(all []control.Session) *Question {
+	final, _ := tally(slices.DeleteFunc(all, func(s control.Session) bool { return s.State == control.Idle }))
+	if final == 0 {
+		return nil
+	}
+	return &Question{
+		"Pause " + words.Count(final, "conversation") + " in mid-turn?",
+		"A conversation that is not resumable ends if Grok is stopped while it answers.", "Pause",
+	}
 }
 
 func quitQuestion(all []control.Session) *Question {

@@ -58,6 +58,8 @@ func Build(status control.Status, now time.Time) Menu {
 		name += " Demo"
 	}
 	switch {
+	case status.Paused:
+		m.Icon.Activity, state = assets.Paused, "Paused"
 	case trouble != nil && trouble.Urgent:
 		m.Icon.Activity, state = assets.Attention, "Needs attention"
 	case working > 0:
@@ -65,9 +67,10 @@ func Build(status control.Status, now time.Time) Menu {
 	}
 	m.Tooltip = words.Join(name, state, fmt.Sprintf("%d of %s", live, words.Count(limit, "session")), meter.Figure)
 
-	m.Sections = [][]Row{append([]Row{{Label: words.Join(name, state)}}, troubleRows(trouble)...)}
+	m.Sections = [][]Row{append([]Row{{Label: words.Join(name, state)}}, troubleRows(trouble, status)...)}
+	m.Sections[0] = append(m.Sections[0], pauseRow(status))
 	for _, p := range status.Providers {
-		m.Sections = append(m.Sections, accountRows(status, p, now), sessionRows(status, p, now), providerActions(p))
+		m.Sections = append(m.Sections, accountRows(status, p, now), append(sessionRows(status, p, now), carryOverRows(p)...), providerActions(p))
 	}
 	quit := intent.Intent{Verb: intent.Quit}
 	m.Sections = append(m.Sections, appActions(status), []Row{{Label: quit.Label("Quit", status), Intent: quit}})

@@ -23,7 +23,7 @@ func healthy(sessions int) control.Status {
 	}
 	for i := range sessions {
 		p.Sessions = append(p.Sessions, control.Session{
-			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
+			Name: control.Name{ID: fmt.Sprint(i), Project: "api"}, Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
 		})
 	}
 	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Providers: []control.Provider{p}}

@@ -15,12 +15,14 @@ import (
 var sessionSlots = control.MaxRange.High
 
 const (
-	detailLines = 5
-	lineWidth   = 52
-	meterCells  = 10
+	detailLines    = 5
+	lineWidth      = 52
+	meterCells     = 10
+	nameWidth      = 36
+	carryOverSlots = 3
 )
 
-func troubleRows(t *words.Trouble) []Row {
+func troubleRows(t *words.Trouble, status control.Status) []Row {
 	rows := make([]Row, 1+detailLines+1)
 	if t == nil {
 		return rows
@@ -29,7 +31,29 @@ func troubleRows(t *words.Trouble) []Row {
 	for i, line := range wrap(t.Detail) {
 		rows[1+i].Label = line
 	}
-	rows[len(rows)-1] = Row{Label: string(t.Remedy), Intent: intent.Remedy(*t)}
+	if remedy := intent.Remedy(t.Remedy, t.Provider, status); remedy.Verb != "" && remedy.Verb != intent.CarryOver { // which has a row of its own
+		rows[len(rows)-1] = Row{Label: t.Remedy.Button(), Intent: remedy}
+	}
+	return rows
+}
+
+func pauseRow(status control.Status) Row {
+	pause := intent.Intent{Verb: intent.Pause}
+	row := Row{Label: pause.Label("Pause", status), Tooltip: control.PauseNote, Checkable: true, Intent: pause}
+	if status.Paused {
+		row.Label, row.Checked, row.Intent.Verb = "Pause", true, intent.Unpause
+	}
+	return row
+}
+
+func carryOverRows(p control.Provider) []Row {
+	rows := make([]Row, carryOverSlots)
+	for i, offer := range p.CarryOver[:min(len(p.CarryOver), len(rows))] {
+		rows[i] = Row{
+			Label:  "Carry Over… " + words.Join(words.Name(offer.Name, nameWidth), words.Size(offer)),
+			Intent: intent.Intent{Verb: intent.CarryOver, Target: offer.ID},
+		}
+	}
 	return rows
 }
 
@@ -60,7 +84,7 @@ func accountRows(status control.Status, p control.Provider, now time.Time) []Row
 		account.Label = words.Shorten(p.Label, 20) + ": " + account.Label
 	}
 	if !p.SignedIn {
-		return []Row{{Label: account.Label}, {}, {}}
+		return []Row{{Label: account.Label}, {}, {}, {}}
 	}
 	meter := words.ReadMeter(p.Allowance, now)
 	label := words.Join(meter.Figure, meter.Resets)
@@ -68,22 +92,34 @@ func accountRows(status control.Status, p control.Provider, now time.Time) []Row
 		lit := (meter.Left*meterCells + 50) / 100
 		label = strings.Repeat("▰", lit) + strings.Repeat("▱", meterCells-lit) + "  " + label
 	}
-	return []Row{account, {Label: label, Intent: intent.Intent{Verb: intent.ShowUsage}}, {Label: words.Credit(p.Allowance, status.Limits)}}
+	return []Row{
+		account, {Label: label, Intent: intent.Intent{Verb: intent.ShowUsage}},
+		{Label: words.Capital(meter.Forecast)}, {Label: words.Credit(p.Allowance, status.Limits)},
+	}
 }
 
 func sessionRows(status control.Status, p control.Provider, now time.Time) []Row {
 	rows := []Row{{Label: words.Capacity(p)}}
-	if len(p.Parked) > 0 {
-		rows[0].Label += fmt.Sprintf(" · %d parked", len(p.Parked))
+	if len(p.Saved) > 0 {
+		rows[0].Label += fmt.Sprintf(" · %d saved", len(p.Saved))
+	}
+	sessions := words.Sessions(p)
+	// Sessions that are asleep need no slot, so there can be more than rows.
+	for i := 0; len(sessions) > sessionSlots && i < len(sessions); {
+		if sessions[i].State == control.Idle {
+			sessions = slices.Delete(sessions, i, i+1)
+		} else {
+			i++
+		}
 	}
 	for slot := range sessionSlots {
-		row := Row{Submenu: make([]Row, 3)}
-		if slot < len(p.Sessions) {
-			s := p.Sessions[slot]
+		row := Row{Submenu: make([]Row, 4)}
+		if slot < len(sessions) {
+			s := sessions[slot]
 			end := intent.Intent{Verb: intent.EndSession, Target: s.ID}
-			row.State, row.Label = s.State, words.Shorten(words.Project(s.Project), 22)+" — "+
-				words.Join(words.Shorten(words.Model(s.Model), 18), s.State.Words(), words.Closes(s, now))
+			row.State, row.Label = s.State, words.Name(s.Name, nameWidth)+" — "+s.State.Words()
 			row.Submenu = []Row{
+				{Label: words.Join(words.Shorten(words.Model(s.Model), 30), words.Closes(s, now))},
 				{Label: control.Abbreviate(s.ContextTokens) + " tokens in context"},
 				{Label: control.Abbreviate(s.Spent.Tokens()) + " tokens spent"},
 				{Label: end.Label("End Session", status), Intent: end},

@@ -81,6 +81,7 @@ func newItem(native *systray.MenuItem, click func(intent.Intent)) *item {
 var dots = map[control.State]color.NRGBA{
 	control.Thinking:       {R: 34, G: 178, B: 110, A: 255},
 	control.WaitingForTool: {R: 240, G: 160, B: 30, A: 255},
+	control.Queued:         {R: 90, G: 130, B: 240, A: 255},
 	control.Idle:           {R: 150, G: 152, B: 165, A: 255},
 }
 

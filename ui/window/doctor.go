@@ -33,7 +33,7 @@ func (w *Window) doctorScreen() *screen {
 				if i > 0 {
 					findings.Objects = append(findings.Objects, rule())
 				}
-				findings.Objects = append(findings.Objects, findingRow(f))
+				findings.Objects = append(findings.Objects, w.findingRow(f))
 			}
 			showIf(true, results)
 			copyReport.enable(true)
@@ -61,7 +61,7 @@ func summary(report control.Report) string {
 	}
 }
 
-func findingRow(f control.Finding) fyne.CanvasObject {
+func (w *Window) findingRow(f control.Finding) fyne.CanvasObject {
 	var icon fyne.Resource
 	switch f.Verdict {
 	case control.Passed:
@@ -72,6 +72,8 @@ func findingRow(f control.Finding) fyne.CanvasObject {
 		icon = theme.NewErrorThemedResource(theme.ErrorIcon())
 	}
 	fix := paragraph(body, "")
-	fix.setOrHide(words.Advice(f.Fix))
-	return row(2, widget.NewIcon(icon), fixedWidth(130, paragraph(strong, f.Name)), column(2, paragraph(caption, f.Detail), fix))
+	fix.setOrHide(words.Plain(f.Fix))
+	act, showRemedy := w.remedyButton()
+	showRemedy(f.Remedy, "")
+	return row(2, widget.NewIcon(icon), fixedWidth(130, paragraph(strong, f.Name)), column(2, paragraph(caption, f.Detail), fix), act)
 }

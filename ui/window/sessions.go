@@ -17,7 +17,7 @@ func providerID(p control.Provider) string { return p.ID }
 
 func (w *Window) sessionsScreen() *screen {
 	providers := newList(28, providerID, w.providerView)
-	notices := newRuledList(func(n control.Notice) string { return strconv.Itoa(n.Seq) }, noticeView)
+	notices := newRuledList(func(n control.Notice) string { return strconv.Itoa(n.Seq) }, w.noticeView)
 	recent := section(line(strong, "Recent endings and refusals"), notices.box)
 	return &screen{name: "Sessions", icon: theme.ListIcon(), object: column(16, providers.box, recent), update: func() {
 		providers.show(w.status.Providers)
@@ -30,8 +30,8 @@ func section(heading, content fyne.CanvasObject) *fyne.Container {
 	return column(6, inset(0, 2, heading), card(content))
 }
 
-// parkedAtFirst keeps a week of parked conversations from burying the rest.
-const parkedAtFirst = 5
+// savedAtFirst keeps a week of saved conversations from burying the rest.
+const savedAtFirst = 5
 
 func (w *Window) providerView() view[control.Provider] {
 	var id string
@@ -40,33 +40,39 @@ func (w *Window) providerView() view[control.Provider] {
 
 	live := newRuledList(func(s control.Session) string { return s.ID }, w.sessionView)
 	none := inset(14, 0, paragraph(caption, "None at the moment. Each conversation in Codex will show here.").aligned(fyne.TextAlignCenter))
+	pause := w.button("Pause", on(intent.Pause))
+	offers := newRuledList(func(c control.CarryOver) string { return c.ID }, w.carryOverView)
+	waiting := section(line(strong, "Waiting to be carried over"), offers.box)
 	endIdle := w.button("End Idle Sessions…", on(intent.EndIdle))
 
-	parkedLimit := parkedAtFirst
-	parked := newRuledList(func(p control.Parked) string { return p.ID }, w.parkedView)
+	savedLimit := savedAtFirst
+	saved := newRuledList(func(p control.Saved) string { return p.ID }, w.savedView)
 	more := w.button("", func() {
-		parkedLimit += 50
+		savedLimit += 50
 		w.redraw()
 	}).weighted(quiet)
-	forgetAll := w.button("Forget All…", on(intent.ForgetParked))
-	resumable := section(row(0, line(strong, "Parked conversations"), forgetAll), column(8, parked.box, more))
+	forgetAll := w.button("Forget All…", on(intent.ForgetSaved))
+	resumable := section(row(0, line(strong, "Saved conversations"), forgetAll), column(8, saved.box, more))
 
 	records, clearRecords := line(strong, ""), w.button("Clear…", on(intent.ClearRecords))
-	object := column(16, account.object,
-		section(row(0, line(strong, "Live sessions"), endIdle), column(0, live.box, none)),
+	object := column(16, account.object, waiting,
+		section(row(0, line(strong, "Sessions"), pause, endIdle), column(0, live.box, none)),
 		resumable,
 		card(row(0, column(1, records, paragraph(caption, "A record stops an ended conversation from being charged a second time.")), clearRecords)))
 
 	return view[control.Provider]{object, func(p control.Provider) {
 		id = p.ID
 		account.show(p)
-		live.show(p.Sessions)
+		offers.show(p.CarryOver)
+		showIf(len(p.CarryOver) > 0, waiting)
+		pause.set(intent.Intent{Verb: intent.Pause}.Label("Pause", w.status), !w.status.Paused)
+		live.show(words.Sessions(p))
 		showIf(len(p.Sessions) == 0, none)
 		endIdle.enable(len(intent.Idle(p)) > 0)
-		parked.show(p.Parked[:min(len(p.Parked), parkedLimit)])
-		more.set(fmt.Sprintf("Show More (%d)", max(len(p.Parked)-parkedLimit, 0)), true)
-		showIf(len(p.Parked) > parkedLimit, more)
-		showIf(len(p.Parked) > 0, resumable)
+		saved.show(words.Saved(p)[:min(len(p.Saved), savedLimit)])
+		more.set(fmt.Sprintf("Show More (%d)", max(len(p.Saved)-savedLimit, 0)), true)
+		showIf(len(p.Saved) > savedLimit, more)
+		showIf(len(p.Saved) > 0, resumable)
 		if p.EndedRecords == nil {
 			records.set("The ended records cannot be read")
 		} else {
@@ -76,62 +82,12 @@ func (w *Window) providerView() view[control.Provider] {
 	}}
 }
 
-func (w *Window) accountView(signIn func()) view[control.Provider] {
-	name, who, reconnect := line(title, ""), line(caption, ""), w.button("Reconnect…", signIn)
-	left, resets, allowance := line(subtitle, ""), line(caption, ""), newMeter()
-	credit := paragraph(caption, "")
-	slots, mode, capacity := line(subtitle, ""), line(caption, ""), newMeter()
-	object := column(14, row(0, column(0, name, who), reconnect),
-		even(12, card(column(7, left, allowance.object, resets, credit)), card(column(7, slots, capacity.object, mode))))
-	return view[control.Provider]{object, func(p control.Provider) {
-		name.set(words.Plain(p.Label))
-		who.set(words.Join(words.Account(p), words.Plain(p.Plan)))
-		reconnect.enable(p.CLI.Path != "")
-		showIf(p.SignedIn, reconnect) // or else the banner has the button
-
-		m := words.ReadMeter(p.Allowance, time.Now())
-		left.set(m.Figure)
-		resets.set(allowanceNote(m, p.Allowance))
-		credit.setOrHide(words.Credit(p.Allowance, w.status.Limits))
-		allowance.set(float32(m.Left)/100, allowanceColor(m))
-
-		slots.set(words.Capacity(p))
-		mode.set(modeNames[p.Mode] + " mode")
-		fill := theme.ColorNameSuccess
-		if p.Capacity.Remaining == 0 {
-			fill = theme.ColorNameWarning
-		}
-		capacity.set(float32(p.Capacity.Live)/float32(max(p.Capacity.Max, 1)), fill)
-	}}
-}
-
-func allowanceNote(m words.Meter, a control.Allowance) string {
-	switch {
-	case m.Old && a.CheckedAt != nil:
-		return words.Join("Read "+words.Ago(*a.CheckedAt, time.Now()), m.Resets)
-	case m.Resets != "":
-		return "The allowance " + m.Resets
-	case m.Known:
-		return "Grok did not say when it resets"
-	default:
-		return "Grok has given no figure"
-	}
-}
-
-func allowanceColor(m words.Meter) fyne.ThemeColorName {
-	switch {
-	case m.Old:
-		return theme.ColorNameDisabled
-	case m.Left <= 10:
-		return theme.ColorNameError
-	default:
-		return theme.ColorNamePrimary
-	}
-}
-
 var stateColors = map[control.State]fyne.ThemeColorName{
-	control.Thinking: theme.ColorNameSuccess, control.WaitingForTool: theme.ColorNameWarning, control.Idle: colorMuted,
+	control.Queued: theme.ColorNamePrimary, control.Thinking: theme.ColorNameSuccess, control.WaitingForTool: theme.ColorNameWarning, control.Idle: colorMuted,
 }
+
+// nameWidth is more than a row can show, so that the row does the shortening.
+const nameWidth = 80
 
 func (w *Window) sessionView() view[control.Session] {
 	end := intent.Intent{Verb: intent.EndSession}
@@ -143,7 +99,7 @@ func (w *Window) sessionView() view[control.Session] {
 	return view[control.Session]{object, func(s control.Session) {
 		end.Target = s.ID
 		light.tint(stateColors[s.State])
-		project.set(words.Project(s.Project))
+		project.set(words.Name(s.Name, nameWidth))
 		facts.set(words.Join(words.Model(s.Model), control.Abbreviate(s.ContextTokens)+" in context", control.Abbreviate(s.Spent.Tokens())+" tokens spent"))
 		state.set(s.State.Words())
 		state.tint(stateColors[s.State])
@@ -152,36 +108,26 @@ func (w *Window) sessionView() view[control.Session] {
 	}}
 }
 
-func (w *Window) parkedView() view[control.Parked] {
-	forget := intent.Intent{Verb: intent.Forget}
-	project, facts := line(strong, ""), line(caption, "")
-	_, light := dot(colorCached)
-	object := row(1, light, column(0, project, facts), label(caption, "resumable"), w.button("Forget…", func() { w.Handle(forget) }))
-	return view[control.Parked]{object, func(p control.Parked) {
-		forget.Target = p.ID
-		project.set(words.Project(p.Project))
-		facts.set(words.Join(words.Model(p.Model), "last used "+words.Ago(p.LastUsed, time.Now())))
+func (w *Window) carryOverView() view[control.CarryOver] {
+	carry := intent.Intent{Verb: intent.CarryOver}
+	name, facts := line(strong, ""), line(caption, "")
+	_, light := dot(theme.ColorNameWarning)
+	object := row(1, light, column(0, name, facts), w.button("Carry Over…", func() { w.Handle(carry) }).weighted(primary))
+	return view[control.CarryOver]{object, func(c control.CarryOver) {
+		carry.Target = c.ID
+		name.set(words.Name(c.Name, nameWidth))
+		facts.set(words.Capital(words.Size(c)) + " of history, which Grok has not been sent")
 	}}
 }
 
-var severityColors = map[control.Severity]fyne.ThemeColorName{
-	control.Info: colorMuted, control.Warning: theme.ColorNameWarning, control.Fault: theme.ColorNameError,
-}
-
-func noticeView() view[control.Notice] {
-	light, lightBox := dot(colorMuted)
-	heading, detail, when := line(strong, ""), paragraph(caption, ""), label(caption, "")
-	return view[control.Notice]{row(1, lightBox, column(1, row(0, heading, when), detail)), func(n control.Notice) {
-		if n.Resolved {
-			n.Severity = control.Info
-		}
-		light.tint(severityColors[n.Severity])
-		heading.set(words.Join(words.Plain(n.Title), words.Plain(n.Project)))
-		detail.setOrHide(words.Advice(n.Detail))
-		times := ""
-		if n.Count > 1 {
-			times = words.Count(n.Count, "time")
-		}
-		when.set(words.Join(times, words.Ago(n.At, time.Now())))
+func (w *Window) savedView() view[control.Saved] {
+	forget := intent.Intent{Verb: intent.Forget}
+	project, facts := line(strong, ""), line(caption, "")
+	_, light := dot(colorCached)
+	object := row(1, light, column(0, project, facts), w.button("Forget…", func() { w.Handle(forget) }))
+	return view[control.Saved]{object, func(p control.Saved) {
+		forget.Target = p.ID
+		project.set(words.Name(p.Name, nameWidth))
+		facts.set(words.Join(words.Model(p.Model), control.Abbreviate(p.Spent.Tokens())+" tokens spent", "last used "+words.Ago(p.LastUsed, time.Now())))
 	}}
 }

@@ -42,13 +42,14 @@ func (w *Window) settingsScreen() *screen {
 
 // A sessionForm edits one provider's mode, cap and timers.
 type sessionForm struct {
-	saved                 control.SessionSettings
-	mode                  *widget.RadioGroup
-	limit, park, toolWait *entry
+	saved                            control.SessionSettings
+	mode                             *widget.RadioGroup
+	limit, park, toolWait, carryOver *entry
 }
 
 var fieldNames = map[control.Range]string{
 	control.MaxRange: "The number of sessions", control.ParkRange: "The idle time", control.ToolWaitRange: "The wait for a tool",
+	control.CarryOverRange: "The history to carry over", control.StepsRange: "The number of steps", control.ReserveRange: "The reserve",
 }
 
 // explain puts a validation error, if there is one, into the form's own words.
@@ -61,12 +62,23 @@ func explain(err error) string {
 	return ""
 }
 
-func (f *sessionForm) read() control.Sessions {
-	number := func(e *entry) int {
-		n, _ := strconv.Atoi(strings.TrimSpace(e.Text)) // nonsense is out of every range
-		return n
+// number reads nonsense as a value that is out of every range.
+func number(e *entry) int {
+	n, err := strconv.Atoi(strings.ReplaceAll(strings.TrimSpace(e.Text), ",", ""))
+	if err != nil {
+		return -1
 	}
-	s := control.Sessions{Max: number(f.limit), ParkMinutes: number(f.park), ToolWaitMinutes: number(f.toolWait)}
+	return n
+}
+
+// numberField has its form checked with each key, and applied with Enter.
+func numberField(name, unit string, e *entry, check func(string), apply *button) fyne.CanvasObject {
+	e.OnChanged, e.OnSubmitted = check, func(string) { apply.Tapped(nil) }
+	return column(4, line(body, name), row(1, fixedWidth(76, e), line(caption, unit)))
+}
+
+func (f *sessionForm) read() control.Sessions {
+	s := control.Sessions{Max: number(f.limit), ParkMinutes: number(f.park), ToolWaitMinutes: number(f.toolWait), CarryOverTokens: number(f.carryOver)}
 	for mode, name := range modeNames {
 		if name == f.mode.Selected {
 			s.Mode = mode
@@ -83,11 +95,12 @@ func (f *sessionForm) load(p control.Provider) {
 		f.limit.SetText(strconv.Itoa(p.Settings.Max))
 		f.park.SetText(strconv.Itoa(p.Settings.ParkMinutes))
 		f.toolWait.SetText(strconv.Itoa(p.Settings.ToolWaitMinutes))
+		f.carryOver.SetText(strconv.Itoa(p.Settings.CarryOverTokens))
 	}
 }
 
 func (w *Window) sessionSettingsView() view[control.Provider] {
-	f := &sessionForm{mode: &widget.RadioGroup{Horizontal: true, Required: true}, limit: w.entry(), park: w.entry(), toolWait: w.entry()}
+	f := &sessionForm{mode: &widget.RadioGroup{Horizontal: true, Required: true}, limit: w.entry(), park: w.entry(), toolWait: w.entry(), carryOver: w.entry()}
 	for _, mode := range modes {
 		f.mode.Options = append(f.mode.Options, modeNames[mode])
 	}
@@ -106,16 +119,14 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 		reflow(w.content)
 	}
 	f.mode.OnChanged = check
-	field := func(name, unit string, e *entry) fyne.CanvasObject {
-		e.OnChanged, e.OnSubmitted = check, func(string) { apply.Tapped(nil) }
-		return column(4, line(body, name), row(1, fixedWidth(60, e), line(caption, unit)))
-	}
+	field := func(name, unit string, e *entry) fyne.CanvasObject { return numberField(name, unit, e, check, apply) }
 	object := section(heading, column(12,
 		column(0, inset(0, -innerPadding, f.mode), note),
 		even(12,
 			field("Sessions at once", control.MaxRange.String(), f.limit),
 			field("Close when idle for", control.ParkRange.String()+" min", f.park),
 			field("Wait for a tool", control.ToolWaitRange.String()+" min", f.toolWait)),
+		field("Carry over without asking", "tokens of history at most, once for each message", f.carryOver),
 		row(0, mistake, apply)))
 	return view[control.Provider]{object, func(p control.Provider) {
 		heading.set(words.Plain(p.Label) + " sessions")
@@ -128,20 +139,6 @@ func (w *Window) failIfNeeded(_ control.None, err error) {
 	if err != nil {
 		w.fail(err)
 	}
-}
-
-func (w *Window) limitsView() view[control.Limits] {
-	credit := widget.NewCheck("Use paid credit", nil)
-	credit.OnChanged = func(on bool) {
-		tick(credit, !on) // until the gateway says otherwise, since the question may be cancelled
-		if on {
-			w.Handle(intent.Intent{Verb: intent.AllowCredit})
-		} else {
-			w.Handle(intent.Intent{Verb: intent.ForbidCredit})
-		}
-	}
-	object := section(line(strong, "Limits"), option(credit, control.CreditWarning))
-	return view[control.Limits]{object, func(l control.Limits) { tick(credit, l.PaidCredit) }}
 }
 
 func (w *Window) savingsView() view[control.Savings] {

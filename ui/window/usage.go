@@ -2,7 +2,9 @@ package window
 
 import (
 	"fmt"
+	"time"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"gateway/engine/control"
@@ -12,7 +14,9 @@ import (
 func (w *Window) usageScreen() *screen {
 	today, week, month := spendView("Today"), spendView("Last 7 days"), newChart()
 	problem := paragraph(body, "")
-	figures := column(12, even(12, today.object, week.object), card(month.object))
+	pace, projects := newPaceChart(), newRuledList(func(p control.ProjectUsage) string { return p.Project }, projectView)
+	byProject := section(line(strong, "By project, last 7 days"), projects.box)
+	figures := column(12, pace.object, even(12, today.object, week.object), byProject, card(month.object))
 	showIf(false, problem, figures)
 	var (
 		fetching bool
@@ -21,7 +25,8 @@ func (w *Window) usageScreen() *screen {
 	update := func() {
 		if sign := activity(w.status); !fetching && sign != fetched {
 			fetching, fetched = true, sign
-			request(w, func() (control.Usage, error) { return control.GetUsage.Call(w.ctx, w.Gateway, control.None{}) }, func(usage control.Usage, err error) {
+			query := control.UsageQuery{Since: time.Now().AddDate(0, 0, -6).Format(time.DateOnly)}
+			request(w, func() (control.Usage, error) { return control.GetUsage.Call(w.ctx, w.Gateway, query) }, func(usage control.Usage, err error) {
 				fetching = false
 				showIf(err == nil, figures)
 				showIf(err != nil, problem)
@@ -32,6 +37,11 @@ func (w *Window) usageScreen() *screen {
 				today.show(usage.Today)
 				week.show(usage.Week)
 				month.show(usage.Month)
+				projects.show(usage.Projects[:min(len(usage.Projects), maxProjects)])
+				showIf(len(usage.Projects) > 0, byProject)
+				if len(w.status.Providers) > 0 {
+					pace.show(w.status.Providers[0].Allowance, usage.Readings)
+				}
 			})
 		}
 	}
@@ -51,6 +61,18 @@ func activity(status control.Status) string {
 		}
 	}
 	return string(sign)
+}
+
+// maxProjects leaves the long tail to `gateway usage --by project`.
+const maxProjects = 12
+
+func projectView() view[control.ProjectUsage] {
+	name, tokens, cost := line(body, ""), line(body, "").aligned(fyne.TextAlignTrailing), line(caption, "").aligned(fyne.TextAlignTrailing)
+	return view[control.ProjectUsage]{row(0, name, fixedWidth(210, cost), fixedWidth(110, tokens)), func(p control.ProjectUsage) {
+		name.set(words.Project(p.Project))
+		cost.set(words.Join(words.Count(int(p.ModelCalls), "call"), p.Cost()))
+		tokens.set(control.Abbreviate(p.Tokens()) + " tokens")
+	}}
 }
 
 func spendView(period string) view[control.Spend] {

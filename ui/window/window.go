@@ -87,6 +87,9 @@ func (w *Window) redraw() {
 	if trouble != nil && (!trouble.Urgent || w.current == w.setup && w.status.Problem == nil) {
 		trouble = nil // the list of recent events or the checklist says it already
 	}
+	if w.status.Paused {
+		trouble = &words.Trouble{Title: "Paused", Detail: "Nothing is spent until you lift the pause.", Remedy: control.Remedy{Action: control.RemedyUnpause}}
+	}
 	w.banner.show(trouble)
 	if w.current.update != nil {
 		w.current.update()
@@ -123,6 +126,8 @@ func (w *Window) Handle(i intent.Intent) {
 		w.turnTo(w.sessions)
 	case intent.ShowUsage:
 		w.turnTo(w.usage)
+	case intent.ShowDoctor:
+		w.turnTo(w.doctor)
 	case intent.SetUpCodex:
 		w.turnTo(w.setup)
 	case intent.SignIn:
@@ -179,19 +184,27 @@ func (w *Window) copyButton(label string, content func() string) *button {
 	return b
 }
 
-func (w *Window) newBanner() view[*words.Trouble] {
+// remedyButton is hidden when there is no remedy, or nothing left for it to do.
+func (w *Window) remedyButton() (b *button, show func(r control.Remedy, provider string)) {
 	var remedy intent.Intent
+	b = w.button("", func() { w.Handle(remedy) })
+	return b, func(r control.Remedy, provider string) {
+		remedy = intent.Remedy(r, provider, w.status)
+		b.set(r.Button(), true)
+		showIf(remedy.Verb != "", b)
+	}
+}
+
+func (w *Window) newBanner() view[*words.Trouble] {
 	heading, detail := line(strong, ""), paragraph(body, "")
-	act := w.button("", func() { w.Handle(remedy) }).weighted(primary)
-	box := container.NewStack(newSurface(colorCaution, 10), inset(12, 16, row(0, column(2, heading, detail), act)))
+	act, showRemedy := w.remedyButton()
+	box := container.NewStack(newSurface(colorCaution, 10), inset(12, 16, row(0, column(2, heading, detail), act.weighted(primary))))
 	return view[*words.Trouble]{box, func(t *words.Trouble) {
 		showIf(t != nil, box)
 		if t != nil {
-			remedy = intent.Remedy(*t)
 			heading.set(t.Title)
 			detail.set(t.Detail)
-			act.set(string(t.Remedy), true)
-			showIf(t.Remedy != "", act)
+			showRemedy(t.Remedy, t.Provider)
 		}
 	}}
 }

@@ -14,8 +14,8 @@ type Meter struct {
 	// Left is a percentage, and is 0 only when nothing at all is left.
 	Left int
 	Old  bool
-	// Figure is such as "62% left", and Resets is empty when nobody knows.
-	Figure, Resets string
+	// Figure is such as "62% left". Resets and Forecast are empty when nobody knows.
+	Figure, Resets, Forecast string
 }
 
 // ReadMeter works out for itself whether a figure has aged, because the passing
@@ -23,7 +23,7 @@ type Meter struct {
 func ReadMeter(a control.Allowance, now time.Time) Meter {
 	m := Meter{Figure: "Allowance unknown"}
 	if a.ResetsAt != nil && a.ResetsAt.After(now) {
-		m.Resets = "resets " + a.ResetsAt.Local().Format("2 Jan 15:04")
+		m.Resets = "resets " + control.Moment(*a.ResetsAt, now)
 	} else if a.ResetsAt != nil && a.CheckedAt != nil && a.ResetsAt.After(*a.CheckedAt) {
 		return m // the figure belongs to a period that is over
 	}
@@ -38,6 +38,14 @@ func ReadMeter(a control.Allowance, now time.Time) Meter {
 	m.Old = a.Old || a.CheckedAt != nil && now.Sub(*a.CheckedAt) > control.OldAfter
 	if m.Old {
 		m.Figure += " (old)"
+	}
+	switch {
+	case a.Lasts:
+		m.Forecast = "lasts until the reset"
+	case a.RunsOutAt != nil && a.RunsOutAt.After(now.Add(time.Hour)):
+		m.Forecast = "runs out about " + control.Moment(a.RunsOutAt.Round(time.Hour), now)
+	case a.RunsOutAt != nil && !m.Old:
+		m.Forecast = "runs out within the hour"
 	}
 	return m
 }

@@ -49,22 +49,21 @@ func Shorten(name string, limit int) string {
 	return string(runes[:limit-1-tail]) + "…" + string(runes[len(runes)-tail:])
 }
 
+// Capital gives a text a capital letter.
+func Capital(text string) string {
+	if first, size := utf8.DecodeRuneInString(text); size > 0 {
+		return string(unicode.ToUpper(first)) + text[size:]
+	}
+	return ""
+}
+
 // Sentence gives an error's text a capital and a full stop.
 func Sentence(text string) string {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return ""
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	text = string(unicode.ToUpper(first)) + text[size:]
-	if !strings.ContainsAny(text[len(text)-1:], ".?!") {
+	if text = Capital(strings.TrimSpace(text)); text != "" && !strings.ContainsAny(text[len(text)-1:], ".?!") {
 		text += "."
 	}
 	return text
 }
-
-// Project names a conversation by its folder.
-func Project(folder string) string { return cmp.Or(strings.TrimSpace(Plain(folder)), "Untitled") }
 
 // Model leaves out the provider, which is on show already.
 func Model(name string) string { return Plain(name[strings.LastIndex(name, "/")+1:]) }
@@ -79,7 +78,7 @@ func Account(p control.Provider) string {
 
 // Capacity is such as "2 of 4 sessions, 2 free".
 func Capacity(p control.Provider) string {
-	if p.Mode == control.OneShot && p.Capacity.Live == 0 {
+	if p.Mode == control.OneShot && len(p.Sessions) == 0 {
 		return "One-shot mode keeps no sessions"
 	}
 	return fmt.Sprintf("%d of %s, %d free", p.Capacity.Live, Count(p.Capacity.Max, "session"), p.Capacity.Remaining)

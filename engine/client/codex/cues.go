@@ -1,5 +1,3 @@
-// Package codex holds the habits of OpenAI's Codex: what its requests mean
-// beyond what the Responses API says, and what it needs in a reply.
 package codex
 
 import (
@@ -15,14 +13,16 @@ var automatic = []string{
 	"<user_instructions>", "# AGENTS.md instructions",
 }
 
-// Cue marks what Codex added to a conversation by itself.
-func Cue(it *turn.Item) {
+// cue marks what Codex added to a conversation by itself.
+func cue(it *turn.Item) {
 	switch {
 	case it.Kind == turn.Context && it.Source == "agent.goal_objective": // what follows /goal
 		it.Cue = turn.Asked
 	case it.Kind != turn.User || len(it.Parts) == 0:
 	case strings.HasPrefix(it.Parts[0].Text, "<turn_aborted>"):
 		it.Cue = turn.Abort
+	case strings.HasPrefix(it.Parts[0].Text, "<user_action>"): // what follows /review
+		it.Cue = turn.Findings
 	case !slices.ContainsFunc(it.Parts, isTyped):
 		it.Cue = turn.Automatic
 	}

@@ -198,7 +198,7 @@ func initialized(params jsontext.Value) initializeResult {
 func (h *Host) list() listResult {
 	var result listResult
 	for _, e := range h.Entries {
-		result.Tools = append(result.Tools, listedTool{e.Alias, e.Help(), objectSchema(e.Schema())})
+		result.Tools = append(result.Tools, e.listed())
 	}
 	return result
 }

@@ -1,7 +1,9 @@
 package toolhost
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -89,4 +91,22 @@ func KeepDataURIs(text string) string {
 		return text
 	}
 	return liftedURI().ReplaceAllString(text, "${1}\u200b${2}")
+}
+
+// maxListedHelp stays under the 2 KB at which search_tool cuts a description.
+const maxListedHelp = 1900
+
+// listed is an entry as the CLI keeps it for search_tool. The end of a long text
+// goes in the schema, which is never cut.
+func (e Entry) listed() listedTool {
+	tool := listedTool{Name: e.Alias, Description: e.Help(), InputSchema: objectSchema(e.Schema())}
+	if len(tool.Description) <= maxListedHelp || strings.Contains(e.Schema(), `"$comment"`) {
+		return tool
+	}
+	head := strings.ToValidUTF8(tool.Description[:maxListedHelp], "")
+	head = head[:cmp.Or(strings.LastIndexAny(head, " \n")+1, len(head))]
+	rest, _ := jsontext.AppendQuote(nil, tool.Description[len(head):]) // invalid text is replaced
+	tool.Description = head + "[continued in the schema's $comment]"
+	tool.InputSchema = slices.Concat([]byte(`{"$comment":`), rest, []byte(","), tool.InputSchema[1:])
+	return tool
 }

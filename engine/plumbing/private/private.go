@@ -38,7 +38,15 @@ func MakeDir(dir string) error {
 
 // WriteFile replaces a file in one step, so that a reader or a crash finds
 // either the old content or the new. A symbolic link stays a link.
-func WriteFile(path string, data []byte) error {
+func WriteFile(path string, data []byte) error { return replace(path, data, (*os.File).Sync) }
+
+// WriteFileQuickly is WriteFile without the wait for the disk. After a loss of
+// power, the file may be old or empty.
+func WriteFileQuickly(path string, data []byte) error {
+	return replace(path, data, func(*os.File) error { return nil })
+}
+
+func replace(path string, data []byte, sync func(*os.File) error) error {
 	path = linkTarget(path)
 	var nonce [6]byte
 	rand.Read(nonce[:])
@@ -48,7 +56,7 @@ func WriteFile(path string, data []byte) error {
 		return err
 	}
 	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+	if err = errors.Join(err, sync(f), f.Close()); err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {
@@ -60,19 +68,16 @@ func WriteFile(path string, data []byte) error {
 // maxLinks ends the walk along links that lead in a circle.
 const maxLinks = 40
 
-// Append adds to a file, and makes it and its folder if need be. It runs on
-// every tool step, so it skips the five system calls with which os.OpenFile
-// finds out that a file cannot be polled.
+// Append adds to a file, and makes it and its folder if need be.
 func Append(path string, data []byte) error {
-	const flags = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CREAT | syscall.O_CLOEXEC
-	fd, err := syscall.Open(path, flags, 0o600)
+	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
+	f, err := os.OpenFile(path, flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		fd, err = syscall.Open(path, flags, 0o600)
+		f, err = os.OpenFile(path, flags, 0o600)
 	}
 	if err != nil {
-		return &fs.PathError{Op: "open", Path: path, Err: err}
+		return err
 	}
-	f := os.NewFile(uintptr(fd), path)
 	_, err = f.Write(data)
 	return errors.Join(err, f.Close())
 }

@@ -105,8 +105,8 @@ func TestAnotherGatewaysEntryIsLeftAloneUntilItDies(t *testing.T) {
 	if !g.won(t) {
 		t.Fatal("the other gateway was refused")
 	}
-	must(t, s.End(t.Context(), "k", ""))
-	reserve(t, s, "k", Live)
+	must(t, s.End(t.Context(), "k", Record{}))
+	reserve(t, s, "k", Running)
 	g.kill()
 	reserve(t, s, "k", turn.SessionLost)
 }

@@ -19,8 +19,8 @@ const (
 
 const version = 1
 
-// Live is the reason of a conversation that has not ended yet.
-const Live turn.Reason = "live"
+// Running is the reason of a conversation that has not ended yet.
+const Running turn.Reason = "live"
 
 // records is the content of the file.
 type records struct {
@@ -29,11 +29,21 @@ type records struct {
 	Entries map[Key]entry `json:"entries"`
 }
 
-type entry struct {
-	At     int64       `json:"at"` // Unix milliseconds
+// A Record is what is known of one conversation. The zero value is no record.
+type Record struct {
 	Reason turn.Reason `json:"reason"`
-	Seq    int64       `json:"seq"`
-	Owner  owner       `json:"owner,omitzero"` // of a live entry
+	// Resumable is set unless the conversation ran under strict rules.
+	Resumable bool `json:"resumable,omitzero"`
+	// Carried is a hash of the message for which its history was last carried
+	// over, or was forgotten.
+	Carried [16]byte `json:"carried,omitzero"`
+}
+
+type entry struct {
+	At     int64 `json:"at"` // Unix milliseconds
+	Record `json:",inline"`
+	Seq    int64 `json:"seq"`
+	Owner  owner `json:"owner,omitzero"` // of a running entry
 }
 
 // parse takes nil for a file that does not exist.
@@ -62,9 +72,9 @@ func (r *records) encode() ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-func (r *records) put(key Key, reason turn.Reason, by owner, now time.Time) {
+func (r *records) put(key Key, record Record, by owner, now time.Time) {
 	r.Seq++
-	r.Entries[key] = entry{At: now.UnixMilli(), Reason: reason, Seq: r.Seq, Owner: by}
+	r.Entries[key] = entry{At: now.UnixMilli(), Record: record, Seq: r.Seq, Owner: by}
 }
 
 func (r *records) remove(key Key) {
@@ -76,26 +86,27 @@ func (r *records) remove(key Key) {
 func (r *records) tidy(now time.Time, running func(owner) bool) {
 	for key, e := range r.Entries {
 		switch age := now.Sub(time.UnixMilli(e.At)); {
-		case e.Reason == Live && !running(e.Owner):
-			r.put(key, turn.SessionLost, "", now)
+		case e.Reason == Running && !running(e.Owner):
+			e.Reason = turn.SessionLost
+			r.put(key, e.Record, "", now)
 		case age < 0:
-			r.put(key, e.Reason, e.Owner, now)
-		case e.Reason == Live: // it never expires
+			r.put(key, e.Record, e.Owner, now)
+		case e.Reason == Running: // it never expires
 		case age > SuspectAge:
-			r.put(key, e.Reason, "", now)
+			r.put(key, e.Record, "", now)
 		case age > Retention:
 			r.remove(key)
 		}
 	}
 }
 
-// ended counts the entries that are not live.
-func (r *records) ended() int {
-	count := 0
-	for _, e := range r.Entries {
-		if e.Reason != Live {
-			count++
+// ended lists the ids of the conversations that are not running.
+func (r *records) ended() map[string]bool {
+	ids := make(map[string]bool, len(r.Entries))
+	for key, e := range r.Entries {
+		if e.Reason != Running {
+			ids[key.ID()] = true
 		}
 	}
-	return count
+	return ids
 }

@@ -17,35 +17,35 @@ func TestRetentionOrphansAndClockGuards(t *testing.T) {
 	gone, reused := owner(fmt.Sprint(deadPID, ":1")), owner(fmt.Sprint(os.Getpid(), ":1"))
 	for _, tt := range []struct {
 		name    string
-		owner   owner // of a live entry
+		owner   owner // of a running entry
 		age     time.Duration
 		want    turn.Reason
 		wantAge time.Duration
 	}{
-		{"seven days old", "", 7 * day, turn.Parked, 7 * day},
+		{"seven days old", "", 7 * day, turn.ClosedIdle, 7 * day},
 		{"past seven days", "", 7*day + time.Millisecond, "", 0},
 		{"seventy days old", "", 70 * day, "", 0},
-		{"too old to believe", "", 70*day + time.Millisecond, turn.Parked, 0},
-		{"from the future", "", -time.Millisecond, turn.Parked, 0},
-		{"live and old", self(), 30 * day, Live, 30 * day},
-		{"live and very old", self(), 300 * day, Live, 300 * day},
-		{"live from the future", self(), -day, Live, 0},
+		{"too old to believe", "", 70*day + time.Millisecond, turn.ClosedIdle, 0},
+		{"from the future", "", -time.Millisecond, turn.ClosedIdle, 0},
+		{"live and old", self(), 30 * day, Running, 30 * day},
+		{"live and very old", self(), 300 * day, Running, 300 * day},
+		{"live from the future", self(), -day, Running, 0},
 		{"owner gone", gone, 30 * day, turn.SessionLost, 0},
 		{"owner's pid reused", reused, 30 * day, turn.SessionLost, 0},
 		{"owner unreadable", "nonsense", day, turn.SessionLost, 0},
-		{"owner running, start time unknown", owner(fmt.Sprint(os.Getpid(), ":")), day, Live, day},
+		{"owner running, start time unknown", owner(fmt.Sprint(os.Getpid(), ":")), day, Running, day},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s, e := newStore(t), entry{At: epoch.Add(-tt.age).UnixMilli(), Reason: turn.Parked, Owner: tt.owner}
+			s, e := newStore(t), entry{At: epoch.Add(-tt.age).UnixMilli(), Record: Record{Reason: turn.ClosedIdle}, Owner: tt.owner}
 			if tt.owner != "" {
-				e.Reason = Live
+				e.Reason = Running
 			}
 			plant(t, s, map[Key]entry{"k": e})
 			got, err := s.Lookup(t.Context(), "k")
 			must(t, err)
 			e = onDisk(t, s).Entries["k"]
-			if got != tt.want || e.Reason != tt.want || got != "" && e.At != epoch.Add(-tt.wantAge).UnixMilli() {
-				t.Errorf("got %q and left %+v", got, e)
+			if got.Reason != tt.want || e.Reason != tt.want || got.Reason != "" && e.At != epoch.Add(-tt.wantAge).UnixMilli() {
+				t.Errorf("got %v and left %+v", got, e)
 			}
 		})
 	}
@@ -58,10 +58,10 @@ func TestRetentionUnderAnyClock(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r, _ := parse(nil)
 		now, since := epoch, map[Key]time.Time{}
-		r.put("live", Live, "me", now)
+		r.put("live", Record{Reason: Running}, "me", now)
 		for range rapid.IntRange(1, 40).Draw(t, "steps") {
 			key := Key(rapid.StringMatching("[a-e]").Draw(t, "key"))
-			r.put(key, turn.Parked, "", now)
+			r.put(key, Record{Reason: turn.ClosedIdle}, "", now)
 			since[key] = now
 			now = now.Add(jumps.Draw(t, "jump"))
 			seq, changes := r.Seq, int64(0)
@@ -80,7 +80,7 @@ func TestRetentionUnderAnyClock(t *testing.T) {
 					t.Fatalf("%s is %+v, want it kept from %v", key, r.Entries[key], at)
 				}
 			}
-			if r.ended() != len(since) || r.Entries["live"].Reason != Live || r.Seq < seq+changes {
+			if len(r.ended()) != len(since) || r.Entries["live"].Reason != Running || r.Seq < seq+changes {
 				t.Fatalf("the store holds %+v, want %v", r, since)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,22 +33,29 @@ var (
 // A Key stands for one conversation of one account.
 type Key string
 
+// ID is the part of a key that names a conversation's files.
+func (k Key) ID() string { return string(k[:min(len(k), 32)]) }
+
 // A Store works from the file alone: each operation takes the lock, reads the
 // file afresh and writes it back before letting go.
 type Store struct {
 	provider, home string
 	now            func() time.Time
+	// queue lines up this process's own operations, so that only another process
+	// can make the wait for the lock run out.
+	queue     chan struct{}
+	lockedOut time.Time // when that last happened; guarded by queue
 
 	mu sync.Mutex // guards the fields below, and is never held during I/O
-	// unwritten holds closings whose write failed; "" stands for a release.
-	unwritten map[Key]turn.Reason
-	counted   fs.FileInfo // the file that count is true of
-	count     int
+	// unwritten holds closings whose write failed; a zero one is a release.
+	unwritten map[Key]Record
+	counted   fs.FileInfo // the file that ids is true of
+	ids       map[string]bool
 }
 
 // Open returns the store of a provider's Grok home. It touches nothing yet.
 func Open(provider, home string) *Store {
-	return &Store{provider: provider, home: home, now: time.Now, unwritten: map[Key]turn.Reason{}}
+	return &Store{provider: provider, home: home, now: time.Now, queue: make(chan struct{}, 1), unwritten: map[Key]Record{}}
 }
 
 // Path is where the file is.
@@ -61,49 +69,58 @@ func (s *Store) Key(conversation string) Key {
 	return Key(hex.EncodeToString(sum[:]))
 }
 
-// Lookup returns a conversation's reason, or "" when it has no record.
-func (s *Store) Lookup(ctx context.Context, key Key) (reason turn.Reason, err error) {
+// Lookup returns a conversation's record.
+func (s *Store) Lookup(ctx context.Context, key Key) (record Record, err error) {
 	err = s.update(ctx, func(r *records) error {
-		reason = r.Entries[key].Reason
+		record = r.Entries[key].Record
 		return nil
 	})
-	return reason, err
+	return record, err
 }
 
-// Reserve records a conversation as live, unless it has a record already. It
-// returns the reason that was there, so "" means that the caller has it.
-func (s *Store) Reserve(ctx context.Context, key Key) (turn.Reason, error) {
-	return s.take(ctx, key, func(existing turn.Reason) bool { return existing == "" })
-}
+// Reserve records a conversation as running, unless it has a record already. It
+// returns the record that was there, so the zero value means that the caller has it.
+func (s *Store) Reserve(ctx context.Context, key Key) (Record, error) { return s.take(ctx, key, false) }
 
-// Resume is Reserve for a conversation that may have ended. The caller has it
-// unless the reason that was there is Live.
-func (s *Store) Resume(ctx context.Context, key Key) (turn.Reason, error) {
-	return s.take(ctx, key, func(existing turn.Reason) bool { return existing != Live })
-}
+// Resume is Reserve for a resumable conversation, which may have ended before. The
+// caller has it unless the reason that was there is Running.
+func (s *Store) Resume(ctx context.Context, key Key) (Record, error) { return s.take(ctx, key, true) }
 
-func (s *Store) take(ctx context.Context, key Key, may func(turn.Reason) bool) (existing turn.Reason, err error) {
+func (s *Store) take(ctx context.Context, key Key, resumable bool) (existing Record, err error) {
 	err = s.update(ctx, func(r *records) error {
-		existing = r.Entries[key].Reason
-		if existing == "" && len(r.Entries) >= MaxEntries {
+		existing = r.Entries[key].Record
+		if existing.Reason == "" && len(r.Entries) >= MaxEntries {
 			return ErrFull
 		}
-		if may(existing) {
-			r.put(key, Live, self(), s.now())
+		if existing.Reason == "" || resumable && existing.Reason != Running {
+			r.put(key, Record{Running, resumable, existing.Carried}, self(), s.now())
 		}
 		return nil
 	})
 	return existing, err
 }
 
-// End replaces this process's live entry with the reason that it ended, or
-// with no record at all if the reason is "". If that cannot be written now, it
-// is applied ahead of the next operation.
-func (s *Store) End(ctx context.Context, key Key, reason turn.Reason) error {
+// End replaces this process's running entry with a record, or with none for the
+// zero value. If that cannot be written now, it is applied ahead of the next
+// operation.
+func (s *Store) End(ctx context.Context, key Key, record Record) error {
 	s.mu.Lock()
-	s.unwritten[key] = reason
+	s.unwritten[key] = record
 	s.mu.Unlock()
 	return s.Tidy(ctx)
+}
+
+// Forgotten notes in their records that resumable conversations were forgotten, each
+// at some message. They are given by their ids.
+func (s *Store) Forgotten(ctx context.Context, messages map[string][16]byte) error {
+	return s.update(ctx, func(r *records) error {
+		for key, e := range r.Entries {
+			if message, ok := messages[key.ID()]; ok && e.Reason != Running {
+				r.put(key, Record{e.Reason, true, message}, "", time.UnixMilli(e.At))
+			}
+		}
+		return nil
+	})
 }
 
 // Flush makes a last attempt at closings that could not be written.
@@ -123,13 +140,13 @@ func (s *Store) Tidy(ctx context.Context) error {
 	return s.update(ctx, func(*records) error { return nil })
 }
 
-// Clear forgets every conversation that is not live. A file that cannot be
+// Clear forgets every conversation that is neither running nor saved. A file that cannot be
 // understood is moved aside instead, and aside is then its new path.
-func (s *Store) Clear(ctx context.Context) (cleared int, aside string, err error) {
+func (s *Store) Clear(ctx context.Context, saved ...string) (cleared int, aside string, err error) {
 	err = s.locked(ctx, func() error {
 		err := s.rewrite(func(r *records) error {
 			for key, e := range r.Entries {
-				if e.Reason != Live {
+				if e.Reason != Running && !slices.Contains(saved, key.ID()) {
 					r.remove(key)
 					cleared++
 				}
@@ -148,29 +165,36 @@ func (s *Store) Clear(ctx context.Context) (cleared int, aside string, err error
 	return cleared, aside, nil
 }
 
-// Count returns how many conversations have ended. It takes no lock, and reads
-// the file only when that has changed.
-func (s *Store) Count() (int, error) {
+// Count returns how many conversations have ended, leaving out those whose ids
+// are saved for resuming. It takes no lock, and reads the file only when that has
+// changed.
+func (s *Store) Count(saved ...string) (int, error) {
 	info, _ := os.Stat(s.Path())
 	s.mu.Lock()
-	counted, count := s.counted, s.count
+	counted, ids := s.counted, s.ids
 	s.mu.Unlock()
-	if info != nil && counted != nil && os.SameFile(info, counted) && info.ModTime().Equal(counted.ModTime()) && info.Size() == counted.Size() {
-		return count, nil
+	if info == nil || counted == nil || !os.SameFile(info, counted) || !info.ModTime().Equal(counted.ModTime()) || info.Size() != counted.Size() {
+		r, err := s.read()
+		if err != nil {
+			return 0, err
+		}
+		ids = s.remember(info, r)
 	}
-	r, err := s.read()
-	if err != nil {
-		return 0, err
+	count := len(ids)
+	for _, id := range saved {
+		if ids[id] {
+			count--
+		}
 	}
-	return s.remember(info, r), nil
+	return count, nil
 }
 
-func (s *Store) remember(info fs.FileInfo, r *records) int {
-	count := r.ended()
+func (s *Store) remember(info fs.FileInfo, r *records) map[string]bool {
+	ids := r.ended()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.counted, s.count = info, count
-	return count
+	s.counted, s.ids = info, ids
+	return ids
 }
 
 func (s *Store) update(ctx context.Context, change func(*records) error) error {
@@ -178,7 +202,20 @@ func (s *Store) update(ctx context.Context, change func(*records) error) error {
 }
 
 func (s *Store) locked(ctx context.Context, work func() error) error {
+	arrived := time.Now()
+	select {
+	case s.queue <- struct{}{}:
+		defer func() { <-s.queue }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if s.lockedOut.After(arrived) { // while it waited, the one ahead of it gave up
+		return private.ErrLocked
+	}
 	unlock, err := private.Guard(ctx, s.Path())
+	if errors.Is(err, private.ErrLocked) && ctx.Err() == nil {
+		s.lockedOut = time.Now()
+	}
 	if err != nil {
 		return err
 	}
@@ -218,22 +255,22 @@ func (s *Store) rewrite(change func(*records) error) error {
 	s.remember(info, r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.unwritten, func(key Key, reason turn.Reason) bool {
+	maps.DeleteFunc(s.unwritten, func(key Key, record Record) bool {
 		written, ok := closings[key]
-		return ok && written == reason
+		return ok && written == record
 	})
 	return changeErr
 }
 
-func (s *Store) replay(r *records) map[Key]turn.Reason {
+func (s *Store) replay(r *records) map[Key]Record {
 	s.mu.Lock()
 	closings := maps.Clone(s.unwritten)
 	s.mu.Unlock()
-	for key, reason := range closings {
+	for key, record := range closings {
 		switch e, exists := r.Entries[key]; {
 		case exists && e.Owner != self(): // someone else's by now
-		case reason != "":
-			r.put(key, reason, "", s.now())
+		case record.Reason != "":
+			r.put(key, record, "", s.now())
 		case exists:
 			r.remove(key)
 		}
@@ -245,14 +282,12 @@ func (s *Store) replay(r *records) map[Key]turn.Reason {
 func Refusal(reason turn.Reason, err error) *turn.Failure {
 	switch {
 	case errors.Is(err, ErrFull):
-		return turn.Refuse(turn.StoreFull)
+		return turn.ErrStoreFull
 	case err != nil:
-		return turn.Refuse(turn.StoreUnavailable)
-	case reason == Live:
-		return turn.Refuse(turn.Concurrent)
-	case reason.Known():
-		return turn.Refuse(reason)
+		return turn.ErrStoreUnavailable
+	case reason == Running:
+		return turn.ErrConcurrent
 	default:
-		return turn.Refuse(turn.SessionDead)
+		return reason.Refusal()
 	}
 }

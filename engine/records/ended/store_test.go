@@ -46,7 +46,7 @@ func plant(t testing.TB, s *Store, entries map[Key]entry) {
 func parked(s *Store, count int) map[Key]entry {
 	entries := map[Key]entry{}
 	for i := range count {
-		entries[s.Key(fmt.Sprint(i))] = entry{At: epoch.UnixMilli(), Reason: turn.Parked, Seq: int64(i)}
+		entries[s.Key(fmt.Sprint(i))] = entry{At: epoch.UnixMilli(), Record: Record{Reason: turn.ClosedIdle}, Seq: int64(i)}
 	}
 	return entries
 }
@@ -60,8 +60,8 @@ func onDisk(t *testing.T, s *Store) *records {
 
 func reserve(t *testing.T, s *Store, key Key, want turn.Reason) {
 	t.Helper()
-	if got, err := s.Reserve(t.Context(), key); got != want || err != nil {
-		t.Fatalf("reserving %s gave %q, %v; want %q", key, got, err, want)
+	if got, err := s.Reserve(t.Context(), key); got.Reason != want || err != nil {
+		t.Fatalf("reserving %s gave %v, %v; want %q", key, got, err, want)
 	}
 }
 
@@ -83,7 +83,7 @@ func TestTheFileIsPrivateAndHoldsHashesTimesAndReasonsOnly(t *testing.T) {
 		want string
 	}{
 		{func() { reserve(t, s, key, "") }, `{"version":1,"seq":1,"entries":{"` + string(key) + `":{"at":1793700000000,"reason":"live","seq":1,"owner":"` + string(self()) + `"}}}`},
-		{func() { must(t, s.End(t.Context(), key, turn.Parked)) }, `{"version":1,"seq":2,"entries":{"` + string(key) + `":{"at":1793700000000,"reason":"parked","seq":2}}}`},
+		{func() { must(t, s.End(t.Context(), key, Record{Reason: turn.ClosedIdle})) }, `{"version":1,"seq":2,"entries":{"` + string(key) + `":{"at":1793700000000,"reason":"parked","seq":2}}}`},
 	} {
 		step.do()
 		if data, _ := os.ReadFile(filepath.Join(s.home, "gateway-ended-sessions.json")); string(data) != step.want {
@@ -104,7 +104,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 	must(t, err)
 	must(t, os.WriteFile(s.Path(), data, 0o600))
 	writer := Open("grok", "/home/zoë/grok-home")
-	reserve(t, s, writer.Key("thread-1"), turn.Parked)
+	reserve(t, s, writer.Key("thread-1"), turn.ClosedIdle)
 	reserve(t, s, writer.Key("thread-2"), turn.SessionLost)
 	if seq := onDisk(t, s).Seq; seq != 13 {
 		t.Errorf("seq is %d, want 13", seq)
@@ -129,28 +129,28 @@ func TestTakingAConversationIsConditional(t *testing.T) {
 		before, after turn.Reason
 		seq           int64
 	}{
-		{"reserve a new one", false, "", Live, 1},
-		{"reserve a live one", false, Live, Live, 1},
-		{"reserve an ended one", false, turn.Parked, turn.Parked, 2},
-		{"resume an unrecorded one", true, "", Live, 1},
-		{"resume a live one", true, Live, Live, 1},
-		{"resume an ended one", true, turn.Parked, Live, 3},
+		{"reserve a new one", false, "", Running, 1},
+		{"reserve a running one", false, Running, Running, 1},
+		{"reserve an ended one", false, turn.ClosedIdle, turn.ClosedIdle, 2},
+		{"resume an unrecorded one", true, "", Running, 1},
+		{"resume a running one", true, Running, Running, 1},
+		{"resume an ended one", true, turn.ClosedIdle, Running, 3},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			s := newStore(t)
 			if tt.before != "" {
 				reserve(t, s, "k", "")
 			}
-			if tt.before == turn.Parked {
-				must(t, s.End(t.Context(), "k", tt.before))
+			if tt.before == turn.ClosedIdle {
+				must(t, s.End(t.Context(), "k", Record{Reason: tt.before}))
 			}
 			take := s.Reserve
 			if tt.resume {
 				take = s.Resume
 			}
 			got, err := take(t.Context(), "k")
-			if r := onDisk(t, s); err != nil || got != tt.before || r.Entries["k"].Reason != tt.after || r.Seq != tt.seq {
-				t.Errorf("got %q, %v and left %+v", got, err, r)
+			if r := onDisk(t, s); err != nil || got.Reason != tt.before || r.Entries["k"].Reason != tt.after || r.Seq != tt.seq {
+				t.Errorf("got %v, %v and left %+v", got, err, r)
 			}
 		})
 	}
@@ -162,9 +162,9 @@ func TestStoresOnOneHomeSeeEachChangeAndShareOneCounter(t *testing.T) {
 	b.now = a.now
 	reserve(t, a, "one", "")
 	reserve(t, b, "two", "")
-	must(t, a.End(t.Context(), "one", turn.Shutdown))
+	must(t, a.End(t.Context(), "one", Record{Reason: turn.Shutdown}))
 	reserve(t, b, "one", turn.Shutdown)
-	must(t, b.End(t.Context(), "two", ""))
+	must(t, b.End(t.Context(), "two", Record{}))
 	reserve(t, a, "two", "") // a release lets it start again
 	if r := onDisk(t, a); r.Seq != 5 || r.Entries["one"].Seq != 3 || r.Entries["two"].Seq != 5 {
 		t.Errorf("the file holds %+v", r)
@@ -186,8 +186,8 @@ func TestEveryOperationWaitsFiveSecondsForTheLockAndThenFails(t *testing.T) {
 		for name, op := range map[string]func() error{
 			"lookup":  func() error { _, err := s.Lookup(ctx, "k"); return err },
 			"reserve": func() error { _, err := s.Reserve(ctx, "k"); return err },
-			"close":   func() error { return s.End(ctx, "k", turn.Parked) },
-			"release": func() error { return s.End(ctx, "k", "") },
+			"close":   func() error { return s.End(ctx, "k", Record{Reason: turn.ClosedIdle}) },
+			"release": func() error { return s.End(ctx, "k", Record{}) },
 			"clear":   func() error { _, _, err := s.Clear(ctx); return err },
 		} {
 			start := time.Now()
@@ -205,7 +205,7 @@ func TestAFullStoreRefusesNewcomersAndForgetsNobody(t *testing.T) {
 	if _, err := s.Reserve(t.Context(), "newcomer"); !errors.Is(err, ErrFull) {
 		t.Errorf("the newcomer got %v", err)
 	}
-	reserve(t, s, s.Key("0"), turn.Parked)
+	reserve(t, s, s.Key("0"), turn.ClosedIdle)
 	if count, _ := s.Count(); count != 19_999 {
 		t.Errorf("%d records are left", count)
 	}
@@ -219,7 +219,7 @@ func TestAFailedClosingIsAppliedBeforeTheNextOperation(t *testing.T) {
 			s := newStore(t)
 			reserve(t, s, "k", "")
 			mend := breakWrites(t, s)
-			if s.End(t.Context(), "k", reason) == nil {
+			if s.End(t.Context(), "k", Record{Reason: reason}) == nil {
 				t.Fatal("the write did not fail")
 			}
 			if _, err := s.Lookup(t.Context(), "another"); err == nil {
@@ -227,7 +227,7 @@ func TestAFailedClosingIsAppliedBeforeTheNextOperation(t *testing.T) {
 			}
 			mend()
 			reserve(t, s, "k", reason)
-			reserve(t, s, "k", map[turn.Reason]turn.Reason{"": Live, turn.Interrupted: turn.Interrupted}[reason]) // applied once only
+			reserve(t, s, "k", map[turn.Reason]turn.Reason{"": Running, turn.Interrupted: turn.Interrupted}[reason]) // applied once only
 		})
 	}
 }
@@ -236,7 +236,7 @@ func TestFlushWritesAFailedClosing(t *testing.T) {
 	s := newStore(t)
 	reserve(t, s, "k", "")
 	mend := breakWrites(t, s)
-	_ = s.End(t.Context(), "k", turn.Shutdown)
+	_ = s.End(t.Context(), "k", Record{Reason: turn.Shutdown})
 	mend()
 	s.Flush()
 	if e := onDisk(t, s).Entries["k"]; e.Reason != turn.Shutdown {
@@ -277,7 +277,7 @@ func TestADamagedStoreFailsClosedUntilItIsMovedAside(t *testing.T) {
 			s := newStore(t)
 			must(t, damage(s.Path()))
 			before, _ := os.Stat(s.Path())
-			if f := Refusal(s.Reserve(t.Context(), "k")); f.Reason != turn.StoreUnavailable {
+			if f := refusalOf(s.Reserve(t.Context(), "k")); f.Reason != turn.StoreUnavailable {
 				t.Errorf("refused with %q", f.Reason)
 			}
 			if _, err := s.Count(); err == nil {
@@ -302,7 +302,7 @@ func TestClearKeepsLiveRecordsAndTheLockFile(t *testing.T) {
 	}
 	_, err := os.Stat(s.Path() + ".lock")
 	must(t, err)
-	reserve(t, s, "live", Live)
+	reserve(t, s, "live", Running)
 	reserve(t, s, s.Key("0"), "")
 }
 
@@ -338,9 +338,9 @@ func TestARefusalAlwaysHasAKnownReason(t *testing.T) {
 		want   turn.Reason
 	}{
 		{"", ErrFull, turn.StoreFull},
-		{turn.Parked, private.ErrLocked, turn.StoreUnavailable},
-		{Live, nil, turn.Concurrent},
-		{turn.Parked, nil, turn.Parked},
+		{turn.ClosedIdle, private.ErrLocked, turn.StoreUnavailable},
+		{Running, nil, turn.Concurrent},
+		{turn.ClosedIdle, nil, turn.ClosedIdle},
 		{"from a later release", nil, turn.SessionDead},
 	} {
 		if got := Refusal(tt.reason, tt.err).Reason; got != tt.want {
@@ -359,7 +359,10 @@ func BenchmarkStore(b *testing.B) {
 			do   func() error
 		}{
 			{"lookup", func() error { _, err := s.Lookup(ctx, key); return err }},
-			{"resume+end", func() error { _, err := s.Resume(ctx, key); return errors.Join(err, s.End(ctx, key, turn.Parked)) }},
+			{"resume+end", func() error {
+				_, err := s.Resume(ctx, key)
+				return errors.Join(err, s.End(ctx, key, Record{Reason: turn.ClosedIdle}))
+			}},
 			{"count", func() error { _, err := s.Count(); return err }},
 		} {
 			b.Run(fmt.Sprintf("%s/%d", op.name, size), func(b *testing.B) {
@@ -371,3 +374,5 @@ func BenchmarkStore(b *testing.B) {
 		}
 	}
 }
+
+func refusalOf(record Record, err error) *turn.Failure { return Refusal(record.Reason, err) }

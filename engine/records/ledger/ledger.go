@@ -22,9 +22,11 @@ const (
 
 // An Entry adds to what a session has spent.
 type Entry struct {
-	Provider   string `json:"provider"`
-	Session    string `json:"session"`
-	Model      string `json:"model"`
+	Provider string `json:"provider"`
+	Session  string `json:"session"`
+	Model    string `json:"model"`
+	// Project is the name of the working folder, if there is one.
+	Project    string `json:"project,omitzero"`
 	turn.Spend `json:",inline"`
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,11 +17,12 @@ import (
 	"gateway/engine/turn"
 )
 
-// A Row is what one model took on one day.
+// A Row is what one model took for one project on one day.
 type Row struct {
-	Day   string // such as 2027-01-02
-	Model string
-	turn.Spend
+	Day        string `json:"-"` // such as 2027-01-02
+	Model      string `json:"model"`
+	Project    string `json:"project"`
+	turn.Spend `json:",inline"`
 }
 
 // indexName is a cache of each day's totals, which spares reading a year of
@@ -30,12 +30,12 @@ type Row struct {
 const indexName = "index.json"
 
 type dayTotals struct {
-	Size    int64                 `json:"size"`
-	ModTime int64                 `json:"modTime"`
-	Models  map[string]turn.Spend `json:"models"`
+	Size    int64 `json:"size"`
+	ModTime int64 `json:"modTime"`
+	Rows    []Row `json:"rows"`
 }
 
-// Rows returns the whole ledger, by day and then by model.
+// Rows returns the whole ledger, by day, model and project.
 func (l *Ledger) Rows() ([]Row, error) {
 	l.flush()
 	files, err := os.ReadDir(l.dir)
@@ -61,8 +61,9 @@ func (l *Ledger) Rows() ([]Row, error) {
 			return nil, err
 		}
 		index[day], stale = totals, stale || reread
-		for _, model := range slices.Sorted(maps.Keys(totals.Models)) {
-			rows = append(rows, Row{Day: day, Model: model, Spend: totals.Models[model]})
+		for _, row := range totals.Rows {
+			row.Day = day
+			rows = append(rows, row)
 		}
 	}
 	if stale {
@@ -84,17 +85,23 @@ func (l *Ledger) totals(file fs.DirEntry, cached dayTotals) (totals dayTotals, r
 	if err != nil {
 		return totals, false, err
 	}
-	if info.Size() == cached.Size && info.ModTime().UnixNano() == cached.ModTime {
+	if cached.Rows != nil && info.Size() == cached.Size && info.ModTime().UnixNano() == cached.ModTime {
 		return cached, false, nil
 	}
 	data, err := os.ReadFile(filepath.Join(l.dir, file.Name()))
-	totals = dayTotals{Size: int64(len(data)), ModTime: info.ModTime().UnixNano(), Models: map[string]turn.Spend{}}
+	totals = dayTotals{Size: int64(len(data)), ModTime: info.ModTime().UnixNano()}
+	sums := map[Row]turn.Spend{}
 	for line := range bytes.Lines(data) {
 		var e Entry
 		if json.Unmarshal(line, &e) == nil { // a torn line is passed over
-			model := cmp.Or(e.Model, "unknown")
-			totals.Models[model] = totals.Models[model].Plus(e.Spend)
+			row := Row{Model: cmp.Or(e.Model, "unknown"), Project: e.Project}
+			sums[row] = sums[row].Plus(e.Spend)
 		}
 	}
+	for row, spend := range sums {
+		row.Spend = spend
+		totals.Rows = append(totals.Rows, row)
+	}
+	slices.SortFunc(totals.Rows, func(a, b Row) int { return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Project, b.Project)) })
 	return totals, true, err
 }

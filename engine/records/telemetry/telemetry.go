@@ -3,6 +3,7 @@
 package telemetry
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"sync"
@@ -28,6 +29,8 @@ type Name string
 const (
 	Session Name = "grok_session"
 	OneShot Name = "grok_cli"
+	// Request is one that failed before it reached either transport.
+	Request Name = "request"
 )
 
 // Outcome is what happened.
@@ -99,7 +102,7 @@ func Open(dir string) *Log { return &Log{path: filepath.Join(dir, FileName)} }
 // Record adds an event.
 func (l *Log) Record(e Event) {
 	e.Time = time.Now().UTC().Truncate(time.Millisecond)
-	if e.Reason != "" && !e.Reason.Known() {
+	if e.Reason != "" && e.Reason.Refusal().Reason != e.Reason {
 		e.Reason = "other"
 	}
 	line, err := json.Marshal(e)
@@ -114,4 +117,18 @@ func (l *Log) Record(e Event) {
 		}
 	}
 	_ = private.Append(l.path, append(line, '\n'))
+}
+
+// Since returns the events from a time on, oldest first.
+func (l *Log) Since(from time.Time) (events []Event) {
+	for _, path := range []string{l.path + ".1", l.path} {
+		data, _ := private.ReadFile(path) // a log that cannot be read has nothing to tell
+		for line := range bytes.Lines(data) {
+			var e Event
+			if json.Unmarshal(line, &e) == nil && !e.Time.Before(from) {
+				events = append(events, e)
+			}
+		}
+	}
+	return events
 }

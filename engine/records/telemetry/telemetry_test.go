@@ -31,7 +31,7 @@ func TestAnEventIsOneLineOfCodesAndCounts(t *testing.T) {
 		`"failure":"session_continuity_unavailable","liveSessions":1,"toolCalls":2,"permissionsAllowed":3,"permissionsDenied":4,` +
 		`"freshInputTokens":5,"cachedInputTokens":6,"outputTokens":7,"costUsd":0.02}` + "\n"
 	synctest.Test(t, func(t *testing.T) {
-		e := Event{Name: Session, Provider: "grok", Outcome: Refused, Reason: turn.Parked, Failure: turn.Refused, Live: 1, ToolCalls: 2, Allowed: 3, Denied: 4}
+		e := Event{Name: Session, Provider: "grok", Outcome: Refused, Reason: turn.ClosedIdle, Failure: turn.Refused, Live: 1, ToolCalls: 2, Allowed: 3, Denied: 4}
 		if got := lineOf(t, e.Having(turn.Spend{FreshInput: 5, CachedInput: 6, Output: 7, Calls: 1, PricedCalls: 1, CostTicks: 2e8})); got != want {
 			t.Errorf("got %s", got)
 		}

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"gateway/engine/steps"
+	"gateway/engine/savings/toolruns"
 	"gateway/engine/turn"
 )
 
@@ -35,12 +35,12 @@ const (
 var waits = regexp.MustCompile(`\b(?:sleep|wait|timeout|watch)\b`)
 
 // Inspect judges the results that a history ends in.
-func Inspect(history turn.History) Verdict {
-	fresh := steps.Fresh(history)
+func Inspect(req *turn.Request) Verdict {
+	fresh := toolruns.Fresh(req)
 	if !slices.ContainsFunc(fresh, isFailure) {
 		return Fine
 	}
-	recent, verdict := slices.Collect(steps.Recent(history)), Fine
+	recent, verdict := slices.Collect(toolruns.Recent(req)), Fine
 	for i, step := range fresh {
 		if !isFailure(step) {
 			if !step.OnlyLooks() { // it may have mended the failures before it
@@ -58,11 +58,13 @@ func Inspect(history turn.History) Verdict {
 	return verdict
 }
 
-func isFailure(s steps.Step) bool { return s.Outcome == steps.Failed && !waits.MatchString(s.Command) }
+func isFailure(s toolruns.Step) bool {
+	return s.Outcome == turn.Failed && !waits.MatchString(s.Command)
+}
 
 // repeats counts how often the first step has failed alike, going back to the
 // last step that may have changed something. It stops counting past stuckAt.
-func repeats(recent []steps.Step) int {
+func repeats(recent []toolruns.Step) int {
 	failure, result, count := recent[0], "", 1
 	for i, step := range recent[1:] {
 		if step.Action != failure.Action {
@@ -74,7 +76,7 @@ func repeats(recent []steps.Step) int {
 		if result == "" {
 			result = failure.Result()
 		}
-		if step.Outcome != steps.Failed || step.Result() != result {
+		if step.Outcome != turn.Failed || step.Result() != result {
 			break
 		}
 		count++
@@ -87,7 +89,7 @@ func repeats(recent []steps.Step) int {
 
 // failsAgain reports whether a step is itself a failure that recurs, as when
 // the model goes back and forth between two commands.
-func failsAgain(recent []steps.Step, at int) bool {
+func failsAgain(recent []toolruns.Step, at int) bool {
 	step := recent[at]
 	if !isFailure(step) {
 		return false
@@ -103,10 +105,10 @@ func failsAgain(recent []steps.Step, at int) bool {
 
 // Progressing reports whether a run of identical calls is getting somewhere:
 // the command is still running, or its last few results differ.
-func Progressing(history turn.History) bool {
+func Progressing(req *turn.Request) bool {
 	var latest []string
-	for step := range steps.Recent(history) {
-		if len(latest) == 0 && step.Outcome == steps.Running {
+	for step := range toolruns.Recent(req) {
+		if len(latest) == 0 && step.Outcome == turn.Running {
 			return true
 		}
 		latest = append(latest, step.Result())

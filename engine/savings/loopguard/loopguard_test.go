@@ -4,37 +4,37 @@ import (
 	"slices"
 	"testing"
 
-	"gateway/engine/steps/stepstest"
+	"gateway/engine/client/codex/codextest"
 	"gateway/engine/turn"
 )
 
 // A turn is written with one of these letters for each request.
 var (
-	failing  = stepstest.Run("pytest", 1, "1 failed in 0.#s")
-	alphabet = map[rune]stepstest.Items{
+	failing  = codextest.Run("pytest", 1, "1 failed in 0.#s")
+	alphabet = map[rune]codextest.Items{
 		'f': failing,
-		'g': stepstest.Run("make", 2, "no rule"),
-		'd': stepstest.Run("pytest", 1, "test_# failed"), // differs each time
-		'k': stepstest.Run("pytest", 0, "passed"),
-		'r': stepstest.Run("cat a.py", 0, "x"),
-		'e': stepstest.Patch(),
-		'i': stepstest.Run("pip install x", 0, ""),
-		'x': stepstest.Tool("apply_patch", "*** Begin Patch", "apply_patch verification failed: no such file"),
-		'p': stepstest.Poll(),
-		's': stepstest.Run("sleep 5", 0, ""),
-		'w': stepstest.Run("sleep 5; curl localhost", 7, "refused"),
+		'g': codextest.Run("make", 2, "no rule"),
+		'd': codextest.Run("pytest", 1, "test_# failed"), // differs each time
+		'k': codextest.Run("pytest", 0, "passed"),
+		'r': codextest.Run("cat a.py", 0, "x"),
+		'e': codextest.Patch(),
+		'i': codextest.Run("pip install x", 0, ""),
+		'x': codextest.Tool("apply_patch", "*** Begin Patch", "apply_patch verification failed: no such file"),
+		'p': codextest.Poll(),
+		's': codextest.Run("sleep 5", 0, ""),
+		'w': codextest.Run("sleep 5; curl localhost", 7, "refused"),
 		'u': {turn.Message(turn.User, "Again.")},
-		'b': stepstest.Together(failing, stepstest.Run("ls", 0, "a.py")),
-		'c': stepstest.Together(failing, stepstest.Patch()),
+		'b': codextest.Together(failing, codextest.Run("ls", 0, "a.py")),
+		'c': codextest.Together(failing, codextest.Patch()),
 	}
 )
 
-func historyOf(letters string) turn.History {
-	var all []stepstest.Items
+func historyOf(letters string) *turn.Request {
+	var all []codextest.Items
 	for _, letter := range letters {
 		all = append(all, alphabet[letter])
 	}
-	return stepstest.History(all...)
+	return codextest.Request(all...)
 }
 
 func TestOnlyTheSameFailureWithNothingChangedIsALoop(t *testing.T) {
@@ -83,8 +83,8 @@ func TestProgressIsARunningCommandOrChangingResults(t *testing.T) {
 // The worst case: a full look back over large failures that alternate.
 func BenchmarkInspect(b *testing.B) {
 	output := string(slices.Repeat([]byte("FAILED tests/test_a.py::test_b in 0.12s\n"), 1000))
-	history := stepstest.History(slices.Repeat([]stepstest.Items{stepstest.Run("pytest", 1, output), stepstest.Run("make", 2, output)}, 30)...)
+	req := codextest.Request(slices.Repeat([]codextest.Items{codextest.Run("pytest", 1, output), codextest.Run("make", 2, output)}, 30)...)
 	for b.Loop() {
-		Inspect(history)
+		Inspect(req)
 	}
 }

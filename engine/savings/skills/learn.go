@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine/steps"
+	"gateway/engine/savings/toolruns"
 	"gateway/engine/turn"
 )
 
@@ -28,9 +28,9 @@ type Observation struct {
 }
 
 // Observe reads the newest results of a history.
-func Observe(history turn.History) Observation {
+func Observe(req *turn.Request) Observation {
 	var o Observation
-	for i, step := range steps.Fresh(history) {
+	for i, step := range toolruns.Fresh(req) {
 		words := step.Words()
 		switch {
 		case len(words) == 0:
@@ -38,7 +38,7 @@ func Observe(history turn.History) Observation {
 			o.Missing = append(o.Missing, strings.Join(words, " "))
 		case step.ExitCode == "0":
 			o.Worked = append(o.Worked, strings.Join(words, " "))
-			if fix, ok := fixBefore(history, i, words); ok {
+			if fix, ok := fixBefore(req, i, words); ok {
 				o.Fixes = append(o.Fixes, fix)
 			}
 		}
@@ -46,20 +46,20 @@ func Observe(history turn.History) Observation {
 	return o
 }
 
-func isMissing(step steps.Step) bool { return step.ExitCode == "126" || step.ExitCode == "127" }
+func isMissing(step toolruns.Step) bool { return step.ExitCode == "126" || step.ExitCode == "127" }
 
 // isBroken leaves out a search that found nothing, and a command that the user
 // would not allow: neither says anything about the project.
-func isBroken(step steps.Step) bool {
-	return isMissing(step) || step.Outcome == steps.Failed && step.ExitCode != "" && !step.OnlyLooks()
+func isBroken(step toolruns.Step) bool {
+	return isMissing(step) || step.Outcome == turn.Failed && step.ExitCode != "" && !step.OnlyLooks()
 }
 
 // fixBefore looks for the failure that a command put right. With an edit in
 // between, the edit may deserve the credit.
-func fixBefore(history turn.History, at int, worked []string) (Fix, bool) {
+func fixBefore(req *turn.Request, at int, worked []string) (Fix, bool) {
 	const reach = 5
 	seen := 0
-	for step := range steps.Recent(history) {
+	for step := range toolruns.Recent(req) {
 		seen++
 		if seen <= at+1 {
 			continue

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"testing"
 
-	"gateway/engine/steps/stepstest"
+	"gateway/engine/client/codex/codextest"
 )
 
-func observe(all ...stepstest.Items) Observation { return Observe(stepstest.History(all...)) }
+func observe(all ...codextest.Items) Observation { return Observe(codextest.Request(all...)) }
 
-func failed(command string) stepstest.Items { return stepstest.Run(command, 1, "") }
-func worked(command string) stepstest.Items { return stepstest.Run(command, 0, "") }
-func missing(command string) stepstest.Items {
-	return stepstest.Run(command, 127, "command not found")
+func failed(command string) codextest.Items { return codextest.Run(command, 1, "") }
+func worked(command string) codextest.Items { return codextest.Run(command, 0, "") }
+func missing(command string) codextest.Items {
+	return codextest.Run(command, 127, "command not found")
 }
 
 var pytest = Fix{"pytest", "python -m pytest"}
@@ -44,13 +44,13 @@ func TestOrdinaryFixesAreLearntWithoutTheirArguments(t *testing.T) {
 }
 
 func TestWhatProvesNothingIsNotLearnt(t *testing.T) {
-	refused := stepstest.Tool("exec_command", `{"cmd":"pytest"}`, "exec_command failed: rejected by user")
+	refused := codextest.Tool("exec_command", `{"cmd":"pytest"}`, "exec_command failed: rejected by user")
 	for name, o := range map[string]Observation{
 		"the same command":     observe(failed("pytest"), worked("pytest")),
 		"an unrelated command": observe(failed("pytest"), worked("make")),
 		"nothing failed":       observe(worked("pytest"), worked(pytest.Worked)),
-		"an edit between":      observe(failed("pytest"), stepstest.Patch(), worked(pytest.Worked)),
-		"an edit alongside":    observe(failed("pytest"), stepstest.Together(stepstest.Patch(), worked(pytest.Worked))),
+		"an edit between":      observe(failed("pytest"), codextest.Patch(), worked(pytest.Worked)),
+		"an edit alongside":    observe(failed("pytest"), codextest.Together(codextest.Patch(), worked(pytest.Worked))),
 		"fewer tests":          observe(failed("pytest"), worked("pytest tests/a.py")),
 		"a filter":             observe(failed("go test ./..."), worked("go test -run One ./...")),
 		"a wider search":       observe(failed("grep x a"), worked("grep -i x a")),

@@ -51,13 +51,13 @@ func decode(data []byte, into any, path string) error {
 	if failure, ok := errors.AsType[*turn.Failure](err); ok {
 		return failure
 	}
-	failure := invalid("%s", jsonerr.Describe(err, path))
+	row := turn.ErrInvalid
 	if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		failure.Code = turn.InvalidJSON
+		row = turn.ErrInvalidJSON
 	}
-	return failure
+	return row.Saying("The request is not valid: %s.", jsonerr.Describe(err, path))
 }
 
 func invalid(format string, args ...any) *turn.Failure {
-	return turn.Failf(turn.InvalidRequest, "The request is not valid: "+format+".", args...)
+	return turn.ErrInvalid.Saying("The request is not valid: "+format+".", args...)
 }

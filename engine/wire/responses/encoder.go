@@ -13,8 +13,8 @@ import (
 // An Encoder builds one response from a reply's events: as server-sent events
 // while it goes, or as one JSON document at the end.
 type Encoder struct {
-	// Codex is set when the client is.
-	Codex bool
+	// Report words a failure. It is ErrorOf unless a client needs otherwise.
+	Report func(*turn.Failure) *Error
 
 	stream   bool
 	out      bytes.Buffer
@@ -28,7 +28,7 @@ type Encoder struct {
 
 // NewEncoder starts a response.
 func NewEncoder(model string, stream bool, now time.Time) *Encoder {
-	e := &Encoder{stream: stream, response: response{
+	e := &Encoder{Report: ErrorOf, stream: stream, response: response{
 		ID: "resp_" + rand.Text(), Object: "response", CreatedAt: now.Unix(), Model: model, Status: inProgress,
 	}}
 	e.emit(event{Type: "response.created", Response: &e.response})
@@ -40,7 +40,8 @@ func NewEncoder(model string, stream bool, now time.Time) *Encoder {
 // the encoder is used again.
 func (e *Encoder) Take() []byte { return e.out.Next(e.out.Len()) }
 
-// Heartbeat adds an event with no news. Codex's idle timer ignores comments.
+// Heartbeat adds an event with no news. A comment would not reset every client's
+// idle timer.
 func (e *Encoder) Heartbeat() {
 	brief := e.response
 	brief.Output = nil
@@ -120,7 +121,9 @@ func (e *Encoder) end(end *turn.End) {
 	r.Status, r.Usage = completed, usageOf(end.Usage)
 	switch {
 	case end.Failure != nil:
-		r.Status, r.Error = failed, errorBodyOf(end.Failure, e.Codex)
+		r.Status, r.Error = failed, e.Report(end.Failure)
+	case end.Stop == turn.StopFull:
+		r.EndTurn = new(false)
 	case end.Stop == turn.StopMaxTokens:
 		r.Status, r.Incomplete = incomplete, &incompleteDetails{Reason: "max_output_tokens"}
 	}

@@ -2,7 +2,6 @@ package responses
 
 import (
 	"fmt"
-	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
@@ -126,43 +125,11 @@ func TestOurItemsComeBackAsTheyLeft(t *testing.T) {
 func TestOtherEndings(t *testing.T) {
 	for want, end := range map[string]func(*turn.Reply){
 		`^incomplete .*"reason":"max_output_tokens".*"text":"half"`: func(r *turn.Reply) { r.Finish(turn.StopMaxTokens, nil) },
-		`^failed .*"code":"rate_limit".*"output":\[\]}$`:            func(r *turn.Reply) { r.Fail(turn.Fail(turn.RateLimited)) },
+		`^failed .*"code":"rate_limit".*"output":\[\]}$`:            func(r *turn.Reply) { r.Fail(turn.ErrRateLimited) },
 	} {
 		got := events(t, encode(true, func(r *turn.Reply) { r.Say(turn.Assistant, "half"); end(r) }))
 		if last := got[len(got)-1]; !regexp.MustCompile(want).MatchString(last) {
 			t.Errorf("got %s", last)
-		}
-	}
-}
-
-func TestTheCatalogHasBothShapesAndEveryKeyThatCodexRequires(t *testing.T) {
-	var list struct {
-		Data   []openAIModel               `json:"data"`
-		Models []map[string]jsontext.Value `json:"models"`
-	}
-	if err := json.Unmarshal(Catalog([]turn.Model{{Name: "grok/a"}}, "base"), &list); err != nil || list.Data[0].ID != "grok/a" {
-		t.Fatalf("got %+v, %v", list, err)
-	}
-	for key := range strings.FieldsSeq(`slug display_name base_instructions supported_reasoning_levels shell_type visibility
-		supported_in_api priority support_verbosity truncation_policy experimental_supported_tools`) {
-		if value := list.Models[0][key]; value == nil || value.Kind() == 'n' {
-			t.Errorf("%s is missing", key)
-		}
-	}
-}
-
-func TestTheMeterShowsOnlyWhatIsKnown(t *testing.T) {
-	reset := time.Unix(1_000_000, 0)
-	for want, allowance := range map[string]turn.Allowance{
-		"||":               {ResetsAt: reset},
-		"0||":              {UsedPercent: new(0.0)},
-		"12.5|1000000|300": {UsedPercent: new(12.5), ResetsAt: reset, StartedAt: reset.Add(-5 * time.Hour)},
-	} {
-		h := http.Header{}
-		Meter(h, allowance)
-		const prefix = "x-codex-primary-"
-		if got := h.Get(prefix+"used-percent") + "|" + h.Get(prefix+"reset-at") + "|" + h.Get(prefix+"window-minutes"); got != want {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
@@ -8,61 +9,45 @@ import (
 	"gateway/engine/turn"
 )
 
-// errorBody has the message first, because Codex shows a 400's body raw.
-type errorBody struct {
+// An Error is a failure as the API reports it. The message comes first, for
+// clients that show the body raw.
+type Error struct {
 	Message string    `json:"message"`
 	Type    string    `json:"type"`
 	Code    turn.Code `json:"code"`
 	// OwnCode is set when Code had to be one of the client's.
-	OwnCode  turn.Code   `json:"gateway_code,omitzero"`
-	Reason   turn.Reason `json:"reason,omitzero"`
-	ResetsAt int64       `json:"resets_at,omitzero"`
+	OwnCode         turn.Code   `json:"gateway_code,omitzero"`
+	Reason          turn.Reason `json:"reason,omitzero"`
+	ResetsAt        int64       `json:"resets_at,omitzero"`
+	CarryOverTokens int         `json:"carryOverTokens,omitzero"`
 }
 
-// classify gives a failure's HTTP status and error type. Codex never retries
-// a 400, so everything that a retry cannot mend is one.
-func classify(code turn.Code) (int, string) {
-	switch code {
-	case turn.SignedOut, turn.BadToken:
-		return http.StatusUnauthorized, "authentication_error"
-	case turn.Forbidden:
-		return http.StatusForbidden, "permission_error"
-	case turn.NotFound:
-		return http.StatusNotFound, "invalid_request_error"
-	case turn.RateLimited:
-		return http.StatusTooManyRequests, "rate_limit_error"
-	case turn.AllowanceSpent:
-		return http.StatusTooManyRequests, "usage_limit_reached"
-	case turn.CLIFailed, turn.Temporary, turn.InvalidToolCall, turn.InvalidStream:
-		return http.StatusBadGateway, "server_error"
-	default:
-		return http.StatusBadRequest, "invalid_request_error"
+var errorTypes = map[int]string{
+	http.StatusUnauthorized:    "authentication_error",
+	http.StatusForbidden:       "permission_error",
+	http.StatusTooManyRequests: "rate_limit_error",
+	http.StatusBadGateway:      "server_error",
+}
+
+// ErrorOf translates a failure.
+func ErrorOf(f *turn.Failure) *Error {
+	e := &Error{
+		Message: f.Error(), Type: cmp.Or(errorTypes[f.Code.Status()], "invalid_request_error"),
+		Code: f.Code, Reason: f.Reason, CarryOverTokens: f.CarryOverTokens,
 	}
-}
-
-// IsCodex reports whether Codex itself sent a request.
-func IsCodex(header http.Header) bool {
-	return header.Get("originator") != "" && header.Get("x-codex-turn-metadata") != ""
-}
-
-func errorBodyOf(f *turn.Failure, codex bool) *errorBody {
-	status, kind := classify(f.Code)
-	body := &errorBody{Message: f.Message, Type: kind, Code: f.Code, Reason: f.Reason}
-	if codex && status == http.StatusBadRequest && f.Code != turn.ContextFull {
-		// With any other code Codex shows raw JSON, and in a stream it retries.
-		body.Code, body.OwnCode = "invalid_prompt", f.Code
+	if f.Code == turn.AllowanceSpent {
+		e.Type = "usage_limit_reached"
 	}
 	if !f.ResetsAt.IsZero() {
-		body.ResetsAt = f.ResetsAt.Unix()
+		e.ResetsAt = f.ResetsAt.Unix()
 	}
-	return body
+	return e
 }
 
-// Failure returns the HTTP status and body that report f.
-func Failure(f *turn.Failure, codex bool) (int, []byte) {
-	status, _ := classify(f.Code)
+// Body is the whole of a response that is not a 200.
+func (e *Error) Body() []byte {
 	body, _ := json.Marshal(struct { // our own types always encode
-		Error *errorBody `json:"error"`
-	}{errorBodyOf(f, codex)}, lenient)
-	return status, body
+		Error *Error `json:"error"`
+	}{e}, lenient)
+	return body
 }

@@ -1,8 +1,6 @@
 package responses
 
 import (
-	"bytes"
-
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -24,20 +22,10 @@ func (f format) schema() (string, error) {
 	}
 }
 
-// maxSchemaDepth stays under the depth at which the CLI's parser gives up.
-const maxSchemaDepth = 100
-
+// compactSchema also replaces lone surrogates, which are not valid JSON text.
 func compactSchema(schema jsontext.Value, path string) (string, error) {
-	// Rewriting the strings replaces lone surrogates, which the CLI's parser rejects.
 	if schema.Kind() != '{' || schema.Compact(jsontext.PreserveRawStrings(false)) != nil {
 		return "", invalid("%s must be a JSON schema object", path)
 	}
-	for d := jsontext.NewDecoder(bytes.NewBuffer(schema), lenient); ; {
-		if _, err := d.ReadToken(); err != nil {
-			return string(schema), nil //nolint:nilerr // the end of the schema
-		}
-		if d.StackDepth() > maxSchemaDepth {
-			return "", invalid("%s nests more than %d levels deep", path, maxSchemaDepth)
-		}
-	}
+	return string(schema), nil
 }

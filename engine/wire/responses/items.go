@@ -68,7 +68,7 @@ func decodeItem(raw []byte, index int) (turn.Item, error) {
 	case in.Type == "agent_message" && in.Content != nil:
 		return contextOf(cmp.Or(in.Author, in.Type), in.Content), nil
 	case in.Type == "additional_tools" || in.Type == "configuration_update": // settings, and no words
-		return turn.Item{Kind: turn.Blank}, nil
+		return turn.Item{Kind: turn.Blank, Source: in.Type}, nil
 	default:
 		return contextOf(in.Type, parts{{Text: readable(raw)}}), nil
 	}

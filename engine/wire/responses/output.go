@@ -17,10 +17,11 @@ type response struct {
 	CreatedAt  int64              `json:"created_at"`
 	Model      string             `json:"model"`
 	Status     status             `json:"status"`
-	Error      *errorBody         `json:"error"`
+	Error      *Error             `json:"error"`
 	Incomplete *incompleteDetails `json:"incomplete_details"`
 	Output     []outputItem       `json:"output"`
 	Usage      *usage             `json:"usage,omitzero"`
+	EndTurn    *bool              `json:"end_turn,omitzero"`
 }
 
 type incompleteDetails struct {
@@ -95,9 +96,12 @@ type form struct {
 	textEvent          string
 }
 
+// A client drops an id that has no underscore from its later requests. Reasoning
+// needs that: OpenAI answers 404 to a reasoning id that it never issued, so the
+// conversation could not go back there.
 var (
 	messageForm   = form{"message", "msg_", "output_text", "response.content_part", "response.output_text"}
-	reasoningForm = form{"reasoning", "rs_", "summary_text", "response.reasoning_summary_part", "response.reasoning_summary_text"}
+	reasoningForm = form{"reasoning", "rs", "summary_text", "response.reasoning_summary_part", "response.reasoning_summary_text"}
 	functionForm  = form{"function_call", "fc_", "", "", "response.function_call_arguments"}
 	freeformForm  = form{"custom_tool_call", "ctc_", "", "", "response.custom_tool_call_input"}
 )

@@ -2,20 +2,29 @@ package responses
 
 import (
 	"hash/maphash"
-	"net/http"
 	"slices"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"gateway/engine/wire"
 )
 
-// maxOutlines is several times the conversations that can be live at once.
-const maxOutlines = 64
+// A Parser remembers several times as many conversations as can have a session,
+// unless they are far longer than any real one.
+const (
+	maxOutlines   = 64
+	maxRemembered = 20_000 // items
+)
 
 // A Parser is Parse with a memory. Each request of a conversation starts with
 // the bytes of the one before, and a hash confirms those ten times faster than
-// a scan. It keeps offsets and a hash, never content. The zero value is ready.
-type Parser struct {
-	mu       sync.Mutex // guards outlines
-	outlines map[uint64]outline
+// a scan. It keeps offsets and a hash, never content.
+type Parser struct{ outlines *lru.Cache[uint64, outline] }
+
+// NewParser returns a parser that remembers nothing yet.
+func NewParser() *Parser {
+	outlines, _ := lru.New[uint64, outline](maxOutlines) // the size is valid
+	return &Parser{outlines}
 }
 
 // An outline is where a body's input items lay, and the hash of the body up to
@@ -30,11 +39,9 @@ func (o outline) end() int { return o.items[len(o.items)-1].end }
 var seed = maphash.MakeSeed()
 
 // Parse gives the same result as the function of that name.
-func (p *Parser) Parse(header http.Header, body []byte) (*Request, error) {
-	key := maphash.String(seed, conversationOf(header))
-	p.mu.Lock()
-	known := p.outlines[key]
-	p.mu.Unlock()
+func (p *Parser) Parse(conversation string, body []byte) (*wire.Request, error) {
+	key := maphash.String(seed, conversation)
+	known, _ := p.outlines.Get(key)
 
 	var hash maphash.Hash
 	hash.SetSeed(seed)
@@ -45,29 +52,20 @@ func (p *Parser) Parse(header http.Header, body []byte) (*Request, error) {
 	if hashed == 0 || hash.Sum64() != known.sum {
 		known = outline{}
 	}
-	req, items, err := parse(header, body, known.items)
+	req, items, err := parse(body, known.items)
 	if err != nil && known.items != nil { // so that the error has the true position
-		return Parse(header, body)
+		return Parse(body)
 	}
-	if latest := (outline{items: items}); len(items) > 0 {
+	if latest := (outline{items: items}); len(items) > 0 && len(items) <= maxRemembered {
 		if latest.end() < hashed {
 			hash.Reset()
 			hashed = 0
 		}
 		_, _ = hash.Write(body[hashed:latest.end()])
 		latest.sum = hash.Sum64()
-		p.remember(key, latest)
+		p.outlines.Add(key, latest)
 	}
 	return req, err
-}
-
-func (p *Parser) remember(key uint64, latest outline) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if _, exists := p.outlines[key]; p.outlines == nil || !exists && len(p.outlines) == maxOutlines {
-		p.outlines = map[uint64]outline{} // each live conversation is scanned once more
-	}
-	p.outlines[key] = latest
 }
 
 // A gap is a run of known items that is left out of the scan, with a stand-in

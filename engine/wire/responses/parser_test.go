@@ -2,13 +2,14 @@ package responses
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
+
+	"gateway/engine/wire"
 )
 
 // outcome is all that can be read from the result of a parse.
-func outcome(req *Request, err error) string {
+func outcome(req *wire.Request, err error) string {
 	if err != nil {
 		return err.Error()
 	}
@@ -37,10 +38,10 @@ func FuzzParserMemory(f *testing.F) {
 	f.Add(`{"model":"m","input":[12`, `]}`, `3]}`)
 	f.Add(`{"model":"m","input":[{"role":"user","content":"`, `a"}]}`, `b"}]}`)
 	f.Fuzz(func(t *testing.T, shared, first, second string) {
-		var parser Parser
+		parser := NewParser()
 		for _, rest := range []string{first, second, first} {
 			body := shared + rest
-			if got, want := outcome(parser.Parse(nil, []byte(body))), outcome(Parse(nil, []byte(body))); got != want {
+			if got, want := outcome(parser.Parse("", []byte(body))), outcome(Parse([]byte(body))); got != want {
 				t.Fatalf("%s gave\n%s, want\n%s", body, got, want)
 			}
 		}
@@ -48,24 +49,24 @@ func FuzzParserMemory(f *testing.F) {
 }
 
 func TestAParserRemembersABoundedNumberOfConversations(t *testing.T) {
-	var parser Parser
+	parser := NewParser()
 	for n := range 3 * maxOutlines {
-		if _, err := parser.Parse(http.Header{"Thread-Id": {fmt.Sprint(n)}}, []byte(`{"model":"m","input":[{}]}`)); err != nil {
+		if _, err := parser.Parse(fmt.Sprint(n), []byte(`{"model":"m","input":[{}]}`)); err != nil {
 			t.Fatal(err)
 		}
-		if size := len(parser.outlines); size == 0 || size > maxOutlines {
+		if size := parser.outlines.Len(); size == 0 || size > maxOutlines {
 			t.Fatalf("it remembers %d", size)
 		}
 	}
 }
 
 func TestTheLimitOnItemsCountsThoseThatAreRemembered(t *testing.T) {
-	var parser Parser
-	start := `{"model":"m","input":[{}` + strings.Repeat(",{}", MaxItems-1)
-	if _, err := parser.Parse(nil, []byte(start+"]}")); err != nil {
+	parser := NewParser()
+	start := `{"model":"m","input":[{}` + strings.Repeat(",{}", maxRemembered-1)
+	if _, err := parser.Parse("", []byte(start+"]}")); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := parser.Parse(nil, []byte(start+",{}]}")); err == nil {
-		t.Error("one more was accepted")
+	if _, err := parser.Parse("", []byte(start+strings.Repeat(",{}", MaxItems-maxRemembered+1)+"]}")); err == nil {
+		t.Error("one too many was accepted")
 	}
 }

@@ -1,22 +1,19 @@
-// Package responses translates between OpenAI's Responses API, as Codex speaks
-// it, and package turn. It does no I/O.
+// Package responses translates between OpenAI's Responses API and package
+// turn. It does no I/O.
 package responses
 
 import (
-	"cmp"
-	"net/http"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 // Limits on a request, far above what fits a model's context.
 const (
-	MaxBodyBytes = 64 << 20
-	MaxItems     = 100_000
-	MaxTools     = 4096
+	MaxItems = 100_000
+	MaxTools = 4096
 	// These texts are repeated, in every heartbeat or for every tool of a
 	// namespace, so the body's limit does not bound what they cost.
 	maxName          = 1 << 10
@@ -25,14 +22,6 @@ const (
 
 // Lone surrogates turn up in tool output that a client cut by UTF-16 length.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
-// A Request is a turn.Request with what only this API knows of it.
-type Request struct {
-	turn.Request
-	Stream bool
-	// DryRun asks for no output at all.
-	DryRun bool
-}
 
 type requestBody struct {
 	Model        string `json:"model"`
@@ -54,84 +43,45 @@ type requestBody struct {
 
 // Parse scans body once. History items and tools are only marked out and
 // hashed, so the result points into body until it is no longer used.
-func Parse(header http.Header, body []byte) (*Request, error) {
-	req, _, err := parse(header, body, nil)
+func Parse(body []byte) (*wire.Request, error) {
+	req, _, err := parse(body, nil)
 	return req, err
 }
 
 // parse passes over the known items, and returns where all the items lie.
-func parse(header http.Header, body []byte, known []span) (*Request, []span, error) {
-	wire := requestBody{Input: input{gap: gap{known}}}
-	if err := decode(wire.Input.gap.cut(body), &wire, ""); err != nil {
+func parse(body []byte, known []span) (*wire.Request, []span, error) {
+	in := requestBody{Input: input{gap: gap{known}}}
+	if err := decode(in.Input.gap.cut(body), &in, ""); err != nil {
 		return nil, nil, err
 	}
-	req, err := wire.request(body)
-	if err == nil {
-		err = req.identify(header)
-	}
-	return req, wire.Input.items, err
+	req, err := in.request(body)
+	return req, in.Input.items, err
 }
 
-func (wire *requestBody) request(body []byte) (*Request, error) {
+func (in *requestBody) request(body []byte) (*wire.Request, error) {
 	switch {
-	case wire.Model == "":
+	case in.Model == "":
 		return nil, invalid("model is missing")
-	case len(wire.Model) > maxName:
+	case len(in.Model) > maxName:
 		return nil, invalid("model is longer than %d bytes", maxName)
-	case len(wire.Input.items) == 0 && wire.Input.text == nil:
+	case len(in.Input.items) == 0 && in.Input.text == nil:
 		return nil, invalid("input is missing or empty")
-	case wire.Previous != "":
+	case in.Previous != "":
 		return nil, invalid("previous_response_id is not supported; send the whole history with a thread-id header")
 	}
-	r := &Request{Stream: wire.Stream, DryRun: wire.Generate != nil && !*wire.Generate}
+	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate}
 	r.Request = turn.Request{
-		Model: wire.Model, Effort: wire.Reasoning.Effort, Instructions: wire.Instructions,
-		History: wire.Input.history(body), Choice: wire.ToolChoice.Choice,
+		Model: in.Model, Effort: in.Reasoning.Effort, Instructions: in.Instructions,
+		History: in.Input.history(body), Choice: in.ToolChoice.Choice,
 	}
-	r.Choice.Single = wire.Parallel != nil && !*wire.Parallel
-	if wire.Tools.end > 0 {
-		at := wire.Input.gap.restore(nil, wire.Tools)[0]
+	r.Choice.Single = in.Parallel != nil && !*in.Parallel
+	if in.Tools.end > 0 {
+		at := in.Input.gap.restore(nil, in.Tools)[0]
 		r.Tools = turn.Defer(body[at.start:at.end], 0, decodeTools)
 	}
 	var err error
-	r.Schema, err = wire.Text.Format.schema()
+	r.Schema, err = in.Text.Format.schema()
 	return r, err
-}
-
-// conversationOf puts the thread id first, because sub-agents share their
-// parent's session id.
-func conversationOf(header http.Header) string {
-	return cmp.Or(header.Get("thread-id"), header.Get("session-id"))
-}
-
-// identify reads who is asking, and why, from Codex's headers.
-func (r *Request) identify(header http.Header) error {
-	var meta struct {
-		Kind       string `json:"request_kind"`
-		Source     string `json:"thread_source"`
-		ForkedFrom string `json:"forked_from_thread_id"`
-		Parent     string `json:"parent_thread_id"`
-		Turn       string `json:"turn_id"`
-	}
-	const name = "x-codex-turn-metadata"
-	if text := header.Get(name); text != "" && decode([]byte(text), &meta, name) != nil {
-		return invalid("the %s header is not the JSON object that Codex sends", name)
-	}
-	r.Conversation, r.Turn = conversationOf(header), meta.Turn
-	r.Parent = cmp.Or(meta.ForkedFrom, meta.Parent, header.Get("x-codex-parent-thread-id"))
-	switch {
-	case meta.Source == "thread_title":
-		r.Purpose = turn.Title
-	case meta.Kind == "memory" || meta.Source == "memory_consolidation":
-		r.Purpose = turn.Memory
-	case meta.Kind == "prewarm":
-		r.Purpose = turn.Prewarm
-	case meta.Source == "system":
-		r.Purpose = turn.Recap
-	case meta.Kind == "compaction":
-		r.Purpose, r.Choice = turn.Compaction, turn.Choice{None: true}
-	}
-	return nil
 }
 
 // input splits the history without decoding it.
@@ -165,7 +115,7 @@ func (in *input) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	}
 	return each(d, func(int) error {
 		if len(in.items) == MaxItems {
-			return turn.Failf(turn.TooLarge, "The request has more than %d input items, so start a new conversation.", MaxItems)
+			return turn.ErrTooLarge.Saying("The request has more than %d input items, so send less at once.", MaxItems)
 		}
 		var item span
 		if err := item.UnmarshalJSONFrom(d); err != nil {

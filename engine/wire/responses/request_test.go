@@ -3,7 +3,6 @@ package responses
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"reflect"
 	"runtime"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 // with gives a valid body in which members replace the usual ones.
@@ -25,13 +25,13 @@ func withItem(item string) string {
 func repeated(value string, n int) string { return "[" + strings.Repeat(value+",", n-1) + value + "]" }
 
 type decoded struct {
-	*Request
+	*wire.Request
 	items []turn.Item
 	tools []turn.Tool
 }
 
 func parseAll(body string) (d decoded, err error) {
-	if d.Request, err = Parse(nil, []byte(body)); err != nil {
+	if d.Request, err = Parse([]byte(body)); err != nil {
 		return d, err
 	}
 	for i := range d.History {
@@ -102,9 +102,9 @@ var wrongFields = []struct{ body, names string }{
 func TestAWrongFieldIsNamedAndNeverQuoted(t *testing.T) {
 	for _, c := range wrongFields {
 		_, err := parseAll(c.body)
-		f := turn.AsFailure(err, turn.Temporary)
-		if f.Code != turn.InvalidRequest || !strings.Contains(f.Message, c.names) || strings.Contains(f.Message, "SECRET") {
-			t.Errorf("%s: %s: %s", c.body, f.Code, f.Message)
+		f := turn.AsFailure(err, turn.ErrTemporary)
+		if f.Code != turn.InvalidRequest || !strings.Contains(f.Error(), c.names) || strings.Contains(f.Error(), "SECRET") {
+			t.Errorf("%s: %s: %s", c.body, f.Code, f.Error())
 		}
 	}
 }
@@ -114,9 +114,9 @@ func TestBrokenJSONHasItsOwnCode(t *testing.T) {
 		``, `SECRET`, `{"model":"SECRET`, with(`"a":1`) + "SECRET", `{"input":[{"SECRET":}]}`, `{"input":[1,`,
 		`{"tool_choice":{"SECRET"}}`, `{"tools":[SECRET]}`, withItem(strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000)),
 	} {
-		_, err := Parse(nil, []byte(body))
-		if f := turn.AsFailure(err, turn.Temporary); f.Code != turn.InvalidJSON || strings.Contains(f.Message, "SECRET") {
-			t.Errorf("%.60s: %s: %s", body, f.Code, f.Message)
+		_, err := Parse([]byte(body))
+		if f := turn.AsFailure(err, turn.ErrTemporary); f.Code != turn.InvalidJSON || strings.Contains(f.Error(), "SECRET") {
+			t.Errorf("%.60s: %s: %s", body, f.Code, f.Error())
 		}
 	}
 }
@@ -127,17 +127,15 @@ func namespaces(count int, tools string) string {
 
 func TestLimits(t *testing.T) {
 	long := strings.Repeat("x", maxNamespaceHelp+1)
-	deep := strings.Repeat(`{"a":`, 101) + "1" + strings.Repeat("}", 101)
+
 	for want, body := range map[string]string{
-		"100000 input items":       with(`"input":` + repeated("0", MaxItems+1)),
-		"more than 4096 tools":     with(`"tools":` + repeated("{}", MaxTools+1)),
-		"4096 tools, so":           namespaces(3, repeated(`{"type":"web_search"}`, MaxTools)),
-		"turn some of them off":    with(`"tool_choice":{"tools":` + repeated("{}", MaxTools+1) + `}`),
-		"model is longer":          with(`"model":"` + long + `"`),
-		"tools[0].name is longer":  with(`"tools":[{"type":"function","name":"` + long + `"}]`),
-		"description is longer":    with(`"tools":[{"type":"namespace","name":"n","description":"` + long + `"}]`),
-		"parameters nests more":    with(`"tools":[{"type":"function","name":"a","parameters":` + deep + `}]`),
-		"format.schema nests more": with(`"text":{"format":{"type":"json_schema","schema":` + deep + `}}`),
+		"100000 input items":      with(`"input":` + repeated("0", MaxItems+1)),
+		"more than 4096 tools":    with(`"tools":` + repeated("{}", MaxTools+1)),
+		"4096 tools, so":          namespaces(3, repeated(`{"type":"web_search"}`, MaxTools)),
+		"turn some of them off":   with(`"tool_choice":{"tools":` + repeated("{}", MaxTools+1) + `}`),
+		"model is longer":         with(`"model":"` + long + `"`),
+		"tools[0].name is longer": with(`"tools":[{"type":"function","name":"` + long + `"}]`),
+		"description is longer":   with(`"tools":[{"type":"namespace","name":"n","description":"` + long + `"}]`),
 	} {
 		if _, err := parseAll(body); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -165,7 +163,7 @@ func TestHostileBodiesTakeMemoryInProportion(t *testing.T) {
 
 func TestItemsAndToolsAreDecodedOnlyWhenTouched(t *testing.T) {
 	const item = `{"role":"user","content":"hi"}`
-	req, err := Parse(nil, []byte(with(`"tools":7,"input":[ `+item+` ,{"role":7},`+item+`]`)))
+	req, err := Parse([]byte(with(`"tools":7,"input":[ ` + item + ` ,{"role":7},` + item + `]`)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -177,7 +175,7 @@ func TestItemsAndToolsAreDecodedOnlyWhenTouched(t *testing.T) {
 
 func TestWhatIsDecodedOutlivesTheBody(t *testing.T) {
 	body := []byte(with(`"input":[{"role":"user","content":"hi"}],"tools":[{"type":"function","name":"a","parameters":{ }}]`))
-	req, _ := Parse(nil, body)
+	req, _ := Parse(body)
 	item, _ := req.History[0].Get()
 	tools, _ := req.Tools.Get()
 	clear(body)
@@ -242,29 +240,6 @@ func TestEachFormOfToolChoice(t *testing.T) {
 	}
 }
 
-func TestHeadersSayWhoIsAskingAndWhy(t *testing.T) {
-	for _, c := range []struct {
-		thread, meta, conversation, parent string
-		purpose                            turn.Purpose
-	}{
-		{"", "", "session", "", turn.Ordinary},
-		{"t", `{"request_kind":"turn","forked_from_thread_id":"p"}`, "t", "p", turn.Ordinary},
-		{"t", `{"request_kind":"turn","thread_source":"thread_title"}`, "t", "", turn.Title},
-		{"t", `{"request_kind":"compaction"}`, "t", "", turn.Compaction},
-		{"t", `{"request_kind":"memory"}`, "t", "", turn.Memory},
-		{"t", `{"request_kind":"prewarm"}`, "t", "", turn.Prewarm},
-		{"t", `{"thread_source":"system"}`, "t", "", turn.Recap},
-	} {
-		req, err := Parse(http.Header{"Session-Id": {"session"}, "Thread-Id": {c.thread}, "X-Codex-Turn-Metadata": {c.meta}}, []byte(everyTool))
-		if err != nil || req.Conversation != c.conversation || req.Parent != c.parent || req.Purpose != c.purpose {
-			t.Errorf("%s: %+v, %v", c.meta, req, err)
-		}
-	}
-	if _, err := Parse(http.Header{"X-Codex-Turn-Metadata": {"7"}}, []byte(everyTool)); err == nil || !strings.Contains(err.Error(), "x-codex-turn-metadata") {
-		t.Errorf("a broken header gave %v", err)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add(everyTool)
 	for _, c := range wrongFields {
@@ -277,7 +252,7 @@ func FuzzParse(f *testing.F) {
 		d, err := parseAll(body)
 		if err != nil {
 			failure, ok := errors.AsType[*turn.Failure](err)
-			if !ok || strings.Contains(failure.Message, "SECRET") || len(failure.Message) > 300 {
+			if !ok || strings.Contains(failure.Error(), "SECRET") || len(failure.Error()) > 300 {
 				t.Fatalf("unfit to show: %v", err)
 			}
 			return
@@ -295,7 +270,7 @@ func BenchmarkParse(b *testing.B) {
 	body := []byte(with(`"input":` + repeated(`{"role":"user","content":"`+strings.Repeat(`some output\n`, 110)+`"}`, 700)))
 	b.SetBytes(int64(len(body)))
 	for b.Loop() {
-		if _, err := Parse(nil, body); err != nil {
+		if _, err := Parse(body); err != nil {
 			b.Fatal(err)
 		}
 	}

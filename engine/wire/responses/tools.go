@@ -23,7 +23,7 @@ type inputTool struct {
 // A bounded list stops reading at MaxTools.
 type bounded[T any] []T
 
-var errTooManyTools = turn.Failf(turn.TooLarge, "The request offers more than %d tools, so turn some of them off.", MaxTools)
+var errTooManyTools = turn.ErrTooLarge.Saying("The request offers more than %d tools, so turn some of them off.", MaxTools)
 
 func (l *bounded[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	*l = nil

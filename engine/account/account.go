@@ -1,0 +1,144 @@
+// Package account knows one Grok subscription: its sign-in, its models, how much of
+// its allowance is left and how long that will last, and whether more may be spent.
+package account
+
+import (
+	"context"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/control"
+	"gateway/engine/grok"
+	"gateway/engine/turn"
+)
+
+// Options are what an Account works with. All are required, and no function may block.
+type Options struct {
+	Home grok.Home
+	CLI  func() grok.CLI
+	// Changed is called when anything on show changes. Read is called after each
+	// reading, with the threshold that it has just passed, or 0.
+	Changed func()
+	Read    func(crossed float64)
+	// Renewed is called after a sign-in or a sign-out.
+	Renewed     func()
+	OpenBrowser func(url string)
+}
+
+// An Account keeps the latest reading of a subscription. Each reading takes a
+// short-lived CLI, so no process stays running for it.
+type Account struct {
+	Options
+	ctx    context.Context // ends with Close
+	cancel context.CancelFunc
+	work   sync.WaitGroup
+
+	mu       sync.Mutex // guards the rest, and additions to work
+	known    cache
+	tried    time.Time     // when the last reading began
+	reading  chan struct{} // closed when the reading in progress ends
+	later    *time.Timer   // a reading that waits for its minute
+	readOnce bool          // a reading has ended
+	rejected bool          // xAI turned down the credential that is there
+	login    *control.Login
+	endLogin context.CancelFunc
+}
+
+// Open returns an account as it was last read.
+func Open(options Options) *Account {
+	a := &Account{Options: options}
+	a.ctx, a.cancel = context.WithCancel(context.Background())
+	if data, err := os.ReadFile(a.path()); err != nil || json.Unmarshal(data, &a.known) != nil {
+		a.known = cache{}
+	}
+	return a
+}
+
+func (a *Account) path() string { return a.Home.Own("account.json") }
+
+// Close returns once no reading or sign-in is left running.
+func (a *Account) Close() {
+	a.mu.Lock()
+	a.cancel()
+	if a.later != nil {
+		a.later.Stop()
+	}
+	a.mu.Unlock()
+	a.work.Wait()
+}
+
+// A Status is what is known of an account.
+type Status struct {
+	grok.Account
+	SignedIn bool
+	Login    *control.Login
+	Readings []Reading
+}
+
+// Status leaves the allowance unknown once the period that it was read in has ended.
+func (a *Account) Status() Status {
+	signedIn := a.Home.SignedIn()
+	status := a.status()
+	status.SignedIn = status.SignedIn && signedIn
+	return status
+}
+
+func (a *Account) status() Status {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	status := Status{Account: a.known.Account, SignedIn: !a.rejected, Login: a.login, Readings: a.known.Readings}
+	if resets := status.Allowance.ResetsAt; resets.After(status.MeteredAt) && time.Now().After(resets) {
+		status.Allowance, status.Readings = turn.Allowance{}, nil
+	}
+	return status
+}
+
+// Allowance is that of Status.
+func (a *Account) Allowance() turn.Allowance { return a.status().Allowance }
+
+// Worked follows a successful turn with a reading, as soon as one is due.
+func (a *Account) Worked() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.rejected = false
+	a.schedule()
+}
+
+// Failed learns from a failure, and adds to it what the account knows.
+func (a *Account) Failed(f *turn.Failure) *turn.Failure {
+	if resets := a.Allowance().ResetsAt; f.Code == turn.AllowanceSpent && resets.After(time.Now()) {
+		f = new(*f)
+		f.ResetsAt = resets
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch f.Code {
+	case turn.SignedOut:
+		a.rejected = a.Home.SignedIn()
+	case turn.AllowanceSpent:
+		a.schedule()
+	default:
+	}
+	return f
+}
+
+// Renew follows a sign-in or sign-out, after which nothing known still holds.
+func (a *Account) Renew(ctx context.Context) {
+	a.mu.Lock()
+	tooEarly := a.reading
+	a.mu.Unlock()
+	await(ctx, tooEarly)
+	a.mu.Lock()
+	a.rejected = false
+	if !a.Home.SignedIn() {
+		a.known = cache{Account: grok.Account{Version: a.known.Version, Models: a.known.Models}}
+		_ = os.Remove(a.path())
+	}
+	a.mu.Unlock()
+	await(ctx, a.refresh(0))
+	a.Renewed()
+	a.Changed()
+}

@@ -1,0 +1,115 @@
+package codex
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+	"gateway/engine/wire/responses"
+)
+
+// A Format is the Responses API with Codex's habits.
+type Format struct{ parser *responses.Parser }
+
+// NewFormat returns the format for one server.
+func NewFormat() *Format { return &Format{responses.NewParser()} }
+
+const metadataHeader = "x-codex-turn-metadata"
+
+func isGenuine(header http.Header) bool {
+	return header.Get("originator") != "" && header.Get(metadataHeader) != ""
+}
+
+// Parse reads a request, and from its headers who is asking and why.
+func (f *Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
+	// The thread id comes first, because sub-agents share their parent's session id.
+	conversation := cmp.Or(header.Get("thread-id"), header.Get("session-id"))
+	req, err := f.parser.Parse(conversation, body)
+	if err != nil {
+		return nil, err
+	}
+	req.Conversation, req.Habits = conversation, Client{Genuine: isGenuine(header)}
+	for i := range req.History {
+		req.History[i].Refine(cue)
+	}
+	req.Tools.Refine(markRare)
+	if isGenuine(header) {
+		replaceVendorPrompt(&req.Request)
+	}
+	return req, identify(&req.Request, header)
+}
+
+// A word is a member of the metadata. One whose type has changed reads as empty.
+type word string
+
+func (w *word) UnmarshalJSON(value []byte) error {
+	_ = json.Unmarshal(value, (*string)(w))
+	return nil
+}
+
+func identify(req *turn.Request, header http.Header) error {
+	var meta struct {
+		Kind       word `json:"request_kind"`
+		Source     word `json:"thread_source"`
+		ForkedFrom word `json:"forked_from_thread_id"`
+		Parent     word `json:"parent_thread_id"`
+		Turn       word `json:"turn_id"`
+	}
+	if text := header.Get(metadataHeader); text != "" && json.Unmarshal([]byte(text), &meta, lenient) != nil {
+		return turn.ErrInvalid.Saying("The request is not valid: the %s header is not the JSON object that Codex sends.", metadataHeader)
+	}
+	req.Turn = string(meta.Turn)
+	req.Parent = cmp.Or(string(meta.ForkedFrom), string(meta.Parent), header.Get("x-codex-parent-thread-id"))
+	switch helper := header.Get("x-openai-subagent"); {
+	case helper == "review" || helper == "guardian":
+		req.Role = turn.Review
+	case helper != "" || meta.Source == "subagent":
+		req.Role = turn.SubAgent
+	}
+	switch {
+	case meta.Source == "thread_title":
+		req.Purpose = turn.Title
+	case meta.Kind == "memory" || meta.Source == "memory_consolidation":
+		req.Purpose = turn.Memory
+	case meta.Kind == "prewarm":
+		req.Purpose = turn.Prewarm
+	case meta.Source == "system":
+		req.Purpose = turn.Recap
+	case meta.Kind == "compaction":
+		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
+	}
+	return nil
+}
+
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Encoder starts a response.
+func (*Format) Encoder(header http.Header, req *wire.Request) wire.Encoder {
+	encoder := responses.NewEncoder(req.Model, req.Stream, time.Now())
+	encoder.Report = func(f *turn.Failure) *responses.Error { return report(header, f) }
+	return encoder
+}
+
+// Refuse words a failure so that Codex shows our sentence.
+func (*Format) Refuse(header, response http.Header, f *turn.Failure) []byte {
+	if f.Code == turn.AllowanceSpent {
+		// Codex drops the message of this one, but shows this header between "You've hit
+		// your usage limit." and ", or try again later."
+		response.Set("x-codex-promo-message", "Check your Grok subscription")
+	}
+	return report(header, f).Body()
+}
+
+func report(header http.Header, f *turn.Failure) *responses.Error {
+	e := responses.ErrorOf(f)
+	if isGenuine(header) && f.Code.Status() == http.StatusBadRequest && f.Code != turn.ContextFull {
+		// With any other code Codex shows raw JSON, and in a stream it retries.
+		e.Code, e.OwnCode = "invalid_prompt", f.Code
+	}
+	return e
+}

@@ -1,0 +1,85 @@
+package codex
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+)
+
+// Mend puts right the two slips of Grok's that Codex rejects a call for.
+func (Client) Mend(call *turn.Item) {
+	switch {
+	case !call.Freeform:
+		call.Arguments = mendNumbers(jsontext.Value(call.Arguments))
+	case call.Tool.Name == "apply_patch":
+		call.Arguments = mendPatch(call.Arguments)
+	}
+}
+
+const (
+	beginPatch = "*** Begin Patch"
+	endPatch   = "\n*** End Patch"
+)
+
+// mendPatch keeps the text from a patch's first marker to its last. Grok likes to
+// add stars, lines or tags around them, and Codex rejects those.
+func mendPatch(patch string) string {
+	_, body, begun := strings.Cut(patch, beginPatch)
+	if !begun {
+		return patch
+	}
+	body = strings.TrimLeft(body, " \t*")
+	if end := strings.LastIndex(body, endPatch); end >= 0 {
+		newline := body[len(strings.TrimRight(body, "\r\n")):]
+		body = body[:end] + endPatch + newline
+	}
+	return beginPatch + body
+}
+
+// mendNumbers writes 7.0 as 7, because Grok writes whole numbers as floats and
+// Codex rejects those for its integer parameters. All else stays byte for byte.
+func mendNumbers(input jsontext.Value) string {
+	var mended []byte
+	copied := 0
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), lenient)
+	for {
+		if decoder.PeekKind() != '0' {
+			if _, err := decoder.ReadToken(); err != nil {
+				return string(append(mended, input[copied:]...))
+			}
+			continue
+		}
+		number, err := decoder.ReadValue()
+		if err != nil {
+			return string(input)
+		}
+		if whole, ok := wholeFloat(number); ok {
+			end := int(decoder.InputOffset())
+			mended = strconv.AppendInt(append(mended, input[copied:end-len(number)]...), whole, 10)
+			copied = end
+		}
+	}
+}
+
+func wholeFloat(number []byte) (int64, bool) {
+	if !bytes.ContainsAny(number, ".eE") {
+		return 0, false
+	}
+	f, err := strconv.ParseFloat(string(number), 64)
+	if err != nil || f != math.Trunc(f) || math.Abs(f) >= 1<<53 {
+		return 0, false
+	}
+	// Parsing rounds, so a fraction can pass for a whole number until the digits
+	// are compared.
+	mantissa, _, _ := strings.Cut(strings.ToLower(string(number)), "e")
+	return int64(f), significant(mantissa) == significant(strconv.FormatInt(int64(f), 10))
+}
+
+func significant(decimal string) string {
+	return strings.Trim(strings.Replace(decimal, ".", "", 1), "-0")
+}

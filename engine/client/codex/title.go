@@ -1,0 +1,43 @@
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+)
+
+// maxTitle is the length that Codex's schema allows.
+const maxTitle = 36
+
+// Title names a chat after its first words. Codex asks for a title for every
+// chat, which would otherwise cost a slot and a model call.
+func (Client) Title(req *turn.Request) (string, error) {
+	last, err := req.History[len(req.History)-1].Get()
+	if err != nil {
+		return "", err
+	}
+	text := last.Text()
+	if _, words, ok := strings.Cut(text, "User prompt:\n"); ok {
+		text = words
+	}
+	body, err := json.Marshal(struct {
+		Title string `json:"title"`
+	}{titleOf(text)})
+	return string(body), err
+}
+
+func titleOf(text string) string {
+	title := ""
+	for word := range strings.FieldsSeq(text) {
+		if title != "" && utf8.RuneCountInString(title)+1+utf8.RuneCountInString(word) > maxTitle {
+			break
+		}
+		title = strings.TrimSpace(fmt.Sprintf("%s %.*s", title, maxTitle, word))
+	}
+	return cmp.Or(title, "New chat")
+}

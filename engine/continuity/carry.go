@@ -1,0 +1,101 @@
+package continuity
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gateway/engine/turn"
+)
+
+// Carrying is what decides whether a history may be sent to the model again.
+type Carrying struct {
+	// Free is how many tokens go without the user's word, once for each message.
+	Free int
+	// Window is the size of the model's context, in tokens.
+	Window int
+	// Granted is set when the user has given their word outside the conversation.
+	Granted bool
+	// EndedStrictly is set when the conversation ended under strict rules.
+	EndedStrictly bool
+	// Last is the message for which a history was last carried over.
+	Last Digest
+}
+
+// A Carry is a history that a plan sends although no session of ours holds it.
+type Carry struct {
+	Tokens int
+	// Trimmed is set when its oldest parts did not fit.
+	Trimmed bool
+	// ByWord is set when the newest message is the user's word for it.
+	ByWord bool
+}
+
+// startOver plans a new session for a history that the old one cannot follow.
+func (p *planner) startOver() (*Plan, error) {
+	plan, err := p.seed()
+	if err == nil && plan.Carry == nil {
+		plan.Carry = new(Carry)
+	}
+	return plan, err
+}
+
+// permit holds a carry-over to the rule: a little goes at once, one time for each
+// message, and anything else waits for the user's word.
+func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
+	carry := plan.Carry
+	if carry == nil {
+		return plan, nil
+	}
+	message := cmp.Or(plan.Next.Message, digest(""))
+	first := message != p.Last
+	carry.ByWord = first && SaysCarryOver(p.req)
+	if p.Granted || carry.ByWord || first && carry.Tokens <= p.Free && !p.EndedStrictly {
+		plan.Next.Carried = message
+		return plan, nil
+	}
+	refusal := why.Offering(turn.Remedy{Action: turn.CarryOver})
+	if p.req.Purpose == turn.Compaction || p.req.Role != turn.Chat {
+		refusal.Remedy.Action = turn.CarryOverByID
+	}
+	refusal.CarryOverTokens = max(carry.Tokens, 1)
+	if errors.Is(why, turn.ErrUnexpectedTail) {
+		refusal.Sentence = "Grok's session does not hold part of this conversation."
+	}
+	refusal.Sentence += fmt.Sprintf(" Going on means sending Grok about %s tokens of history, at the cost of that much allowance.", round(carry.Tokens))
+	if carry.Trimmed {
+		refusal.Sentence += " Its oldest parts do not fit, and would be left out."
+	}
+	return nil, refusal
+}
+
+func round(tokens int) string {
+	if tokens < 1000 {
+		return strconv.Itoa(max((tokens+5)/10*10, 10))
+	}
+	return fmt.Sprintf("%d,000", (tokens+500)/1000)
+}
+
+// SaysCarryOver reports whether the user's newest message is just those words, and
+// the model has yet to answer it. In a sub-agent, it is a model that speaks.
+func SaysCarryOver(req *turn.Request) bool {
+	for i := len(req.History) - 1; i >= 0 && req.Role == turn.Chat; i-- {
+		it, err := req.History[i].Get()
+		if err != nil || !it.Kind.IsMessage() {
+			break
+		}
+		if it.Typed() {
+			return IsWord(it.Text())
+		}
+	}
+	return false
+}
+
+// IsWord reports whether a message is "carry over", however it is typed.
+func IsWord(message string) bool {
+	words := strings.TrimRightFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	return len(words) < 32 && strings.EqualFold(strings.Join(strings.Fields(strings.Trim(words, "`")), " "), "carry over")
+}

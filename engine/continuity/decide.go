@@ -1,0 +1,202 @@
+package continuity
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"gateway/engine/turn"
+)
+
+// A Situation is all that a decision depends on, beside the request.
+type Situation struct {
+	Rules Rules
+	State *State
+	// Parent is the state of the conversation that this one was forked from, if
+	// that is at hand. ParentWorking says that it is in mid-turn.
+	Parent        *State
+	ParentWorking bool
+	// Ended is how the conversation lost its session, if it has none but had one.
+	Ended *turn.Failure
+	Lacks turn.Lack
+	// StepLimit bounds the model calls for one message, unless it is 0.
+	StepLimit int
+	Carrying
+}
+
+// Decide plans a request, and leaves the situation untouched. Its error is a
+// *turn.Failure.
+//
+// The moves are tried from the cheapest: the same session, then a rewind or a
+// fork, which keep xAI's cache, and last a new session that is told everything.
+func Decide(s Situation, req *turn.Request) (*Plan, error) {
+	p, err := newPlanner(s, req)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := p.follow()
+	if s.Rules == Strict {
+		if s.Ended != nil && (err == nil || errors.Is(err, turn.ErrSessionMissing)) {
+			return nil, s.Ended
+		}
+		return plan, err
+	}
+	if errors.Is(err, turn.ErrSessionMissing) && s.Parent != nil {
+		plan, err = p.fork()
+	}
+	why := turn.ErrUnexpectedTail
+	switch f := turn.AsFailure(err, nil); {
+	case f != nil && f.Remedy.Action == turn.UseResumable: // what live mode ends at
+		why = f
+		plan, err = p.startOver()
+	case err == nil && plan.Move == Seed && s.Ended != nil:
+		plan.Carry = new(Carry)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.permit(plan, cmp.Or(s.Ended, why))
+}
+
+// A planner holds one decision's working.
+type planner struct {
+	Situation
+	req     *turn.Request
+	setup   Setup
+	raw     rawSetup
+	history turn.History // the request's, after its instructions
+	limit   point        // nothing after it is kept
+	alignment
+}
+
+func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
+	p = &planner{Situation: s, req: req, limit: s.State.end()}
+	if p.setup, p.raw, err = s.State.setupOf(req); err != nil {
+		return nil, err
+	}
+	p.history = req.History[len(p.raw.messages):]
+	return p, nil
+}
+
+// follow plans a request in the conversation's own session.
+func (p *planner) follow() (plan *Plan, err error) {
+	if p.alignment, err = align(p.State.Marks, p.history, p.optional()); err != nil {
+		return nil, err
+	}
+	if err := p.checkBrakes(); err != nil {
+		return nil, err
+	}
+	// After a compaction the caller's history is messages alone, as at the start.
+	if !p.State.Started() || p.State.Phase == Summarised && p.req.Purpose != turn.Compaction {
+		if p.standalone() {
+			return p.seed()
+		} else if !p.State.Started() {
+			return nil, turn.ErrSessionMissing
+		}
+	}
+	if p.Rules == Strict && p.setup != p.State.Setup {
+		return nil, turn.ErrSetupChanged
+	}
+	if keep, edited := p.firstEdit(); edited {
+		plan, err = p.rewind(keep)
+	} else {
+		plan, err = p.extend()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan, p.checkAbilities(plan)
+}
+
+func (p *planner) checkAbilities(plan *Plan) error {
+	if plan.Cut != nil && plan.Cut.Call == "" {
+		return turn.ErrDiverged
+	}
+	if p.Lacks != 0 && p.Lacks&plan.needs(p.State) != 0 {
+		return p.Lacks.Refusal()
+	}
+	return nil
+}
+
+// fork plans the first request of a conversation in a copy of its parent's session.
+func (p *planner) fork() (*Plan, error) {
+	s := p.Situation
+	s.Rules, s.State, s.StepLimit = forking, new(*s.Parent), 0
+	s.State.Stopped, s.State.Calls, s.State.Carried = false, 0, Digest{}
+	s.State.Cooled()
+	child, err := newPlanner(s, p.req)
+	if err != nil {
+		return nil, err
+	}
+	if steps := len(s.State.Steps); s.ParentWorking && steps > 0 { // the copy may catch whatever follows its latest step
+		child.limit = s.State.beforeStep(steps)
+	}
+	plan, err := child.follow()
+	if turn.AsFailure(err, turn.ErrInvalid).Code == turn.Refused || err == nil && plan.Move == Acknowledge {
+		return nil, turn.ErrSessionMissing
+	}
+	return plan, err
+}
+
+// checkBrakes lets only the user go on with work that has been stopped.
+func (p *planner) checkBrakes() error {
+	sameTurn := p.req.Turn != "" && !p.newTurn()
+	switch {
+	case p.State.Stopped && (sameTurn || !p.bringsWords()):
+		return turn.ErrStopped
+	case p.Rules != Strict && p.StepLimit > 0 && p.State.Calls >= p.StepLimit && !p.userSpoke():
+		return turn.ErrStepLimit.Saying(
+			"The gateway stopped this turn after %d steps, which is its limit for one message, so send a message to go on.", p.State.Calls)
+	default:
+		return nil
+	}
+}
+
+// bringsWords reports whether the request adds a message in the user's own voice.
+func (p *planner) bringsWords() bool {
+	if len(p.tail) == 0 && len(p.history) > 0 && p.newTurn() { // the same words, sent afresh
+		last, _ := p.history[len(p.history)-1].Get()
+		return isUsers(last)
+	}
+	return slices.ContainsFunc(p.tail, isUsers)
+}
+
+// userSpoke is bringsWords, less the messages that a compaction puts in the
+// user's voice.
+func (p *planner) userSpoke() bool {
+	switch {
+	case p.req.Purpose == turn.Compaction:
+		return p.newTurn()
+	case p.State.Phase == Summarised:
+		return p.newTurn() || p.req.Turn == ""
+	default:
+		return p.bringsWords()
+	}
+}
+
+// newTurn reports whether the caller says that the turn before is over.
+func (p *planner) newTurn() bool { return p.req.Turn != "" && digest(p.req.Turn) != p.State.Turn }
+
+// standalone reports whether the history holds nothing that a model has seen.
+func (p *planner) standalone() bool {
+	var previous turn.Item
+	for i := range p.history {
+		it, _ := p.history[i].Get() // aligning has found any error
+		if !it.Kind.IsMessage() && (p.Rules == Strict || !isReview(previous, it)) {
+			return false
+		}
+		previous = it
+	}
+	return true
+}
+
+// seed plans a new session that is told the whole history.
+func (p *planner) seed() (plan *Plan, err error) {
+	if p.alignment, err = align(nil, p.history, nil); err != nil {
+		return nil, err
+	}
+	if !hasNews(p.tail) {
+		return nil, turn.ErrInvalid.Saying("The request is not valid: input has no user message.")
+	}
+	return p.plan(Seed, point{})
+}

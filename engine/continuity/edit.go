@@ -1,0 +1,67 @@
+package continuity
+
+import (
+	"slices"
+
+	"gateway/engine/turn"
+)
+
+// optional says which marks the caller's history may lack without having been
+// edited.
+func (p *planner) optional() func(int) bool {
+	marks := p.State.Marks
+	lastReply := len(marks)
+	for lastReply > 0 && marks[lastReply-1].Kind.FromModel() {
+		lastReply--
+	}
+	return func(i int) bool {
+		switch m := marks[i]; {
+		case m.Kind == turn.Reasoning || m.Prompt == owed || m.Prompt == neverTold:
+			return true
+		case p.Rules == forking && m.Kind != turn.User:
+			return true
+		case i >= lastReply: // it may have been cut off on its way
+			return p.Rules != Strict || p.State.Phase == Unfinished
+		default:
+			return m.Aside
+		}
+	}
+}
+
+// firstEdit finds the latest point that holds nothing which the caller has since
+// taken back.
+func (p *planner) firstEdit() (keep point, edited bool) {
+	optional, offset := p.optional(), len(p.State.Marks)-len(p.missing)
+	keep = p.limit
+	replaced := p.replacesOurs()
+	for i, m := range p.missing {
+		// A request for a summary stays only if it shares a prompt with real work.
+		ownPrompt := m.Aside && m.Prompt > max(p.lastMatched().Prompt, owed)
+		if !optional(offset+i) || ownPrompt || replaced && m.Prompt >= 0 {
+			keep, edited = keep.earlier(p.State.before(m)), true
+		}
+	}
+	return keep, edited
+}
+
+// replacesOurs reports whether the caller has put another reply in place of the
+// model's last.
+func (p *planner) replacesOurs() bool {
+	i := slices.IndexFunc(p.tail, func(it turn.Item) bool { return it.Kind != turn.Reasoning && it.Kind != turn.Output })
+	lacksReply := slices.ContainsFunc(p.missing, func(m Mark) bool { return m.Kind == turn.Assistant || m.Kind == turn.Call })
+	return lacksReply && i >= 0 && p.tail[i].Kind.FromModel()
+}
+
+// rewind drops what the user edited away.
+func (p *planner) rewind(keep point) (*Plan, error) {
+	switch {
+	case p.Rules == Strict:
+		return nil, turn.ErrDiverged
+	case !hasNews(p.tail) && !p.lastMatched().Kind.IsMessage():
+		return nil, turn.ErrOldStep // most likely a request that came late, which must not undo what followed
+	case keep.prompts == 0 && lastForeign(p.tail) >= 0:
+		return nil, turn.ErrDiverged // nothing of the session is of use
+	default:
+		return p.plan(Prompt, keep)
+	}
+}

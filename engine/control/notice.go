@@ -1,0 +1,67 @@
+package control
+
+import (
+	"time"
+
+	"gateway/engine/turn"
+)
+
+// A Notice is something that a person may want to know.
+type Notice struct {
+	// Seq rises with each new notice. A repeat only moves At and Count.
+	Seq      int        `json:"seq"`
+	At       time.Time  `json:"at"`
+	Count    int        `json:"count"`
+	Provider string     `json:"provider"`
+	Project  string     `json:"project"`
+	Severity Severity   `json:"severity"`
+	Code     NoticeCode `json:"code"`
+	// Cause is more exact than Code, and Upstream is xAI's HTTP status, if any.
+	Cause    turn.Cause `json:"cause,omitzero"`
+	Upstream int        `json:"upstreamStatus,omitzero"`
+	// Title fits a menu row. Detail says what happened, and what to do unless Remedy does.
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Remedy Remedy `json:"remedy,omitzero"`
+	// Notify asks for one desktop notification for this Seq.
+	Notify bool `json:"notify"`
+	// Resolved is set once a later success shows that the trouble has passed.
+	Resolved bool `json:"resolved"`
+}
+
+// A NoticeCode is a fixed word: a refusal's reason, a failure's class, or one of
+// the few troubles that are neither.
+type NoticeCode string
+
+// What a notice takes from the table of failures.
+type (
+	// Severity ranks notices.
+	Severity = turn.Severity
+	// A Remedy is something to do about one.
+	Remedy = turn.Remedy
+	// An Action is a kind of remedy.
+	Action = turn.Action
+)
+
+// The severities.
+const (
+	Info    = turn.Info
+	Warning = turn.Warning
+	Fault   = turn.Fault
+)
+
+// The actions.
+const (
+	RemedyDoctor        = turn.RunDoctor
+	RemedySignIn        = turn.SignIn
+	RemedyReload        = turn.Reload
+	RemedySetUpCodex    = turn.SetUpCodex
+	RemedySetUpDefault  = turn.SetUpDefault
+	RemedyEndIdle       = turn.EndIdle
+	RemedyClearRecords  = turn.ClearRecords
+	RemedyUseResumable  = turn.UseResumable
+	RemedyAllowCredit   = turn.AllowCredit
+	RemedyUnpause       = turn.Unpause
+	RemedyCarryOver     = turn.CarryOver
+	RemedyCarryOverByID = turn.CarryOverByID
+)

@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"context"
+
+	"gateway/engine/control"
+	"gateway/engine/savings/loopguard"
+	"gateway/engine/savings/skills"
+	"gateway/engine/turn"
+)
+
+func (p *provider) guard(req *turn.Request) {
+	switch loopguard.Inspect(req) {
+	case loopguard.Looping:
+		req.Advice = loopguard.Note
+	case loopguard.Stuck:
+		p.notices.post(control.Notice{
+			Provider: p.id, Project: req.Project(), Severity: control.Warning, Code: stuck, Notify: true,
+			Title:  "Grok seems to be stuck",
+			Detail: "It keeps running a step that fails in the same way, and each try spends allowance. Look at the conversation in Codex.",
+		})
+	case loopguard.Fine:
+	}
+}
+
+func (p *provider) study(ctx context.Context, req *turn.Request, starting bool) {
+	project := req.Client().Folder(req.History)
+	switch {
+	case project == "":
+	case starting:
+		req.Lessons = p.shared.skills.Lessons(project)
+	default: // a fact that cannot be stored is no reason to fail a turn
+		_ = p.shared.skills.Learn(ctx, project, req.Conversation, skills.Observe(req))
+	}
+}

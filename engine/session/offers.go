@@ -1,0 +1,102 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"gateway/engine/continuity"
+	"gateway/engine/turn"
+)
+
+// An Offer is a history that waits for the user's word to be carried over.
+type Offer struct {
+	ID, Project, Title string
+	Tokens             int
+	At                 time.Time
+}
+
+const (
+	maxOffers = 64
+	// offerLife is how long an offer stays on show, and the user's word stays good.
+	offerLife = 12 * time.Hour
+)
+
+// offers keeps them by the conversation's id, and so it does grants, which are the
+// times at which the user gave their word.
+type offers struct {
+	open   *lru.Cache[string, Offer]
+	grants *lru.Cache[string, time.Time]
+}
+
+func newOffers() offers {
+	open, _ := lru.New[string, Offer](maxOffers) // the size is valid
+	grants, _ := lru.New[string, time.Time](maxOffers)
+	return offers{open, grants}
+}
+
+func fresh(at time.Time) bool { return time.Since(at.Round(0)) < offerLife }
+
+func (o offers) granted(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		at, ok := o.grants.Peek(key)
+		return ok && fresh(at)
+	})
+}
+
+// Offers lists the histories that wait for the user's word, newest first.
+func (r *Registry) Offers() []Offer {
+	list := slices.DeleteFunc(r.offers.open.Values(), func(o Offer) bool { return !fresh(o.At) })
+	slices.Reverse(list)
+	return list
+}
+
+// CarryOver gives the user's word for the offer with an id, if there is one. It is
+// good for that conversation's next request.
+func (r *Registry) CarryOver(id string) (offer Offer, ok bool) {
+	if offer, ok = r.offers.open.Peek(id); ok {
+		r.offers.open.Remove(id)
+		r.offers.grants.Add(id, time.Now())
+		r.Changed()
+	}
+	return offer, ok
+}
+
+// CarryOverFork gives the user's word for the next fork of a conversation.
+func (r *Registry) CarryOverFork(parent string) { r.offers.grants.Add(r.forkKey(parent), time.Now()) }
+
+func (r *Registry) forkKey(parent string) string { return "fork of " + r.Store.Key(parent).ID() }
+
+// grantKeys are those under which the user's word for the job may be kept.
+func (s *session) grantKeys() []string {
+	if req := s.job.req; req.Parent != "" && req.Role == turn.Chat && !s.saved.State.Started() {
+		return []string{s.view.ID, s.registry.forkKey(req.Parent)}
+	}
+	return []string{s.view.ID}
+}
+
+// offer puts a refusal on show if the user's word would lift it.
+func (s *session) offer(err error) error {
+	f := turn.AsFailure(err, turn.ErrInvalid)
+	if f.CarryOverTokens == 0 {
+		return err
+	}
+	s.registry.offers.open.Add(s.view.ID, Offer{s.view.ID, s.view.Project, s.view.Title, f.CarryOverTokens, time.Now()})
+	s.registry.Changed()
+	return f.Offering(turn.Remedy{Action: f.Remedy.Action, Target: s.view.ID})
+}
+
+// noteCarry follows a plan that is under way. It uses up the user's word.
+func (s *session) noteCarry(plan *continuity.Plan) {
+	r := s.registry
+	r.offers.open.Remove(s.view.ID)
+	r.offers.grants.Remove(s.view.ID)
+	if req := s.job.req; req.Parent != "" && req.Role == turn.Chat && s.tally.prompts == 0 && !s.resumed {
+		r.offers.grants.Remove(r.forkKey(req.Parent))
+	}
+	if plan.Carry != nil && plan.Carry.Tokens > 0 {
+		s.book(turn.Spend{CarryOvers: 1})
+		r.Carried(s.view, *plan.Carry)
+	}
+}

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/grok"
+	"gateway/engine/grok/toolhost"
+	"gateway/engine/prompt"
+	"gateway/engine/turn"
+)
+
+// A process is a running CLI with all that lasts only as long as it does.
+type process struct {
+	*grok.Agent
+	host   *toolhost.Host
+	prompt *openPrompt // nil between two prompts
+	batch  batch
+	meter  meter
+	// quiet fires when no more calls have come for a while.
+	quiet <-chan time.Time
+	// cancelled is set when we cancelled the last prompt, whose events may trail its end.
+	cancelled bool
+	// called is set once a tool call has reached the endpoint.
+	called bool
+	// corrected are the rare tools whose whole text the model has been given.
+	corrected []string
+}
+
+func startProcess(ctx context.Context, workspace *grok.Workspace, spec grok.Spec, catalog *toolhost.Catalog) (*process, error) {
+	var err error
+	if spec.Host, err = toolhost.Start(catalog); err != nil {
+		return nil, err
+	}
+	agent, err := workspace.Open(ctx, spec)
+	if err != nil {
+		spec.Host.Close()
+		return nil, err
+	}
+	return &process{Agent: agent, host: spec.Host}, nil
+}
+
+// correct answers a wrong call to a rare tool with that tool's whole text, and the
+// caller never hears of it. It does so once, after which the caller is the judge.
+func (p *process) correct(c *call, entry toolhost.Entry, input jsontext.Value) {
+	if !entry.Rare || slices.Contains(p.corrected, entry.Alias) {
+		return
+	}
+	if fault := entry.Fault(input); fault != "" {
+		p.corrected = append(p.corrected, entry.Alias)
+		p.batch.answer(c, []turn.Part{{Text: prompt.Correction(entry, fault)}})
+	}
+}
+
+// partingWait is how long a CLI gets for its last answers. It needs about 15 ms.
+const partingWait = time.Second
+
+// stopProcess ends the CLI first and its endpoint second.
+func (s *session) stopProcess() {
+	p := s.process
+	if p == nil {
+		return
+	}
+	s.process = nil
+	s.saved.State.Cooled()
+	ctx, cancel := context.WithTimeout(context.Background(), partingWait)
+	defer cancel()
+	// The cost of a prompt that is still open has not been reported yet.
+	if p.meter.unpriced() {
+		if total, err := p.Spent(ctx); err == nil {
+			s.book(p.meter.closeProcess(total))
+		}
+	}
+	if s.resumable() {
+		_ = p.Flush(ctx) // or else resuming finds out what is there
+	}
+	p.Close()
+	p.host.Close()
+}

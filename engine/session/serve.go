@@ -1,0 +1,148 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+
+	"gateway/engine/continuity"
+	"gateway/engine/grok"
+	"gateway/engine/prompt"
+	"gateway/engine/records/ended"
+	"gateway/engine/turn"
+)
+
+// take starts on a job. A session with no slot first checks that it could serve
+// the job, so that a refusal costs nobody theirs.
+func (s *session) take(j *job) *ending {
+	s.job, j.carried = j, cmp.Or(s.saved.State.Carried, s.past.record.Carried)
+	if s.state.hasSlot() {
+		return s.serve()
+	}
+	_, err := s.plan()
+	if err == nil && s.unknown != nil {
+		err = ended.Refusal("", s.unknown)
+	}
+	if cli, _ := s.registry.configuration(); err == nil {
+		_, err = cli.Find()
+	}
+	if err == nil {
+		err = s.takeSlot()
+	}
+	if err == nil && s.workspace == nil {
+		err = s.settleIn()
+	}
+	if err != nil {
+		return s.turnAway(err)
+	}
+	s.recover()
+	return s.serve()
+}
+
+// serve plans the job and carries the plan out. Where the CLI turns out to lack
+// what that needs, it plans again.
+func (s *session) serve() *ending {
+	plan, err := s.plan()
+	switch {
+	case err != nil:
+		return s.turnAway(err)
+	case s.job.ctx.Err() != nil:
+		return s.turnAway(turn.ErrInterrupted)
+	case plan.Move == continuity.Acknowledge:
+		s.job.reply.Finish(turn.StopEndTurn, nil)
+		return s.turnAway(nil)
+	}
+	s.enter(thinking)
+	if s.ctx.Err() != nil { // it was closed for being idle, just as the job came
+		return s.turnAway(errGone)
+	}
+	if plan.Move == continuity.Deliver {
+		err = s.deliver(plan)
+	} else {
+		err = s.startTurn(plan)
+	}
+	if lack, ok := errors.AsType[turn.Lack](err); ok && s.job.lacks&lack != lack {
+		s.job.lacks |= lack
+		if lack == turn.NoResume {
+			s.registry.resumeFailed.Store(true)
+		}
+		return s.serve()
+	}
+	switch {
+	case errors.Is(err, errPlanAgain):
+		return s.serve()
+	case err != nil:
+		return s.failedToStart(err)
+	default:
+		return nil
+	}
+}
+
+var errPlanAgain = errors.New("the plan rests on what may have changed")
+
+// plan decides the job's move, and checks that the model can take what it adds.
+func (s *session) plan() (*continuity.Plan, error) {
+	req := s.job.req
+	_, settings := s.registry.configuration()
+	// The user can take a strict conversation that is stuck into resumable mode.
+	if !s.resumable() && settings.Rules == continuity.Resumable && (req.Purpose == turn.Compaction || continuity.SaysCarryOver(req)) {
+		s.rules = continuity.Resumable
+		s.show(func(v *View) { v.Resumable = true })
+	}
+	plan, err := continuity.Decide(s.situation(settings), req)
+	if err != nil {
+		return nil, s.offer(err)
+	}
+	items, err := prompt.Admit(plan.Items(), req, s.job.model, s.resumable())
+	for i, it := range items {
+		plan.Tell[i].Item = it
+	}
+	return plan, cmp.Or(err, grok.CheckSchemas(req, plan.Launch))
+}
+
+func (s *session) situation(settings Settings) continuity.Situation {
+	j, record := s.job, s.past.record
+	situation := continuity.Situation{
+		Rules: s.rules, State: &s.saved.State, Ended: s.lost(), Lacks: j.lacks, StepLimit: settings.StepLimit,
+		Carrying: continuity.Carrying{
+			Free: settings.CarryOverTokens, Window: j.model.ContextWindow, Last: j.carried,
+			Granted:       s.registry.offers.granted(s.grantKeys()...),
+			EndedStrictly: record.Reason != "" && !record.Resumable && !s.damaged && !s.saved.State.Started(),
+		},
+	}
+	if s.process != nil && !s.process.CanResume() {
+		situation.Lacks |= turn.NoResume
+	}
+	if s.parent != nil && !situation.EndedStrictly {
+		situation.Parent, situation.ParentWorking = &s.parent.State, s.parent.working
+	}
+	return situation
+}
+
+// turnAway ends a job that the model has heard nothing of.
+func (s *session) turnAway(err error) *ending {
+	if s.ctx.Err() != nil {
+		end := *s.stopped()
+		if errors.Is(err, errGone) {
+			end.answer = err
+		}
+		return &end
+	}
+	if s.process == nil && s.state != asleep {
+		return &ending{why: turn.ErrClosedIdle, answer: cmp.Or(err, errAnswered)}
+	}
+	if s.state == thinking {
+		s.rest()
+	}
+	s.job.done <- err
+	s.job = nil
+	return nil
+}
+
+// rest enters the state that follows a job.
+func (s *session) rest() {
+	if s.saved.State.Phase == continuity.Holding {
+		s.enter(waitingForTool)
+	} else {
+		s.enter(idle)
+	}
+}

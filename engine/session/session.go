@@ -1,0 +1,169 @@
+package session
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"gateway/engine/continuity"
+	"gateway/engine/grok"
+	"gateway/engine/grok/toolhost"
+	"gateway/engine/records/crash"
+	"gateway/engine/records/ended"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
+	"gateway/engine/resume"
+	"gateway/engine/turn"
+)
+
+// A session is one conversation while the gateway has it in hand. Its methods that
+// return an *ending return nil to carry on.
+type session struct {
+	registry *Registry
+	key      ended.Key
+
+	ctx          context.Context // ends with an *ending as its cause
+	stop         context.CancelCauseFunc
+	jobs         chan *job // read only while no job is in hand
+	reconfigured chan struct{}
+	barred       chan struct{}
+	done         chan struct{}
+	endedByUser  atomic.Bool
+	unrecorded   error // why its ending is not in the store yet; set before done closes
+
+	// Only the session's goroutine changes these, under the registry's mutex.
+	state state
+	since time.Time // when the state began
+	asked time.Time // when the request that last needed a slot came
+	view  View
+
+	// The session's goroutine owns the rest.
+	past
+	rules     continuity.Rules
+	saved     resume.Saved
+	workspace *grok.Workspace // nil until it has first had a slot
+	process   *process        // nil while it has none
+	job       *job            // the request in hand, if any
+	tally     tally
+	heard     time.Time // when the CLI last did anything
+	timer     *time.Timer
+}
+
+// A tally counts what a session has done.
+type tally struct {
+	event   telemetry.Event
+	spent   turn.Spend
+	prompts int
+	// These start again with each message of the user's.
+	stalls, denials int
+}
+
+// newSession needs the registry's mutex.
+func newSession(r *Registry, key ended.Key) *session {
+	s := &session{
+		registry: r, key: key, rules: r.settings.Rules, view: View{ID: short(key.ID()), Started: time.Now()},
+		jobs: make(chan *job), reconfigured: make(chan struct{}, 1), barred: make(chan struct{}), done: make(chan struct{}),
+		timer: time.NewTimer(time.Hour),
+	}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	return s
+}
+
+func (s *session) id() string { return s.key.ID() }
+
+func (s *session) resumable() bool { return s.rules == continuity.Resumable }
+
+func (s *session) run(first *job) {
+	s.job = first
+	s.close(s.live())
+}
+
+// live serves requests until something ends the session. A panic is one such thing.
+func (s *session) live() (end *ending) {
+	defer crash.Recover(func() { end = &ending{why: turn.ErrSessionBug, fate: discarded} })
+	if err := s.arrive(); err != nil {
+		return s.turnAway(err)
+	}
+	for end = s.take(s.job); end == nil; {
+		end = s.next()
+	}
+	return end
+}
+
+// next waits for one thing to happen and deals with it.
+func (s *session) next() *ending {
+	if s.ctx.Err() != nil {
+		return s.stopped()
+	}
+	var (
+		jobs   = s.jobs
+		hungUp <-chan struct{}
+		events <-chan grok.Event
+		calls  <-chan *toolhost.Call
+		quiet  <-chan time.Time
+	)
+	if s.job != nil {
+		jobs, hungUp = nil, s.job.ctx.Done()
+	}
+	if p := s.process; p != nil {
+		events, calls, quiet = p.Events(), p.host.Calls(), p.quiet
+	}
+	select {
+	case j := <-jobs:
+		return s.take(j)
+	case event, open := <-events:
+		if !open {
+			return s.died(nil)
+		}
+		s.heard = time.Now()
+		return s.handle(event)
+	case call := <-calls:
+		return s.called(call)
+	case <-quiet:
+		return s.reportCalls()
+	case <-hungUp:
+		return s.interrupt()
+	case <-s.barred:
+		return s.letGo()
+	case <-s.reconfigured:
+		return s.timeUp()
+	case <-s.timer.C:
+		return s.timeUp()
+	case <-s.ctx.Done():
+		return s.stopped()
+	}
+}
+
+func (s *session) show(change func(*View)) {
+	s.registry.mu.Lock()
+	defer s.registry.mu.Unlock()
+	change(&s.view)
+}
+
+func (s *session) event() telemetry.Event { return s.tally.event.Having(s.tally.spent) }
+
+func (s *session) record(outcome telemetry.Outcome) {
+	event := s.event()
+	event.Outcome = outcome
+	s.registry.record(event)
+}
+
+// book adds to what the conversation has spent.
+func (s *session) book(spend turn.Spend) {
+	s.tally.spent, s.saved.About.Spent = s.tally.spent.Plus(spend), s.saved.About.Spent.Plus(spend)
+	s.show(func(v *View) { v.Spent = s.saved.About.Spent })
+	s.registry.Ledger.Add(time.Now(), ledger.Entry{
+		Provider: s.registry.Provider, Session: s.view.ID, Model: s.view.Model, Project: s.view.Project, Spend: spend,
+	})
+}
+
+// save and saveStep do nothing for a conversation that cannot be resumed.
+func (s *session) save() error     { return s.saveWith(s.registry.shelf.Save) }
+func (s *session) saveStep() error { return s.saveWith(s.registry.shelf.SaveStep) }
+
+func (s *session) saveWith(write func(string, resume.Saved) error) error {
+	if !s.resumable() {
+		return nil
+	}
+	return write(s.id(), s.saved)
+}

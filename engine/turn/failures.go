@@ -1,0 +1,216 @@
+package turn
+
+// The request is at fault. Most of these are given a sentence that names the part.
+var (
+	ErrInvalidJSON = define(Failure{
+		Cause: "invalid_json", Code: InvalidJSON,
+		Title:    "A request was not valid",
+		Sentence: "The request is not valid JSON.",
+	})
+	ErrInvalid = define(Failure{
+		Cause: "invalid_request", Code: InvalidRequest,
+		Title:    "A request was not valid",
+		Sentence: "The request is not valid.",
+	})
+	ErrTooLarge = define(Failure{
+		Cause: "request_too_large", Code: TooLarge,
+		Title:    "A request was too large",
+		Sentence: "The request is over a limit.",
+	})
+	ErrImage = define(Failure{
+		Cause: "image_unsupported", Code: ImageUnsupported,
+		Title:    "An image was refused",
+		Sentence: "This model takes text only, so remove the image or file and send the message again.",
+	})
+	ErrUnknownModel = define(Failure{
+		Cause: "unknown_model", Code: UnknownModel,
+		Title:    "An unknown model was asked for",
+		Sentence: "The gateway does not offer that model, so pick one that GET /v1/models lists (/model in Codex).",
+	})
+	ErrUnknownEffort = define(Failure{
+		Cause: "unknown_effort", Code: UnknownEffort,
+		Title:    "An unknown effort was asked for",
+		Sentence: "This model does not offer that reasoning effort, so pick another (/model in Codex).",
+	})
+	ErrBadToken = define(Failure{
+		Cause: "invalid_token", Code: BadToken, Remedy: Remedy{Action: SetUpCodex},
+		Title:    "A request had the wrong token",
+		Sentence: "The gateway's bearer token is missing or wrong.",
+	})
+	ErrForbidden = define(Failure{
+		Cause: "forbidden", Code: Forbidden,
+		Title:    "A request came from elsewhere",
+		Sentence: "The gateway answers only programs on this machine.",
+	})
+	ErrNotFound = define(Failure{
+		Cause: "not_found", Code: NotFound,
+		Title:    "A request had an unknown path",
+		Sentence: "The gateway serves POST /v1/responses and GET /v1/models, and nothing else.",
+	})
+)
+
+// xAI did not answer.
+var (
+	ErrSignedOut = define(Failure{
+		Cause: "signed_out", Code: SignedOut, Severity: Fault, Notify: true, Remedy: Remedy{Action: SignIn},
+		Title:    "Sign in to Grok",
+		Sentence: "Grok is signed out.",
+	})
+	ErrAllowanceSpent = define(Failure{
+		Cause: "allowance_spent", Code: AllowanceSpent, Notify: true,
+		Title:    "Grok refused over allowance or billing",
+		Sentence: "Grok turned the request down over allowance or billing, so check the subscription or wait for it to reset.",
+	})
+	ErrRateLimited = define(Failure{
+		Cause: "rate_limited", Code: RateLimited,
+		Title:    "Grok is limiting requests",
+		Sentence: "Grok is limiting requests, so wait a moment and send the message again.",
+	})
+	ErrContextFull = define(Failure{
+		Cause: "context_full", Code: ContextFull,
+		Title:    "A conversation's context is full",
+		Sentence: "The conversation no longer fits the model's context, so compact it (/compact in Codex).",
+	})
+	ErrBusy = define(Failure{
+		Cause: "xai_busy", Code: Temporary,
+		Title:    "Grok is busy",
+		Sentence: "Grok is busy, so wait a moment and send the message again.",
+	})
+	ErrTemporary = define(Failure{
+		Cause: "xai_failed", Code: Temporary,
+		Title:    "Grok could not answer",
+		Sentence: "Grok could not answer just now, so send the message again.",
+	})
+	ErrOutdated = define(Failure{
+		Cause: "cli_outdated", Code: Rejected, Severity: Fault, Notify: true,
+		Title:    "xAI rejects this Grok CLI",
+		Sentence: "xAI no longer accepts this version of the Grok CLI.",
+	})
+	ErrDisallowed = define(Failure{
+		Cause: "xai_forbids", Code: Rejected,
+		Title:    "xAI refused a request",
+		Sentence: "xAI refused this request over its content or the account's access, so edit the message, or check the subscription.",
+	})
+	ErrModelWithheld = define(Failure{
+		Cause: "xai_lacks_model", Code: Rejected,
+		Title:    "xAI does not serve a model",
+		Sentence: "xAI does not serve this model to your account, so pick another (/model in Codex).",
+	})
+	ErrSealedHistory = define(Failure{
+		Cause: "xai_rejects_history", Code: Rejected,
+		Title:    "xAI rejected a history",
+		Sentence: "This model cannot read the conversation's earlier reasoning, so go back to the model that it began with.",
+	})
+	ErrRejected = define(Failure{
+		Cause: "xai_rejects_request", Code: Rejected,
+		Title:    "xAI rejected a request",
+		Sentence: "xAI rejected this request as invalid, so edit the last message or turn off the tool that was added last.",
+	})
+)
+
+// The Grok CLI is at fault.
+var (
+	ErrCLIMissing = define(Failure{
+		Cause: "cli_missing", Code: CLIFailed, Severity: Fault,
+		Title:    "The Grok CLI was not found",
+		Sentence: "The Grok CLI is not installed.",
+	})
+	ErrCLINoStart = define(Failure{
+		Cause: "cli_no_start", Code: CLIFailed, Severity: Fault, Remedy: Remedy{Action: RunDoctor},
+		Title:    "The Grok CLI could not start",
+		Sentence: "The Grok CLI could not start a session, and nothing was spent.",
+	})
+	ErrCLIUnfit = define(Failure{
+		Cause: "cli_unfit", Code: CLIFailed, Severity: Fault,
+		Title:    "This Grok CLI cannot be used",
+		Sentence: "The gateway cannot work with this release of the Grok CLI.",
+	})
+	ErrToolsMissing = define(Failure{
+		Cause: "cli_lacks_tools", Code: CLIFailed, Severity: Fault,
+		Title:    "The Grok CLI did not load the tools",
+		Sentence: "The Grok CLI did not load the tools and nothing was spent, so check that nothing blocks 127.0.0.1 and try again.",
+	})
+	ErrHomeUnusable = define(Failure{
+		Cause: "home_unusable", Code: CLIFailed, Severity: Fault,
+		Title:    "The Grok home cannot be used",
+		Sentence: "The gateway's Grok home cannot be used.",
+	})
+	ErrCLICompacting = define(Failure{
+		Cause: "cli_compacting", Code: ContextFull,
+		Title:    "A conversation's context is full",
+		Sentence: "The conversation no longer fits the model's context, so compact it (/compact in Codex).",
+	})
+	ErrInvalidToolCall = define(Failure{
+		Cause: "invalid_tool_call", Code: InvalidToolCall, Remedy: Remedy{Action: RunDoctor},
+		Title:    "The Grok CLI reached for another tool",
+		Sentence: "The Grok CLI reached for a tool that you did not offer, and was stopped.",
+	})
+	ErrInvalidStream = define(Failure{
+		Cause: "invalid_stream", Code: InvalidStream, Remedy: Remedy{Action: RunDoctor},
+		Title:    "The Grok CLI's output was unreadable",
+		Sentence: "The Grok CLI sent something that the gateway cannot read, and was stopped.",
+	})
+	ErrCLIQuit = define(Failure{
+		Cause: "cli_quit", Code: Temporary,
+		Title:    "The Grok CLI stopped in mid-answer",
+		Sentence: "The Grok CLI stopped before it had answered, so send the message again.",
+	})
+)
+
+// The gateway held the work back.
+var (
+	ErrPaidCredit = define(Failure{
+		Cause: "paid_credit", Code: PaidCredit, Notify: true, Remedy: Remedy{Action: AllowCredit},
+		Title:    "Stopped before spending paid credit",
+		Sentence: "The Grok allowance is spent until it resets, and further work would be charged to paid credit.",
+	})
+	ErrStopped = define(Failure{
+		Cause: "stopped_by_user", Code: Stopped, Severity: Info,
+		Title:    "You ended a session",
+		Sentence: "You ended this conversation's session in the gateway, so send a message when you want it to go on.",
+	})
+	ErrNoProgress = define(Failure{
+		Cause: "no_progress", Code: NoProgress,
+		Title:    "A turn was going nowhere",
+		Sentence: "The gateway stopped this turn because the model kept calling tools that it does not have or cannot use, so send a message to go on.",
+	})
+	ErrPaused = define(Failure{
+		Cause: "paused", Code: Paused, Severity: Info, Remedy: Remedy{Action: Unpause},
+		Title:    "A request met the pause",
+		Sentence: "The gateway is paused, and makes no model call.",
+	})
+	ErrStepLimit = define(Failure{
+		Cause: "step_limit", Code: LimitReached, Notify: true,
+		Title:    "A turn reached the step limit",
+		Sentence: "The gateway stopped this turn at its limit of steps for one message, so send a message to go on.",
+	})
+	ErrReserve = define(Failure{
+		Cause: "reserve", Code: LimitReached, Notify: true,
+		Title:    "Stopped to keep the reserve",
+		Sentence: "The Grok allowance is down to the reserve that you set.",
+	})
+	ErrMemoryFull = define(Failure{
+		Cause: "memory_full", Code: Temporary,
+		Title:    "Too much came at once",
+		Sentence: "The gateway's memory is taken up by other requests, so send this one again in a moment.",
+	})
+)
+
+// The gateway is at fault.
+var (
+	ErrStateUnsaved = define(Failure{
+		Cause: "state_unsaved", Code: Temporary, Severity: Fault,
+		Title:    "A conversation cannot be saved",
+		Sentence: "The gateway cannot save this conversation.",
+	})
+	ErrStateUnread = define(Failure{
+		Cause: "state_unread", Code: Temporary, Severity: Fault,
+		Title:    "A saved conversation cannot be read",
+		Sentence: "The gateway cannot read what it saved of this conversation.",
+	})
+	ErrBug = define(Failure{
+		Cause: "gateway_bug", Code: Temporary, Remedy: Remedy{Action: RunDoctor},
+		Title:    "The gateway met a bug",
+		Sentence: "The gateway met a bug of its own and dropped this request, so send it again.",
+	})
+)

@@ -1,0 +1,25 @@
+package responses
+
+import "gateway/engine/turn"
+
+// A ModelList is the body of GET /v1/models.
+type ModelList struct {
+	Object string        `json:"object"`
+	Data   []listedModel `json:"data"`
+}
+
+type listedModel struct {
+	ID      string `json:"id"`
+	Object  string `json:"object"`
+	Created int64  `json:"created"`
+	OwnedBy string `json:"owned_by"`
+}
+
+// List lists models.
+func List(models []turn.Model) ModelList {
+	list := ModelList{Object: "list"}
+	for _, m := range models {
+		list.Data = append(list.Data, listedModel{ID: m.Name, Object: "model", OwnedBy: "xai"})
+	}
+	return list
+}

@@ -1,0 +1,42 @@
+// Package wire is what the server needs of an HTTP API. Each format has a package
+// below this one, which translates to and from package turn and does no I/O.
+package wire
+
+import (
+	"net/http"
+
+	"gateway/engine/turn"
+)
+
+// MaxBodyBytes is far above what fits a model's context.
+const MaxBodyBytes = 64 << 20
+
+// A Format is one API, as one family of clients speaks it.
+type Format interface {
+	// Parse gives a request that points into body.
+	Parse(header http.Header, body []byte) (*Request, error)
+	// Encoder starts the response to a request that had these headers.
+	Encoder(header http.Header, req *Request) Encoder
+	// Refuse returns the body that reports a failure, and adds to the response's headers.
+	Refuse(header, response http.Header, f *turn.Failure) []byte
+	// Meter adds the allowance to a response's headers.
+	Meter(response http.Header, allowance turn.Allowance)
+}
+
+// A Request is a turn.Request with what only the server needs to know of it.
+type Request struct {
+	turn.Request
+	Stream bool
+	// DryRun asks for no output at all.
+	DryRun bool
+}
+
+// An Encoder builds one response from a reply's events.
+type Encoder interface {
+	Add(turn.Event)
+	// Heartbeat adds an event with no news.
+	Heartbeat()
+	// Take returns what has been encoded since the last call. It is valid until
+	// the encoder is used again.
+	Take() []byte
+}
