@@ -20,8 +20,16 @@ func list(t *testing.T, cgo string, args ...string) []string {
 	return strings.Split(strings.TrimSpace(string(out)), "\n")
 }
 
+// under takes a root that ends in a dot to mean that package alone.
 func under(path string, roots ...string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(path+"/", root+"/") })
+	return slices.ContainsFunc(roots, func(root string) bool { return path+"." == root || strings.HasPrefix(path+"/", root+"/") })
+}
+
+func engine(packages ...string) []string {
+	for i, name := range packages {
+		packages[i] = "gateway/engine/" + name
+	}
+	return packages
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -31,8 +39,20 @@ func TestImportsRunOneWay(t *testing.T) {
 		may      []string
 	}{
 		{"gateway/engine/turn", nil},
-		{"gateway/engine/continuity", []string{"gateway/engine/turn"}},
-		{"gateway/engine/wire/responses", []string{"gateway/engine/turn", "gateway/engine/plumbing/jsonerr"}},
+		{"gateway/engine/plumbing", engine("plumbing")},
+		{"gateway/engine/continuity", engine("turn")},
+		{"gateway/engine/savings", engine("turn", "savings", "plumbing")},
+		{"gateway/engine/records", engine("turn", "plumbing")},
+		{"gateway/engine/wire", engine("turn", "wire", "plumbing")},
+		{"gateway/engine/client", engine("turn", "wire", "client")},
+		{"gateway/engine/server", engine("turn", "wire.", "records/crash")},
+		{"gateway/engine/grok/groktest", []string{"gateway"}},
+		{"gateway/engine/grok", engine("turn", "grok", "plumbing", "records/crash")},
+		{"gateway/engine/prompt", engine("turn", "grok/toolhost")},
+		{"gateway/engine/resume", engine("turn", "continuity", "grok", "records", "plumbing")},
+		{"gateway/engine/session", engine("turn", "continuity", "prompt", "resume", "grok", "records", "savings")},
+		{"gateway/engine/oneshot", engine("turn", "continuity", "prompt", "grok", "records")},
+		{"gateway/engine/account", engine("turn", "grok", "config", "control", "plumbing")},
 		{"gateway/engine", []string{"gateway/engine"}},
 		{"gateway/ui", []string{"gateway/ui", "gateway/assets", "gateway/engine/control"}},
 		{"gateway/assets", nil},

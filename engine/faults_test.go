@@ -331,7 +331,7 @@ func TestNoContentReachesTheGatewaysOwnFiles(t *testing.T) {
 				}
 				w.backend.Next(text("MARKER"), groktest.Use("echo", `{"a":"MARKER"}`))
 				w.backend.Next(groktest.Reject(500, "MARKER"))
-				call := w.say(chat, groktest.InFolder("/MARKER"), user("MARKER")).Calls()[0]
+				call := w.say(chat, groktest.InFolder("/MARKER/project"), user("MARKER")).Calls()[0]
 				w.equal("a marker in the error", strings.Contains(fmt.Sprint(w.try(chat, result(call, "MARKER")).Error), "MARKER"), false)
 				for _, file := range w.filesHolding("MARKER") {
 					if !strings.Contains(file, "/grok-home/sessions/") {

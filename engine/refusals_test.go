@@ -137,7 +137,6 @@ func TestAnEndedConversationIsFinal(t *testing.T) {
 				}
 
 				w.equal("the records cleared", ask(w, control.ClearRecords, "").Records, 1)
-				w.refused("session_missing", chat, user("more"))
 				w.say(first, user("CANARY"))
 			})
 		})

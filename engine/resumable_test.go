@@ -144,7 +144,11 @@ func TestAnEditIsRewound(t *testing.T) {
 		w.neverHeard("MISTAKE")
 		w.equal("the seeds", w.backend.Seeds(), 1)
 
-		w.refused("prefix_diverged", chat.With(func(c *groktest.Chat) { c.History[2] = user("rewritten") }), user("and on"))
+		w.carriedOver(0)
+
+		w.say(chat.With(func(c *groktest.Chat) { c.History[2] = user("REWRITTEN") }), user("ONWARD"))
+		w.heard("REWRITTEN", "RESULT", "ONWARD")
+		w.carriedOver(1)
 	})
 }
 
@@ -170,8 +174,10 @@ func TestAForkCopiesTheSessionAndGoesItsOwnWay(t *testing.T) {
 
 		w.say(parent, result(call, "RESULT"))
 		w.neverHeard("EARLY", "TASK")
-		ask(w, control.Forget, w.status().Sessions[0].ID)
-		w.refused("session_missing", parent.With(func(c *groktest.Chat) { c.Thread, c.Metadata = "orphan", `{"forked_from_thread_id":"none"}` }), user("x"))
+		w.carriedOver(0)
+		w.say(parent.With(func(c *groktest.Chat) { c.Thread, c.Metadata = "orphan", `{"forked_from_thread_id":"none"}` }), user("ORPHAN"))
+		w.heard("FIRST", "ANSWER", "RESULT", "ORPHAN")
+		w.carriedOver(1)
 	})
 }
 
@@ -379,11 +385,11 @@ func TestAConversationOutlivesItsSignInAndItsProcess(t *testing.T) {
 
 func TestAResultIsSentAgainOnlyIfTheTranscriptLacksIt(t *testing.T) {
 	for name, test := range map[string]struct {
-		damage func(transcript string) string
-		reason string
+		damage  func(transcript string) string
+		carried int
 	}{
 		"it was lost":   {damage: func(s string) string { return strings.Split(s, `{"type":"tool_result"`)[0] }},
-		"it is unclear": {damage: func(string) string { return "{}\n" }, reason: "session_lost"},
+		"it is unclear": {damage: func(string) string { return "{}\n" }, carried: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := onFake(t, resumable)
@@ -394,12 +400,8 @@ func TestAResultIsSentAgainOnlyIfTheTranscriptLacksIt(t *testing.T) {
 			files, _ := filepath.Glob(filepath.Join(w.home, "sessions/*/*/chat_history.jsonl"))
 			transcript, _ := os.ReadFile(files[0])
 			w.must(os.WriteFile(files[0], []byte(test.damage(string(transcript))), 0o600))
-			if test.reason != "" {
-				w.refused(test.reason, chat)
-				w.equal("the files that hold the conversation", w.filesHolding("Be brief"), "[]")
-				return
-			}
 			w.say(chat)
+			w.carriedOver(test.carried)
 			w.heard("RESULT", "STEER")
 		})
 	}
@@ -451,9 +453,11 @@ func TestANewcomerParksTheLongestIdleAndNeverAWorkingSession(t *testing.T) {
 
 	w.backend.Next(echo)
 	call := w.say(newer, user("work")).Calls()[0]
-	w.refused("capacity", oldest, user("BACK"))
+	answered := w.begin(oldest, user("BACK"))
+	waiting := w.await("a request in the queue", func(p control.Provider) bool { return len(p.Sessions) == 3 })
+	w.equal("its state, and the slots in use", []any{waiting.Sessions[2].State, waiting.Capacity.Live}, "[waiting_for_slot 2]")
 	w.say(newer, result(call, "x"))
-	w.say(oldest, user("BACK"))
+	w.equal("it was answered", (<-answered).OK(), true)
 	w.heard("OLDEST", "BACK")
 }
 
@@ -472,8 +476,8 @@ func TestAConversationKeepsTheModeThatItStartedIn(t *testing.T) {
 	w.say(lenient, user("more"))
 }
 
-func TestClearingRecordsKeepsAConversationAndForgettingDoesNot(t *testing.T) {
-	onBoth(t, resumable, func(_ *testing.T, w *world) {
+func TestClearingRecordsKeepsATranscriptAndForgettingDoesNot(t *testing.T) {
+	onBoth(t, neverUnasked, func(_ *testing.T, w *world) {
 		kept, stale, forgotten := w.chat(), w.chat(), w.chat()
 		w.say(stale, user("STALE"))
 		saved, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
@@ -496,21 +500,4 @@ func TestClearingRecordsKeepsAConversationAndForgettingDoesNot(t *testing.T) {
 		w.say(kept, user("MORE"))
 		w.heard("KEPT", "MORE")
 	})
-}
-
-func TestWithoutTheExtensionsEachMoveFallsBackToLiveMode(t *testing.T) {
-	w := onFake(t, setup{sessions: resumable.sessions, habits: groktest.Habits{Plain: true}})
-	chat := w.chat()
-	w.backend.Next(echo)
-	output := result(w.say(chat, user("FIRST")).Calls()[0], "RESULT")
-	w.refused("unexpected_tail", chat, output, user("steer"))
-	w.say(chat, output)
-	w.refused("prefix_diverged", chat.With(func(c *groktest.Chat) { c.History = c.History[:1] }), user("edited"))
-	w.refused("fingerprint_changed", chat.With(func(c *groktest.Chat) { c.Effort = "low" }), user("x"))
-	w.refused("session_missing", forkOf(chat), user("x"))
-	w.interrupt(chat, steps(text("half")), user("SECOND"))
-	w.say(chat, user("THIRD"))
-	w.heard("FIRST", "RESULT", "SECOND", "THIRD")
-	w.restart()
-	w.refused("shutdown", chat, user("more"))
 }

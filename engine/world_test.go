@@ -59,7 +59,10 @@ type setup struct {
 	before   func(*world)
 }
 
-var resumable = setup{sessions: `"mode": "resumable"`}
+var (
+	resumable    = setup{sessions: `"mode": "resumable"`}
+	neverUnasked = setup{sessions: `"mode": "resumable", "carryOverTokens": 0`}
+)
 
 // onBoth runs a test against the fake CLI, and against the real one if it is there.
 func onBoth(t *testing.T, s setup, test func(*testing.T, *world)) {
@@ -165,6 +168,21 @@ func (w *world) say(chat *groktest.Chat, tail ...groktest.Item) *groktest.Reply 
 		w.Fatalf("the request failed: %v, status %d, %s, %+v", err, reply.Status, reply.End, reply.Error)
 	}
 	return reply
+}
+
+// begin sends a request that is answered later.
+func (w *world) begin(chat *groktest.Chat, tail ...groktest.Item) <-chan *groktest.Reply {
+	answered := make(chan *groktest.Reply, 1)
+	go func() {
+		reply, _ := chat.Say(w.Context(), tail...) // the reply shows any failure
+		answered <- reply
+	}()
+	return answered
+}
+
+func (w *world) carriedOver(want int) {
+	w.Helper()
+	w.equal("the histories carried over", ask(w, control.GetUsage, control.UsageQuery{}).Total.CarryOvers, want)
 }
 
 // try sends a request and keeps none of it.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -180,16 +181,20 @@ func (m *machine) start() {
 	m.contains(first, "serving")
 }
 
-// stop signals the gateway and waits for it. It must have logged nothing more.
-func (m *machine) stop(signal syscall.Signal) {
+// report is a line in which the gateway names the cause of an event.
+var report = regexp.MustCompile(`(?m)^gateway: [\d:]{8} [\w' :%]+ \([a-z_]+(, xAI status \d+)?\)\n`)
+
+// stop signals the gateway and waits for it. It must have printed nothing but reports.
+func (m *machine) stop(signal syscall.Signal) (logged string) {
 	m.Helper()
 	cmd := m.gateway
 	m.gateway = nil
 	m.must(cmd.Process.Signal(signal))
-	logged := <-m.logged
-	if err := cmd.Wait(); err != nil && signal != syscall.SIGKILL || strings.Count(logged, "\n") > 1 {
+	logged = <-m.logged
+	if err := cmd.Wait(); err != nil && signal != syscall.SIGKILL || strings.Count(report.ReplaceAllString(logged, ""), "\n") > 1 {
 		m.Errorf("the gateway ended with %v:\n%s", err, logged)
 	}
+	return logged
 }
 
 func (m *machine) restart(signal syscall.Signal) {

@@ -89,7 +89,7 @@ func (a *Account) keep(fresh grok.Account) (crossed float64) {
 
 // A cache is kept on disk, so that the list of models is there at start.
 type cache struct {
-	grok.Account `json:",inline"`
+	grok.Account `json:",embed"`
 	// Warned is the highest threshold that the user was told of in this period.
 	Warned float64 `json:"warned"`
 	// Readings are some of this period's, oldest first.

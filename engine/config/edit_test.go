@@ -71,7 +71,7 @@ func TestAnEditThatCannotBeRightWritesNothing(t *testing.T) {
 		max              int
 	}{{"{}", "grok", 17}, {"{}", "nobody", 8}, {`{"lisen":1}`, "grok", 8}, {"{", "grok", 8}} {
 		path := saved(t, tt.before)
-		err := SetSessions(path, tt.provider, Sessions{Live, tt.max, 30, 25})
+		err := SetSessions(path, tt.provider, Sessions{Live, tt.max, 30, 25, 20_000})
 		if got, _ := os.ReadFile(path); err == nil || string(got) != tt.before {
 			t.Errorf("%+v gave %v and left %s", tt, err, got)
 		}

@@ -32,7 +32,7 @@ func loaded(t *testing.T, path string) *Config {
 
 // The fixture is frozen: every later release must read it the same way.
 func TestVersion1StaysReadable(t *testing.T) {
-	want := &Config{Listen: "127.0.0.1:5000", StateDirectory: "/state", Savings: Savings{MicroSkills: true}, Providers: []Provider{{
+	want := &Config{Listen: "127.0.0.1:5000", StateDirectory: "/state", Savings: Savings{MicroSkills: true}, Limits: Limits{StepsPerMessage: 250}, Providers: []Provider{{
 		ID: "grok", Type: GrokSubscription, Label: "Café", GrokPath: "/opt/grok", GrokHome: "/homes/grok", ModelPrefix: "grok/",
 		Sessions:      Sessions{Resumable, 2, 10, 20, 20_000},
 		Models:        map[string]string{"grok/grok-4.7": "grok-4.7"},
@@ -50,7 +50,7 @@ var sayingNothing = []string{
 
 func TestWhatIsNotGivenHasItsDefault(t *testing.T) {
 	state := filepath.Join(xdg.StateHome, "grok-gateway")
-	want := &Config{Listen: "127.0.0.1:47650", StateDirectory: state, Savings: Savings{LoopGuard: true}, Providers: []Provider{{
+	want := &Config{Listen: "127.0.0.1:47650", StateDirectory: state, Savings: Savings{LoopGuard: true}, Limits: Limits{StepsPerMessage: 250}, Providers: []Provider{{
 		ID: "grok", Type: GrokSubscription, Label: "Grok", GrokHome: state + "/grok-home", ModelPrefix: "grok/", Sessions: Sessions{Live, 4, 30, 25, 20_000},
 	}}}
 	if got := loaded(t, filepath.Join(t.TempDir(), "missing")); !reflect.DeepEqual(got, want) {

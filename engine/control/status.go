@@ -144,13 +144,13 @@ type Name struct {
 
 // A CarryOver is a history that will be sent to Grok if the user says so.
 type CarryOver struct {
-	Name   `json:",inline"`
+	Name   `json:",embed"`
 	Tokens int64 `json:"tokens"`
 }
 
 // Session is a conversation that the gateway has in hand.
 type Session struct {
-	Name  `json:",inline"`
+	Name  `json:",embed"`
 	Model string `json:"model"`
 	State State  `json:"state"`
 	// Resumable is false when ending the session ends its conversation for good.
@@ -187,7 +187,7 @@ func (s State) Words() string {
 
 // Saved is a resumable conversation with no session.
 type Saved struct {
-	Name     `json:",inline"`
+	Name     `json:",embed"`
 	Spent    Spend     `json:"spent"`
 	Model    string    `json:"model"`
 	LastUsed time.Time `json:"lastUsed"`

@@ -83,13 +83,13 @@ type Usage struct {
 // ModelUsage is one model's spend.
 type ModelUsage struct {
 	Model string `json:"model"`
-	Spend `json:",inline"`
+	Spend `json:",embed"`
 }
 
 // ProjectUsage is one project's spend.
 type ProjectUsage struct {
 	Project string `json:"project"`
-	Spend   `json:",inline"`
+	Spend   `json:",embed"`
 }
 
 // A UsageQuery narrows Total, Rows, Projects and Models.
@@ -102,7 +102,7 @@ type UsageQuery struct {
 type DayUsage struct {
 	Day   string `json:"day"` // such as 2027-01-02
 	Model string `json:"model,omitzero"`
-	Spend `json:",inline"`
+	Spend `json:",embed"`
 }
 
 // Moment words a time to come: by its weekday if that is enough, or else by its date.

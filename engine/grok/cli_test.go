@@ -99,9 +99,12 @@ func TestNpmsLauncherGivesWayToTheNativeProgram(t *testing.T) {
 		must(t, os.Symlink(put(t, filepath.Join(root, "package/grok"), launcher), filepath.Join(root, "bin/grok")))
 		native := put(t, filepath.Join(root, c.native), shell)
 		must(t, os.Chtimes(native, time.Time{}, time.Now().Add(-c.age)))
-		got, err := CLI{Home: Home(filepath.Join(root, c.grokHome))}.Find()
-		if got != filepath.Join(root, c.want) || exists(native) != (c.want == c.native) {
+		cli := CLI{Home: Home(filepath.Join(root, c.grokHome))}
+		if got, err := cli.Find(); got != filepath.Join(root, c.want) || !exists(native) {
 			t.Errorf("%s: %q, %v", name, got, err)
+		}
+		if cli.dropStaleCopy(); exists(native) != (c.want == c.native) {
+			t.Errorf("%s: before a start, the native program is there: %v", name, exists(native))
 		}
 	}
 }

@@ -42,7 +42,7 @@ func TestToolsPastTheBudgetAreListedByName(t *testing.T) {
 	}
 	described, named, _ := strings.Cut(NewTools(toolhost.NewCatalog(tools).Entries), "# Get the schema")
 	full, brief := strings.Count(described, toolhost.Prefix), strings.Count(named, toolhost.Prefix)
-	if len(described) > schemaBudget+200 || full < 100 || full+brief != len(tools) {
+	if len(described) > wholeBudget+briefBudget+400 || full < 100 || full+brief != len(tools) {
 		t.Errorf("%d tools in %d bytes, and %d by name", full, len(described), brief)
 	}
 }

@@ -65,6 +65,6 @@ type Flight struct {
 
 // A Result is one tool result, with the marks of all that it carried.
 type Result struct {
-	grok.Receipt `json:",inline"`
+	grok.Receipt `json:",embed"`
 	Marks        []int `json:"marks"`
 }

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,9 +10,11 @@ import (
 
 	"go.uber.org/goleak"
 
+	"gateway/engine/client/codex"
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/records/crash"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
@@ -45,7 +48,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{dir: t.TempDir(), backend: must(groktest.StartBackend("127.0.0.1:0")), endings: make(chan turn.Reason, 1)}
+	r := &rig{dir: t.TempDir(), backend: must(groktest.StartBackend("127.0.0.1:0")), endings: make(chan turn.Reason, 8)}
 	t.Cleanup(r.backend.Close)
 	home := filepath.Join(r.dir, "home")
 	r.cli = grok.CLI{Path: must(groktest.Install(r.dir)), Home: grok.Home(home)}
@@ -62,10 +65,14 @@ func newRig(t *testing.T) *rig {
 func (r *rig) ask(t *testing.T) error { return r.askIn(t, "c") }
 
 func (r *rig) askIn(t *testing.T, conversation string) error {
-	return r.Respond(t.Context(), &turn.Request{
+	return r.Respond(t.Context(), hello(conversation), turn.Model{ID: "grok-4.7"}, turn.NewReply())
+}
+
+func hello(conversation string) *turn.Request {
+	return &turn.Request{
 		Conversation: conversation, History: turn.HistoryOf(turn.Message(turn.User, "hi")),
 		Tools: turn.Known([]turn.Tool{{ToolName: turn.ToolName{Name: "echo"}}}),
-	}, turn.Model{ID: "grok-4.7"}, turn.NewReply())
+	}
 }
 
 func TestAFrozenCLIDoesNotHoldItsSlotForEver(t *testing.T) {
@@ -126,5 +133,25 @@ func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A brokenClient panics in the session's goroutine.
+type brokenClient struct{ codex.Client }
+
+func (brokenClient) Mend(*turn.Item) { panic("a bug") }
+
+func TestAPanicEndsOneConversationAndNoOther(t *testing.T) {
+	r := newRig(t)
+	must(0, crash.Watch(r.dir))
+	r.Configure(r.cli, session.Settings{Max: 1, Silence: long, Idle: long, ToolWait: long})
+	r.backend.Next(groktest.Use("echo", `{}`))
+	req := hello("broken")
+	req.Habits = brokenClient{}
+	if err := r.Respond(t.Context(), req, turn.Model{ID: "grok-4.7"}, turn.NewReply()); !errors.Is(err, turn.ErrSessionBug) {
+		t.Errorf("got %v", err)
+	}
+	if _, at := crash.Last(r.dir); at.IsZero() || r.ask(t) != nil {
+		t.Error("it left no file, or kept its slot")
 	}
 }

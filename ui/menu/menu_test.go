@@ -53,8 +53,17 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		change   func(S, P)
 	}{
 		{"2 of 16 sessions, 14 free", "", assets.Idle, func(S, P) {}},
-		{"api — grok-4.7 · idle · closes in 12 min", "", assets.Idle, func(S, P) {}},
-		{"▰▰▰▰▰▰▱▱▱▱  62% left · resets 3 Mar 12:00", intent.ShowUsage, assets.Idle, func(S, P) {}},
+		{"api — idle", "", assets.Idle, func(S, P) {}},
+		{"grok-4.7 · closes in 12 min", "", assets.Idle, func(S, P) {}},
+		{"api: Mend the cart — waiting for a slot", "", assets.Working, func(_ S, p P) { p.Sessions[0].Title, p.Sessions[0].State = "Mend the cart", control.Queued }},
+		{"Carry Over… shop · about 75.0k tokens", intent.CarryOver, assets.Idle, func(_ S, p P) {
+			p.CarryOver = []control.CarryOver{{Name: control.Name{ID: "c", Project: "shop"}, Tokens: 75_000}}
+		}},
+		{"Pause", intent.Pause, assets.Idle, func(S, P) {}},
+		{"Grok Gateway · Paused", "", assets.Paused, func(s S, _ P) { s.Paused = true }},
+		{"Lasts until the reset", "", assets.Idle, func(_ S, p P) { p.Allowance.Lasts = true }},
+		{"Runs out about Tuesday 15:00", "", assets.Idle, func(_ S, p P) { p.Allowance.RunsOutAt = new(now.Add(27*time.Hour + 10*time.Minute)) }},
+		{"▰▰▰▰▰▰▱▱▱▱  62% left · resets Wednesday 12:00", intent.ShowUsage, assets.Idle, func(S, P) {}},
 		{"Clear Ended Records (3)…", intent.ClearRecords, assets.Idle, func(S, P) {}},
 		{"End Session…", intent.EndSession, assets.Idle, func(S, P) {}},
 		{"Quit…", intent.Quit, assets.Idle, func(S, P) {}},
@@ -64,7 +73,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"Clear Ended Records (unreadable)…", intent.ClearRecords, assets.Idle, func(_ S, p P) { p.EndedRecords = nil }},
 		{"End Idle Sessions…", "", assets.Idle, func(_ S, p P) { p.Sessions = nil }},
 		{"waiting for a tool", "", assets.Working, func(_ S, p P) { p.Sessions[0].State = control.WaitingForTool }},
-		{"Allowance unknown · resets 3 Mar", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = nil }},
+		{"Allowance unknown · resets Wednesday", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = nil }},
 		{"62% left (old)", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.CheckedAt = new(now.Add(-time.Hour)) }},
 		{" 1% left", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = new(99.9) }},
 		{" 0% left", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = new(104.0) }},
@@ -73,13 +82,15 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		}},
 		{"Sign In…", intent.SignIn, assets.Attention, func(_ S, p P) { p.SignedIn = false }},
 		{"Try Again", intent.Reload, assets.Attention, func(_ S, p P) { p.CLI.Path = "" }},
-		{"Try Again", intent.Reload, assets.Attention, func(s S, _ P) { *s = control.Status{Problem: &control.Notice{Title: "Broken"}} }},
+		{"Try Again", intent.Reload, assets.Attention, func(s S, _ P) {
+			*s = control.Status{Problem: &control.Notice{Title: "Broken", Remedy: control.Remedy{Action: control.RemedyReload}}}
+		}},
 		{"Copy Endpoint", "", assets.Idle, func(s S, _ P) { s.Endpoint = "" }},
 		{"⚠ Refused", intent.ShowSessions, assets.Attention, func(s S, _ P) { s.Notices = []control.Notice{refusal} }},
 		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].Resolved = true }},
 		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].At = now.Add(-time.Hour) }},
-		{"Use End Idle Sessions.", "", assets.Attention, func(s S, _ P) {
-			s.Notices = []control.Notice{{Severity: control.Fault, Detail: "Use `gateway sessions end --idle`."}}
+		{"Open Doctor", intent.ShowDoctor, assets.Attention, func(s S, _ P) {
+			s.Notices = []control.Notice{{Severity: control.Fault, Remedy: control.Remedy{Action: control.RemedyDoctor}}}
 		}},
 		{"Demo", "", assets.Idle, func(s S, _ P) { s.Demo = true }},
 	} {

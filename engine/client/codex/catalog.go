@@ -58,7 +58,7 @@ var effortHelp = map[string]string{
 // Catalog lists models in OpenAI's shape (data) and Codex's (models) at once.
 func Catalog(models []turn.Model) []byte {
 	list := struct {
-		responses.ModelList `json:",inline"`
+		responses.ModelList `json:",embed"`
 		Models              []codexModel `json:"models"`
 	}{ModelList: responses.List(models)}
 	for i, m := range models {

@@ -119,12 +119,13 @@ type Reply struct {
 
 // ReplyError is the error in a failed reply, before or after its status line.
 type ReplyError struct {
-	Message  string `json:"message"`
-	Type     string `json:"type"`
-	Code     string `json:"code"`
-	OwnCode  string `json:"gateway_code"`
-	Reason   string `json:"reason"`
-	ResetsAt int64  `json:"resets_at"`
+	Message         string `json:"message"`
+	Type            string `json:"type"`
+	Code            string `json:"code"`
+	OwnCode         string `json:"gateway_code"`
+	Reason          string `json:"reason"`
+	ResetsAt        int64  `json:"resets_at"`
+	CarryOverTokens int    `json:"carryOverTokens"`
 }
 
 // OK reports whether the response completed.

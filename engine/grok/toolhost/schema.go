@@ -26,7 +26,7 @@ type shape struct {
 	Open        jsontext.Value   `json:"additionalProperties"`
 	Dialect     string           `json:"$schema"`
 	// Rest is every other keyword.
-	Rest jsontext.Value `json:",inline"`
+	Rest jsontext.Value `json:",embed"`
 }
 
 // members are an object's properties, in the order in which they were written.

@@ -96,6 +96,8 @@ func KeepDataURIs(text string) string {
 // maxListedHelp stays under the 2 KB at which search_tool cuts a description.
 const maxListedHelp = 1900
 
+const continued = "[continued in the schema's $comment]"
+
 // listed is an entry as the CLI keeps it for search_tool. The end of a long text
 // goes in the schema, which is never cut.
 func (e Entry) listed() listedTool {
@@ -106,7 +108,7 @@ func (e Entry) listed() listedTool {
 	head := strings.ToValidUTF8(tool.Description[:maxListedHelp], "")
 	head = head[:cmp.Or(strings.LastIndexAny(head, " \n")+1, len(head))]
 	rest, _ := jsontext.AppendQuote(nil, tool.Description[len(head):]) // invalid text is replaced
-	tool.Description = head + "[continued in the schema's $comment]"
+	tool.Description = head + continued
 	tool.InputSchema = slices.Concat([]byte(`{"$comment":`), rest, []byte(","), tool.InputSchema[1:])
 	return tool
 }

@@ -34,7 +34,7 @@ func actAsGateway(s *Store) {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(existing)
+		fmt.Println(existing.Reason)
 	}
 }
 

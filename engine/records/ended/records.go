@@ -41,7 +41,7 @@ type Record struct {
 
 type entry struct {
 	At     int64 `json:"at"` // Unix milliseconds
-	Record `json:",inline"`
+	Record `json:",embed"`
 	Seq    int64 `json:"seq"`
 	Owner  owner `json:"owner,omitzero"` // of a running entry
 }

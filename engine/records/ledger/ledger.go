@@ -27,7 +27,7 @@ type Entry struct {
 	Model    string `json:"model"`
 	// Project is the name of the working folder, if there is one.
 	Project    string `json:"project,omitzero"`
-	turn.Spend `json:",inline"`
+	turn.Spend `json:",embed"`
 }
 
 // A Ledger is the folder of those files.

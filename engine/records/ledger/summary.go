@@ -22,7 +22,7 @@ type Row struct {
 	Day        string `json:"-"` // such as 2027-01-02
 	Model      string `json:"model"`
 	Project    string `json:"project"`
-	turn.Spend `json:",inline"`
+	turn.Spend `json:",embed"`
 }
 
 // indexName is a cache of each day's totals, which spares reading a year of

@@ -27,7 +27,7 @@ const (
 // A Fact is a fix that was seen in a project.
 type Fact struct {
 	Project string `json:"project"`
-	Fix     `json:",inline"`
+	Fix     `json:",embed"`
 	// Seen holds a hash of each conversation that showed it.
 	Seen []string `json:"seen"`
 }

@@ -27,7 +27,7 @@ func fullReply(r *turn.Reply) {
 	r.Finish(turn.StopEndTurn, &turn.Usage{FreshInput: 1, CachedInput: 2, Output: 4, Reasoning: 3}, calls...)
 }
 
-var randomPart = regexp.MustCompile(`_[A-Z2-7]{26}"`)
+var randomPart = regexp.MustCompile(`_?[A-Z2-7]{26}"`)
 
 // encode numbers the random ids in order of appearance.
 func encode(stream bool, produce func(*turn.Reply)) string {
@@ -139,5 +139,13 @@ func BenchmarkDelta(b *testing.B) {
 	for b.Loop() {
 		e.Add(turn.Event{Kind: turn.Assistant, Delta: "word "})
 		e.Take()
+	}
+}
+
+func TestAReasoningIDIsOneThatAClientDrops(t *testing.T) {
+	e := NewEncoder("m", true, time.Now())
+	e.Add(turn.Event{Item: new(turn.Message(turn.Reasoning, "hm"))})
+	if id := e.response.Output[0].ID; id == "" || strings.Contains(id, "_") {
+		t.Errorf("got %q", id)
 	}
 }
