@@ -32,6 +32,8 @@ type commands struct {
 	App      appCommand      `cmd:"" default:"1" hidden:""`
 	Window   windowCommand   `cmd:"" hidden:""`
 	Codex    codexCommand    `cmd:"" passthrough:"" help:"Start Codex on Grok, with whatever that takes. Its arguments go to Codex."`
+	Claude   claudeCommand   `cmd:"" passthrough:"" help:"Start Claude Code on Grok. Its arguments go to Claude Code."`
+	Opencode opencodeCommand `cmd:"" passthrough:"" help:"Start opencode on Grok. Its arguments go to opencode."`
 	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
 	Stop     stopCommand     `cmd:"" help:"Stop the gateway that is running."`

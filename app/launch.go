@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -31,11 +32,11 @@ func (c codexCommand) Run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	return become(append(command, c.Args...))
+	return become(append(command, c.Args...), os.Environ())
 }
 
-func become(command []string) error {
-	return fmt.Errorf("%s could not be run: %w", command[0], syscall.Exec(command[0], command, os.Environ())) //nolint:gosec // the user's own command
+func become(command, env []string) error {
+	return fmt.Errorf("%s could not be run: %w", command[0], syscall.Exec(command[0], command, env)) //nolint:gosec // the user's own command
 }
 
 // prepareGateway has a gateway running that can answer, or that lacks only a
@@ -111,10 +112,13 @@ func (c handoffCommand) Run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	if status, err := inv.status(inv.socket()); err != nil || status.Providers[0].Mode != control.Resumable {
+		return cmp.Or(err, errors.New("only resumable mode takes a chat over; switch to it with `gateway setup codex --resumable`"))
+	}
 	if _, err := control.GrantHandOff.Call(inv.ctx, inv.socket(), chat.ID); err != nil {
 		return err
 	}
 	inv.remark("Handing chat %s over from %s. Your first message sends Grok its history, about %s tokens.",
 		chat.ID, words.Plain(chat.Provider), control.Abbreviate(chat.Tokens))
-	return become(append(command, "fork", chat.ID))
+	return become(append(command, "fork", chat.ID), os.Environ())
 }

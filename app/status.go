@@ -62,9 +62,9 @@ func (inv *invocation) printProvider(p control.Provider, limits control.Limits, 
 }
 
 func (inv *invocation) printConversations(p control.Provider, now time.Time) {
-	rows := []string{"  ID\tCONVERSATION\tMODEL\tSTATE\tCONTEXT\tTIMER"}
+	rows := []string{"  ID\tCONVERSATION\tCLIENT\tMODEL\tSTATE\tCONTEXT\tTIMER"}
 	add := func(name control.Name, cells ...string) {
-		rows = append(rows, "  "+name.ID+"\t"+words.Name(name, 44)+"\t"+strings.Join(cells, "\t"))
+		rows = append(rows, "  "+name.ID+"\t"+words.Name(name, 44)+"\t"+cmp.Or(name.Client, "–")+"\t"+strings.Join(cells, "\t"))
 	}
 	for _, s := range words.Sessions(p) {
 		add(s.Name, s.Model, s.State.Words(), control.Abbreviate(s.ContextTokens), cmp.Or(words.Closes(s, now), "–"))

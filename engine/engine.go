@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"gateway/engine/client/codex"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/plumbing/private"
@@ -188,7 +187,7 @@ func (e *Engine) listen(c *config.Config) error {
 	if old := e.server; old != nil {
 		e.background.Go(func() { old.Shutdown(e.ctx) })
 	}
-	e.server = server.Start(listener, token, server.Routes{{Path: "/v1/responses", Format: codex.NewFormat()}}, e)
+	e.server = server.Start(listener, token, routes(), e)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.endpoint = c.Endpoint()

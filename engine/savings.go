@@ -24,7 +24,7 @@ func (p *provider) guard(req *turn.Request) {
 }
 
 func (p *provider) study(ctx context.Context, req *turn.Request, starting bool) {
-	project := req.Client().Folder(req.History)
+	project := req.Client().Folder(req)
 	switch {
 	case project == "":
 	case starting:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gateway/engine/account"
@@ -56,16 +57,18 @@ func (p *provider) status() control.Provider {
 		status.Email, status.Plan, status.Allowance = known.Email, known.Plan, allowanceOf(known)
 	}
 	for _, v := range p.sessions.Views() {
+		if v.HasSlot {
+			status.Capacity.Live++
+		} else if v.Passing && v.Activity == session.Idle {
+			continue
+		}
 		status.Sessions = append(status.Sessions, control.Session{
 			Name: nameOf(v.ID, v.About), Model: v.Model, State: states[v.Activity], Resumable: v.Resumable,
 			StartedAt: v.Started, ClosesAt: orNil(v.ClosesAt), ContextTokens: v.Context, Spent: spendOf(v.Spent),
 		})
-		if v.HasSlot {
-			status.Capacity.Live++
-		}
 	}
 	status.Capacity.Remaining = max(status.Capacity.Max-status.Capacity.Live, 0)
-	for _, e := range p.sessions.Saved() {
+	for _, e := range slices.DeleteFunc(p.sessions.Saved(), func(e resume.Entry) bool { return e.Passing }) {
 		status.Saved = append(status.Saved, control.Saved{Name: nameOf(e.ID, e.About), Model: e.Model, LastUsed: e.LastUsed, Spent: spendOf(e.Spent)})
 	}
 	for _, offer := range p.sessions.Offers() {
@@ -104,7 +107,7 @@ func allowanceOf(known account.Status) control.Allowance {
 }
 
 func nameOf(id string, about resume.About) control.Name {
-	return control.Name{ID: id, Project: about.Project, Title: about.Title, Kind: about.Role, Parent: about.Parent}
+	return control.Name{ID: id, Client: about.Client, Project: about.Project, Title: about.Title, Kind: about.Role, Parent: about.Parent}
 }
 
 func carryOverOf(offer session.Offer) control.CarryOver {

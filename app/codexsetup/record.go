@@ -3,7 +3,10 @@ package codexsetup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -42,6 +45,12 @@ func (s Setup) read() (*record, error) {
 }
 
 func (s Setup) write(r *record) error {
+	if len(r.Edits) == 0 && len(r.Envs) == 0 { // an earlier release then finds nothing that it cannot read
+		if err := os.Remove(s.path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
 	data, err := json.Marshal(r, json.Deterministic(true))
 	if err != nil {
 		return err

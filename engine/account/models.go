@@ -79,6 +79,10 @@ func plainWord(text string) bool { return len(text) <= 128 && wordPattern.MatchS
 
 var wordPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/+-]*$`)
 
+// nearest maps the ends of other makers' scales of effort, for clients that cannot be
+// told which efforts a model has.
+var nearest = map[string]string{"none": "low", "minimal": "low", "xhigh": "high", "max": "high"}
+
 // Resolve finds a request's model and checks its effort, which it clears for a
 // model that has none. A continuing conversation is not at the mercy of the
 // cached list: its own CLI has the last word.
@@ -94,13 +98,16 @@ func (a *Account) Resolve(ctx context.Context, settings config.Provider, req *tu
 			return model, turn.ErrUnknownModel
 		}
 	}
+	if req.Echo != turn.Exact && !slices.Contains(model.Efforts, req.Effort) {
+		req.Effort = cmp.Or(nearest[req.Effort], req.Effort)
+	}
 	switch {
 	case model.Effortless:
 		req.Effort = ""
 	case req.Effort == "":
 	case len(model.Efforts) > 0 && !slices.Contains(model.Efforts, req.Effort):
 		return model, turn.ErrUnknownEffort.Saying(
-			"This model does not offer that reasoning effort, so choose one of %s (/model in Codex).", strings.Join(model.Efforts, ", "))
+			"This model does not offer that reasoning effort, so choose one of %s (/model).", strings.Join(model.Efforts, ", "))
 	case !plainWord(req.Effort):
 		return model, turn.ErrUnknownEffort
 	}

@@ -96,19 +96,6 @@ func (s *State) Shortened() bool {
 	return slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == neverTold && m.Kind != turn.Reasoning })
 }
 
-// Blind deals with a model call that xAI rejected for its images, which are among
-// these marks. It takes back the step that they came after, if the CLI keeps them
-// with it, and returns that step to cut at.
-func (s *State) Blind(marks []int, withResults bool) (cut *Step) {
-	for _, i := range marks {
-		s.Marks[i].Blind = true
-	}
-	if withResults {
-		return s.takeBack(s.beforeStep(len(s.Steps)), original)
-	}
-	return nil
-}
-
 // takeBack owes the model all that came after a point, and returns the step to
 // cut at, if any. A quotation keeps its form, and all else takes the one given.
 func (s *State) takeBack(keep point, form Form) (cut *Step) {
@@ -120,4 +107,39 @@ func (s *State) takeBack(keep point, form Form) (cut *Step) {
 	cut = s.cutAt(keep)
 	s.Phase, s.Prompts, s.Steps, s.warm = Unfinished, keep.prompts, s.Steps[:keep.steps], false
 	return cut
+}
+
+// Blind deals with a model call that xAI rejected. If it held images that this model
+// has never taken, it puts a note in their place and reports true. It returns the
+// step to cut at, if any.
+func (s *State) Blind() (cut *Step, ok bool) {
+	keep := s.end()
+	for i, m := range s.Marks {
+		if m.Images == untried {
+			if s.Marks[i].Images, ok = rejected, true; m.Prompt >= 0 {
+				keep = keep.earlier(s.before(m))
+			}
+		}
+	}
+	if !ok {
+		return nil, false
+	}
+	return s.takeBack(keep, unwritten), true
+}
+
+// Withhold deals with a model call that xAI refused just after tool results, which
+// would fail every later call too. It is like Blind, for those results.
+func (s *State) Withhold() (cut *Step, ok bool) {
+	keep := s.end()
+	for i := len(s.Marks) - 1; i >= 0 && !s.Marks[i].Kind.FromModel(); i-- {
+		if m := s.Marks[i]; m.Kind == turn.Output && m.Form < withheld {
+			if s.Marks[i].Form, ok = withheld, true; m.Prompt >= 0 {
+				keep = keep.earlier(s.before(m))
+			}
+		}
+	}
+	if !ok {
+		return nil, false
+	}
+	return s.takeBack(keep, original), true
 }

@@ -3,7 +3,6 @@ package continuity
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"gateway/engine/turn"
 )
@@ -46,6 +45,8 @@ func Decide(s Situation, req *turn.Request) (*Plan, error) {
 	}
 	why := turn.ErrUnexpectedTail
 	switch f := turn.AsFailure(err, nil); {
+	case f != nil && f.Remedy.Action == turn.UseResumable && req.After != "":
+		return nil, turn.ErrNeedsHistory
 	case f != nil && f.Remedy.Action == turn.UseResumable: // what live mode ends at
 		why = f
 		plan, err = p.startOver()
@@ -66,6 +67,7 @@ type planner struct {
 	raw     rawSetup
 	history turn.History // the request's, after its instructions
 	limit   point        // nothing after it is kept
+	unsent  int          // how many of its items the request names and does not bring
 	alignment
 }
 
@@ -75,24 +77,32 @@ func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
 		return nil, err
 	}
 	p.history = req.History[len(p.raw.messages):]
+	if req.After != "" { // any developer messages follow the history, and so are no instructions
+		p.history, p.raw.messages, p.setup.Instructions = req.History, nil, s.State.Setup.Instructions
+		if p.raw.field = digest(req.Instructions); req.Instructions != "" {
+			p.setup.Instructions = digest(req.Instructions)
+		}
+	}
 	return p, nil
 }
 
 // follow plans a request in the conversation's own session.
 func (p *planner) follow() (plan *Plan, err error) {
-	if p.alignment, err = align(p.State.Marks, p.history, p.optional()); err != nil {
-		return nil, err
+	if err = p.align(); err == nil {
+		err = p.checkBrakes()
 	}
-	if err := p.checkBrakes(); err != nil {
+	compacted := p.State.Phase == Summarised && p.req.Purpose != turn.Compaction
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	// After a compaction the caller's history is messages alone, as at the start.
-	if !p.State.Started() || p.State.Phase == Summarised && p.req.Purpose != turn.Compaction {
-		if p.standalone() {
-			return p.seed()
-		} else if !p.State.Started() {
-			return nil, turn.ErrSessionMissing
-		}
+	case (compacted || !p.State.Started()) && p.req.After == "" && p.standalone():
+		return p.seed()
+	case !p.State.Started():
+		return nil, turn.ErrSessionMissing
+	case compacted && hasCue(p.tail, turn.Summary):
+		return p.seedWithKeptSteps()
+	case p.req.Question != "":
+		return p.ask()
 	}
 	if p.Rules == Strict && p.setup != p.State.Setup {
 		return nil, turn.ErrSetupChanged
@@ -106,6 +116,17 @@ func (p *planner) follow() (plan *Plan, err error) {
 		return nil, err
 	}
 	return plan, p.checkAbilities(plan)
+}
+
+// align lays the request's history beside the state.
+func (p *planner) align() (err error) {
+	if p.req.After != "" {
+		return p.alignAfterReply()
+	}
+	if p.alignment, err = align(p.State.Marks, p.history, p.optional()); err == nil {
+		p.notePartial()
+	}
+	return err
 }
 
 func (p *planner) checkAbilities(plan *Plan) error {
@@ -137,45 +158,6 @@ func (p *planner) fork() (*Plan, error) {
 	}
 	return plan, err
 }
-
-// checkBrakes lets only the user go on with work that has been stopped.
-func (p *planner) checkBrakes() error {
-	sameTurn := p.req.Turn != "" && !p.newTurn()
-	switch {
-	case p.State.Stopped && (sameTurn || !p.bringsWords()):
-		return turn.ErrStopped
-	case p.Rules != Strict && p.StepLimit > 0 && p.State.Calls >= p.StepLimit && !p.userSpoke():
-		return turn.ErrStepLimit.Saying(
-			"The gateway stopped this turn after %d steps, which is its limit for one message, so send a message to go on.", p.State.Calls)
-	default:
-		return nil
-	}
-}
-
-// bringsWords reports whether the request adds a message in the user's own voice.
-func (p *planner) bringsWords() bool {
-	if len(p.tail) == 0 && len(p.history) > 0 && p.newTurn() { // the same words, sent afresh
-		last, _ := p.history[len(p.history)-1].Get()
-		return isUsers(last)
-	}
-	return slices.ContainsFunc(p.tail, isUsers)
-}
-
-// userSpoke is bringsWords, less the messages that a compaction puts in the
-// user's voice.
-func (p *planner) userSpoke() bool {
-	switch {
-	case p.req.Purpose == turn.Compaction:
-		return p.newTurn()
-	case p.State.Phase == Summarised:
-		return p.newTurn() || p.req.Turn == ""
-	default:
-		return p.bringsWords()
-	}
-}
-
-// newTurn reports whether the caller says that the turn before is over.
-func (p *planner) newTurn() bool { return p.req.Turn != "" && digest(p.req.Turn) != p.State.Turn }
 
 // standalone reports whether the history holds nothing that a model has seen.
 func (p *planner) standalone() bool {

@@ -1,6 +1,7 @@
 package continuity
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"io"
@@ -28,6 +29,9 @@ func digestItem(it turn.Item) Digest {
 	if kind == turn.Reasoning {
 		kind = turn.Assistant // some clients send a summary back as plain text
 	}
+	if it.Lax && it.Kind == turn.Call {
+		return digest("call", it.CallID)
+	}
 	arguments := jsontext.Value(it.Arguments)
 	if it.Kind == turn.Call && !it.Freeform {
 		_ = arguments.Canonicalize(jsontext.CanonicalizeRawInts(false)) // left as it is on failure
@@ -39,6 +43,9 @@ func digestItem(it turn.Item) Digest {
 		if p.Attachment != nil {
 			fields = append(fields, p.Attachment.Base64)
 		}
+	}
+	if it.Lax && it.Kind != turn.Output {
+		text = bytes.Join(bytes.Fields(text), nil)
 	}
 	return digest(append(fields, string(text))...)
 }

@@ -16,7 +16,7 @@ func (p *planner) optional() func(int) bool {
 	}
 	return func(i int) bool {
 		switch m := marks[i]; {
-		case m.Kind == turn.Reasoning || m.Prompt == owed || m.Prompt == neverTold:
+		case m.Kind == turn.Reasoning || m.Loose || m.Prompt == owed || m.Prompt == neverTold:
 			return true
 		case p.Rules == forking && m.Kind != turn.User:
 			return true
@@ -37,11 +37,25 @@ func (p *planner) firstEdit() (keep point, edited bool) {
 	for i, m := range p.missing {
 		// A request for a summary stays only if it shares a prompt with real work.
 		ownPrompt := m.Aside && m.Prompt > max(p.lastMatched().Prompt, owed)
-		if !optional(offset+i) || ownPrompt || replaced && m.Prompt >= 0 {
+		// A fork of the user's does not take in what its parent did afterwards.
+		later := p.Rules == forking && p.req.Role == turn.Chat && m.Prompt >= 0 && m.Kind != turn.Reasoning && !m.Loose
+		if !optional(offset+i) || later || ownPrompt || replaced && m.Prompt >= 0 {
 			keep, edited = keep.earlier(p.State.before(m)), true
 		}
 	}
 	return keep, edited
+}
+
+// notePartial finds what the caller kept of a reply that was cut off, which is no
+// other model's work.
+func (p *planner) notePartial() {
+	i := slices.IndexFunc(p.tail, func(it turn.Item) bool { return it.Kind != turn.Reasoning })
+	if i < 0 || p.tail[i].Kind != turn.Assistant || p.tail[i].Tokens() > smallRepeat || p.lastMatched().Kind == 0 {
+		return
+	}
+	if p.State.Phase == Unfinished || i+1 < len(p.tail) && p.tail[i+1].Cue == turn.Abort {
+		p.tail[i].Cue = turn.Partial
+	}
 }
 
 // replacesOurs reports whether the caller has put another reply in place of the
@@ -49,7 +63,7 @@ func (p *planner) firstEdit() (keep point, edited bool) {
 func (p *planner) replacesOurs() bool {
 	i := slices.IndexFunc(p.tail, func(it turn.Item) bool { return it.Kind != turn.Reasoning && it.Kind != turn.Output })
 	lacksReply := slices.ContainsFunc(p.missing, func(m Mark) bool { return m.Kind == turn.Assistant || m.Kind == turn.Call })
-	return lacksReply && i >= 0 && p.tail[i].Kind.FromModel()
+	return lacksReply && i >= 0 && p.tail[i].Kind.FromModel() && p.tail[i].Cue != turn.Partial
 }
 
 // rewind drops what the user edited away.

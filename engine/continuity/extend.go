@@ -30,7 +30,10 @@ func (p *planner) needsOwnPrompt() bool {
 	}
 	_, answered := takeResults(p.results(), p.openCalls())
 	cannotSay := hasUser(p.tail) && p.Lacks&turn.NoInterject != 0
-	return !answered || cannotSay || p.abandonsTurn() || p.asksAnotherModel() || lastForeign(p.tail) >= 0
+	// A summary may be asked for as of an earlier step, and a search may have loaded a tool.
+	skipsStep := p.req.Purpose == turn.Compaction && len(p.openCalls()) == 0
+	newTools := p.req.Echo != turn.Exact && p.req.Purpose != turn.Compaction && p.setup.Tools != p.State.Setup.Tools
+	return !answered || cannotSay || skipsStep || newTools || p.abandonsTurn() || p.asksAnotherModel() || lastForeign(p.tail) >= 0
 }
 
 // abandonsTurn reports whether the user stopped the turn whose calls are held.
@@ -59,7 +62,7 @@ func (p *planner) checkTail() error {
 		return turn.ErrUnexpectedTail
 	case !whole && !hasUser(p.tail):
 		return turn.ErrResultMissing
-	case len(calls) > 0 && p.req.Choice.Required && !hasUser(p.tail):
+	case len(calls) > 0 && p.req.Choice.Required && !hasUser(p.tail) && (p.Rules == Strict || p.req.Echo == turn.Exact):
 		return turn.ErrForcedChoice
 	default:
 		return nil
@@ -70,6 +73,9 @@ func (p *planner) checkTail() error {
 func (p *planner) openCalls() []string {
 	if len(p.State.Pending) == 0 {
 		return nil
+	}
+	if p.req.After != "" && len(p.missing) == 0 {
+		return p.State.Pending
 	}
 	var calls []string
 	for i := len(p.matched) - 1; i >= 0 && (p.matched[i].Kind.FromModel() || p.matched[i].isEarlyResult()); i-- {

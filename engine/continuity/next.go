@@ -20,16 +20,13 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 		Marks: p.matched, Tools: slices.Clone(was.Tools), Message: was.Message, Carried: was.Carried,
 	}}
 	if !p.userSpoke() {
-		plan.Next.Calls = was.Calls
+		plan.Next.Calls, plan.Next.Stopped = was.Calls, was.Stopped
 	}
-	for _, it := range p.tail {
-		at := len(plan.Next.Marks)
-		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: owed, raw: p.history[at].Sum()}
-		plan.Next.Marks = append(plan.Next.Marks, mark)
-		if isUsers(it) {
-			plan.Next.Message = digest(string(mark.Digest[:]), strconv.Itoa(at))
-		}
+	if p.req.Purpose == turn.Compaction && (was.Stopped || was.Calls > 0) { // it does not begin the next turn
+		plan.Next.Turn = was.Turn
 	}
+	plan.Next.Replies = slices.DeleteFunc(slices.Clone(was.Replies), func(r Reply) bool { return r.Marks > len(p.matched) })
+	p.markTail(&plan.Next)
 	p.quote(plan)
 	if n := len(plan.Next.Marks); p.req.Purpose == turn.Compaction && n > 0 {
 		plan.Next.Marks[n-1].Aside = true
@@ -50,6 +47,30 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 		p.cutBack(plan)
 	}
 	return plan, err
+}
+
+// markTail adds the marks of what is new.
+func (p *planner) markTail(next *State) {
+	for i, m := range next.Marks {
+		if m.Images == accepted && p.setup.Model != p.State.Setup.Model {
+			next.Marks[i].Images = untried
+		}
+	}
+	moved := slices.DeleteFunc(slices.Clone(p.missing), func(m Mark) bool { return !m.Loose })
+	for _, it := range p.tail {
+		at := len(next.Marks)
+		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: owed, Loose: it.Loose}
+		if turn.HasAttachment(it.Parts) {
+			mark.Images = untried
+		}
+		if i := slices.IndexFunc(moved, func(m Mark) bool { return m.Digest == mark.Digest }); i >= 0 {
+			mark, moved = moved[i], slices.Delete(moved, i, i+1)
+		}
+		mark.raw = p.history[at].Sum()
+		if next.Marks = append(next.Marks, mark); isUsers(it) {
+			next.Message = digest(string(mark.Digest[:]), strconv.Itoa(at))
+		}
+	}
 }
 
 // cutBack says how the CLI's history is brought into line with the plan.
@@ -78,7 +99,12 @@ func (p *planner) tell(plan *Plan) error {
 		if err != nil {
 			return err
 		}
-		repeated := mark.Form == unwritten || mark.Form >= quoted && mark.Prompt >= 0
+		if i < p.unsent && (mark.Prompt >= 0 || mark.Form == unwritten) {
+			return turn.ErrNeedsHistory
+		}
+		// A quotation that xAI turned down was not paid for. One that was cancelled may have been.
+		sentBefore := mark.Prompt >= 0 || i < len(p.matched) && !p.State.Bounced
+		repeated := mark.Form == unwritten || mark.Form >= quoted && sentBefore
 		mark.Prompt, mark.Step = owed, 0
 		if mark.Form == unwritten || mark.Form == original && it.Kind.FromModel() {
 			mark.Form = retold
@@ -92,7 +118,7 @@ func (p *planner) tell(plan *Plan) error {
 		it = mark.shape(it)
 		plan.Tell = append(plan.Tell, Told{it, i})
 		if repeated {
-			again += tokensOf(it)
+			again += it.Tokens()
 		}
 	}
 	// Saying a little again is part of any rewind. A lot needs the user's word.

@@ -14,30 +14,16 @@ const (
 	maxQuotedBytes = 12 << 20
 	// smallRepeat is the most tokens that count as the ordinary cost of a rewind.
 	smallRepeat = 20_000
-
-	bytesPerToken  = 4
-	tokensPerImage = 1200
-	tokensPerLabel = 8
 )
 
 // What stands in for content that the model is not given.
 const (
 	leftOut       = "[This output was left out to save room.]"
+	refusedOutput = "[This output was left out, because xAI refused the request that held it.]"
 	rejectedImage = "[An image was left out here, because xAI rejected it. Tell the user if it matters.]"
 )
 
-// tokensOf estimates an item's size.
-func tokensOf(it turn.Item) int {
-	size, images := len(it.Arguments), 0
-	for _, p := range it.Parts {
-		if size += len(p.Text); p.Attachment != nil {
-			images++
-		}
-	}
-	return size/bytesPerToken + images*tokensPerImage + tokensPerLabel
-}
-
-// weight is tokensOf, or more if the item's bytes would fill a prompt sooner than
+// weight is Tokens, or more if the item's bytes would fill a prompt sooner than
 // its tokens fill this much room.
 func weight(it turn.Item, room int) int {
 	size := 0
@@ -46,7 +32,7 @@ func weight(it turn.Item, room int) int {
 			size += len(p.Attachment.Base64)
 		}
 	}
-	return max(tokensOf(it), size*room/maxQuotedBytes)
+	return max(it.Tokens(), size*room/maxQuotedBytes)
 }
 
 // lastForeign finds the last item that comes of a model's work elsewhere, or -1.
@@ -58,7 +44,7 @@ func lastForeign(items []turn.Item) int {
 			last, calls[it.CallID] = i, true
 		case it.Kind == turn.Foreign, it.Kind == turn.Output && calls[it.CallID]:
 			last = i
-		case it.Kind == turn.Assistant && (i == 0 || !isReview(items[i-1], it)):
+		case it.Kind == turn.Assistant && it.Cue != turn.Partial && (i == 0 || !isReview(items[i-1], it)):
 			last = i
 		}
 	}
@@ -75,14 +61,14 @@ func (p *planner) quote(plan *Plan) {
 	opening := true // what the client says ahead of the user counts as instructions
 	for i, it := range items {
 		opening = opening && plan.Move == Seed && it.Kind.IsMessage() && !isUsers(it)
-		if !opening && it.Kind != turn.Developer && it.Kind != turn.Reasoning && it.Kind != turn.Blank {
+		if !opening && it.Kind != turn.Reasoning && it.Kind != turn.Blank {
 			marks[i].Form = quoted
 		}
 	}
 	plan.Carry = &Carry{Trimmed: p.fit(items, marks)}
 	for i, it := range items {
 		if marks[i].Form == quoted || marks[i].Form == emptied {
-			plan.Carry.Tokens += tokensOf(marks[i].shape(it))
+			plan.Carry.Tokens += marks[i].shape(it).Tokens()
 		}
 	}
 }
@@ -101,7 +87,7 @@ func (p *planner) fit(items []turn.Item, marks []Mark) (trimmed bool) {
 		return false
 	}
 	for i, it := range items {
-		if saved := weight(it, room) - tokensOf(turn.Message(turn.Output, leftOut)); excess > 0 && it.Kind == turn.Output && saved > 0 {
+		if saved := weight(it, room) - turn.Message(turn.Output, leftOut).Tokens(); excess > 0 && it.Kind == turn.Output && saved > 0 {
 			marks[i].Form, excess = emptied, excess-saved
 		}
 	}
@@ -129,10 +115,12 @@ func (m Mark) shape(it turn.Item) turn.Item {
 	switch {
 	case m.Form == emptied:
 		it.Parts = []turn.Part{{Text: leftOut}}
-	case m.Form == quoted && it.Kind == turn.User:
+	case m.Form == withheld:
+		it.Parts = []turn.Part{{Text: refusedOutput}}
+	case m.Form == quoted && it.Kind == turn.User && it.Cue != turn.Summary:
 		it.Cue = turn.Earlier
 	}
-	if m.Blind {
+	if m.Images == rejected {
 		it.Parts = slices.Clone(it.Parts)
 		for i, p := range it.Parts {
 			if p.Attachment != nil {

@@ -35,6 +35,10 @@ type State struct {
 	Message Digest `json:"message,omitzero"`
 	Calls   int    `json:"calls,omitzero"`
 	Carried Digest `json:"carried,omitzero"`
+	// Bounced is set when xAI turned the latest model call down, so that it cost nothing.
+	Bounced bool `json:"bounced,omitzero"`
+	// Replies are the latest that the caller may name, oldest first.
+	Replies []Reply `json:"replies,omitempty"`
 
 	warm bool     // a process is running with this setup
 	raw  rawSetup // lets an unchanged setup pass without being decoded
@@ -61,10 +65,11 @@ type Mark struct {
 	// Step is how many steps the model had made by then.
 	Step int `json:"step,omitzero"`
 	// Aside is set on a request for a summary, which the caller never keeps.
-	Aside bool `json:"aside,omitzero"`
-	Form  Form `json:"form,omitzero"`
-	// Blind is set on an item whose images xAI rejected.
-	Blind bool `json:"blind,omitzero"`
+	Aside  bool   `json:"aside,omitzero"`
+	Form   Form   `json:"form,omitzero"`
+	Images Images `json:"images,omitzero"`
+	// Loose is set on what the caller may move, or take away again.
+	Loose bool `json:"loose,omitzero"`
 
 	raw    uint64 // the Sum of the bytes that it last came as
 	joined Digest // of an answer with its reasoning written in front
@@ -78,9 +83,21 @@ const (
 	original  Form = iota
 	retold         // the model's own work, told back to it as text
 	unwritten      // to be retold, because the CLI never wrote it down
+	withheld       // a tool output that xAI refused, with a note in its place
 	quoted         // part of a history that was carried over
 	emptied        // the same, but a tool output whose text did not fit
 	omitted        // the same, but none of it fitted
+)
+
+// Images says how an item's images have fared with xAI.
+type Images uint8
+
+// Their numbers are stored.
+const (
+	noImages Images = iota
+	untried
+	accepted
+	rejected
 )
 
 // Values of Mark.Prompt that are not indexes.
@@ -101,6 +118,15 @@ func (s *State) Answered(prompt int) {
 			if marks[i].Prompt == owed {
 				marks[i].Prompt, marks[i].Step = prompt, len(s.Steps)
 			}
+		}
+	}
+}
+
+// Sighted records that a model call has got through with all the images so far.
+func (s *State) Sighted() {
+	for i, m := range s.Marks {
+		if m.Images == untried {
+			s.Marks[i].Images = accepted
 		}
 	}
 }
@@ -126,7 +152,7 @@ func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 		s.Steps = append(s.Steps, Step{Prompt: s.Prompts - 1, Call: cliCall})
 	}
 	for i, it := range items {
-		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1, Step: len(s.Steps)}
+		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1, Step: len(s.Steps), Loose: it.Loose}
 		if it.Kind == turn.Assistant && i > 0 && items[i-1].Kind == turn.Reasoning {
 			mark.joined = digestItem(turn.Message(turn.Assistant, items[i-1].Text()+it.Text()))
 		}
@@ -137,8 +163,8 @@ func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 	}
 }
 
-// Truncated records that the CLI threw away the newest items, as it does with a
-// reply that hits the output limit. The caller has them, so the model is owed them.
+// Truncated records that the CLI threw away the newest items, as it does with those of
+// a model call that did not finish. The caller has them, so the model is owed them.
 func (s *State) Truncated(items int) {
 	for i := len(s.Marks) - items; i < len(s.Marks); i++ {
 		s.Marks[i].Prompt, s.Marks[i].Step = owed, 0

@@ -134,6 +134,7 @@ type Capacity struct {
 // A Name tells one conversation from another.
 type Name struct {
 	ID      string `json:"id"`
+	Client  string `json:"client,omitzero"`
 	Project string `json:"project"`
 	// Title is the start of its first message.
 	Title string `json:"title,omitzero"`

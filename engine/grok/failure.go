@@ -24,7 +24,7 @@ var (
 	atCapacity  = regexp.MustCompile(`(?i)at capacity|overloaded|high demand`)
 	contextFull = regexp.MustCompile(`(?i)maximum (?:prompt|context) length|context_length_exceeded|input_too_large|prompt is too long|too long for this model`)
 	ofAuth      = regexp.MustCompile(`(?i)auth`)
-	sealed      = regexp.MustCompile(`encrypted_content`)
+	sealed      = regexp.MustCompile(`encrypted_content|history is incompatible`)
 	ofContext   = regexp.MustCompile(`(?i)context[ _](?:length|window)`)
 )
 
@@ -70,7 +70,7 @@ func (c complaint) row() *turn.Failure {
 		{c.status == 426, errOutdated},
 		{c.status == 403, turn.ErrDisallowed},
 		{c.status == 404, turn.ErrModelWithheld},
-		{c.says(sealed, 400), turn.ErrSealedHistory},
+		{c.says(sealed, 0, 400), turn.ErrSealedHistory},
 		{c.status/100 == 4 && c.status != 408 && c.status != 409, turn.ErrRejected},
 	} {
 		if rule.applies {

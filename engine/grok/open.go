@@ -142,7 +142,7 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 	case err != nil:
 		return err
 	case session.model() != "" && session.model() != spec.Model:
-		return turn.ErrUnknownModel.Saying("This Grok account does not have that model, so pick another (/model in Codex).")
+		return turn.ErrUnknownModel.Saying("This Grok account does not have that model, so pick another (/model).")
 	case spec.Effort != "" && len(session.Options) > 0 && session.effort() != spec.Effort:
 		return turn.ErrUnknownEffort
 	}

@@ -14,7 +14,7 @@ const MaxNewBytes = 16 << 20
 // model. An attachment that the model cannot take is refused in a message. In a
 // tool result or context it gives way to a note, because the caller cannot take
 // those back and its conversation would be stuck for good. Lenient does the same
-// for every message but the newest.
+// for every message but the newest, and for what is too large among them.
 func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
 	items, size, newest := slices.Clone(items), 0, len(items)
 	for i, it := range items {
@@ -24,13 +24,10 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool)
 	}
 	for i := range items {
 		it := &items[i]
-		it.Parts, size = slices.Clone(it.Parts), size+len(it.Arguments)
+		it.Parts = slices.Clone(it.Parts)
 		for j, p := range it.Parts {
-			size += len(p.Text)
 			switch {
-			case p.Attachment == nil:
-			case model.Images && p.Attachment.MIME != "":
-				size += len(p.Attachment.Base64)
+			case p.Attachment == nil, model.Images && p.Attachment.MIME != "":
 			case it.Kind == turn.Output || it.Kind == turn.Context || lenient && i < newest:
 				it.Parts[j] = turn.Part{Text: NoImage}
 			case model.Images:
@@ -39,11 +36,26 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool)
 				return nil, turn.ErrImage
 			}
 		}
+		size += len(it.Arguments) + bytesOf(*it)
+	}
+	for i := 0; lenient && i < newest && newest < len(items) && size > MaxNewBytes; i++ {
+		if bytes := bytesOf(items[i]); bytes > 64<<10 {
+			items[i].Parts, size = []turn.Part{{Text: TooLarge}}, size-bytes
+		}
 	}
 	if size > MaxNewBytes {
 		return nil, turn.ErrTooLarge.Saying("The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
 	}
 	return items, checkChoice(req)
+}
+
+func bytesOf(it turn.Item) (size int) {
+	for _, p := range it.Parts {
+		if size += len(p.Text); p.Attachment != nil {
+			size += len(p.Attachment.Base64)
+		}
+	}
+	return size
 }
 
 func checkChoice(req *turn.Request) error {

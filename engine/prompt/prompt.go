@@ -187,6 +187,7 @@ const (
 	NotRun      = "This call did not reach the user's machine and was not run. Make it again if you still need it."
 	UnknownTool = "That tool is not available for this step."
 	NoImage     = "[An image or file was left out here, because this model reads text only.]"
+	TooLarge    = "[This was left out, because it is too large to send.]"
 	SeeAttached = "My message is attached to the end of the last tool result. Treat it as coming from me."
 	Attached    = "The user's message:"
 	Quotation   = "This conversation took place partly elsewhere, and that part is quoted below. In it, earlier_user is the user, " +

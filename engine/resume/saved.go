@@ -34,6 +34,7 @@ type Saved struct {
 
 // About is what tells one conversation from another in a list.
 type About struct {
+	Client  string    `json:"client,omitzero"`
 	Project string    `json:"project,omitzero"`
 	Role    turn.Role `json:"role,omitzero"`
 	// Parent is the id of the conversation that a sub-agent or a review works for.
@@ -41,6 +42,12 @@ type About struct {
 	Spent  turn.Spend `json:"spent,omitzero"`
 	// Title is conversation text, and is stored with the transcript.
 	Title string `json:"-"`
+
+	// Name and Keys are set for a conversation that came with no id. Passing is set
+	// while it is no more than one exchange.
+	Name    string              `json:"name,omitzero"`
+	Keys    []continuity.Digest `json:"keys,omitempty"`
+	Passing bool                `json:"passing,omitzero"`
 }
 
 // Answered records that the model has seen all that it was sent under a prompt.

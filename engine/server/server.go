@@ -116,7 +116,8 @@ func (s *Server) admit(r *http.Request) error {
 		return turn.ErrForbidden.Saying("The gateway answers only programs on this machine that call it at %s, and never a web page.", s.address)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) == 0 {
+	isOurs := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) == 1 }
+	if !isOurs(r.Header.Get("x-api-key")) && (!strings.EqualFold(scheme, "Bearer") || !isOurs(token)) {
 		return turn.ErrBadToken
 	}
 	return nil
@@ -127,7 +128,8 @@ func (c call) refuse(err error) {
 	if f.Code.Status() == http.StatusUnauthorized {
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	writeJSON(c.w, f.Code.Status(), c.format.Refuse(c.r.Header, c.w.Header(), f))
+	status, body := c.format.Refuse(c.r.Header, c.w.Header(), f)
+	writeJSON(c.w, status, body)
 }
 
 func writeJSON(w http.ResponseWriter, status int, body []byte) {

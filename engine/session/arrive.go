@@ -37,7 +37,7 @@ func (s *session) arrive() error {
 	if err := s.load(); err != nil {
 		return err
 	}
-	if !s.resumed {
+	if !s.resumed && req.Nameless == "" {
 		s.past.record, s.unknown = r.Store.Lookup(s.job.ctx, s.key)
 	}
 	if s.past.record.Reason == ended.Running {
@@ -67,6 +67,9 @@ func (s *session) load() (err error) {
 func (s *session) describe(req *turn.Request) {
 	about := &s.saved.About
 	about.Project, about.Role = cmp.Or(req.Project(), about.Project), req.Role
+	if about.Client = req.Client().Name(); req.Nameless != "" {
+		about.Name, about.Passing = req.Conversation, about.Passing || !s.resumed
+	}
 	if req.Role != turn.Chat && req.Parent != "" {
 		about.Parent = short(s.registry.Store.Key(req.Parent).ID())
 	}

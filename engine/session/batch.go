@@ -125,3 +125,10 @@ func (b *batch) abandon() {
 		return gone
 	})
 }
+
+// tag puts the name of a conversation that we named into the ids of its new calls.
+func (b *batch) tag(conversation string) {
+	for _, c := range b.at(gathering) {
+		c.item.CallID = taggedCallID(conversation)
+	}
+}

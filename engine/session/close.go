@@ -88,6 +88,9 @@ func (s *session) close(end *ending) {
 	if s.workspace != nil {
 		saved = s.leave(end)
 	} else {
+		if s.endedByUser.Load() {
+			s.registry.stopSaved(s.id())
+		}
 		s.registry.remove(s)
 	}
 	close(s.done)
@@ -105,10 +108,14 @@ func (s *session) leave(end *ending) (saved bool) {
 	if touched || end.fate == discarded && s.resumed {
 		record = ended.Record{Reason: end.why.Reason, Resumable: s.resumable(), Carried: state.Carried}
 	}
+	nameless := s.saved.About.Name != ""
 	// The user's End counts even if the session was already closing by itself.
 	if s.endedByUser.Load() && state.Started() && s.resumable() {
 		state.Stopped, record.Carried = true, state.Message
 		_ = s.save() // the request in hand is refused all the same
+	}
+	if nameless { // nothing could come back under its name and be charged twice
+		record = ended.Record{}
 	}
 	if end.fate == discarded || !touched && !s.resumed && !s.damaged {
 		r.shelf.Remove(s.id())
@@ -121,7 +128,7 @@ func (s *session) leave(end *ending) (saved bool) {
 	s.unrecorded = r.Store.End(context.Background(), s.key, record) // replayed later on failure
 	r.remove(s)
 	s.report(end)
-	if touched {
+	if touched && !nameless {
 		view := s.view
 		view.Resumable = s.resumable()
 		r.Ended(view, end.why)

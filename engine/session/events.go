@@ -78,9 +78,7 @@ func (s *session) modelAnswered() {
 	if p := s.process.prompt; p.waiting {
 		p.waiting, p.answered = false, true
 		s.saved.Answered(p.index)
-		if s.job != nil {
-			s.job.images = nil
-		}
+		s.saved.State.Sighted()
 	}
 }
 
@@ -89,7 +87,7 @@ func (s *session) modelCalled(usage turn.Usage) {
 	s.book(s.process.meter.call(usage))
 	s.sizeContext(&usage)
 	if s.job != nil {
-		s.job.modelCalls++
+		s.job.modelCalls, s.job.settled = s.job.modelCalls+1, s.job.reply.Begun()
 	}
 }
 
@@ -213,6 +211,9 @@ func (s *session) reportCalls() *ending {
 		return nil
 	}
 	s.process.quiet = nil
+	if s.job.req.Nameless != "" {
+		s.process.batch.tag(s.job.req.Conversation)
+	}
 	calls := s.process.batch.report(s.job.req.Choice.Single)
 	for i := range calls {
 		s.job.req.Client().Mend(&calls[i])

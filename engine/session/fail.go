@@ -20,31 +20,47 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 		return end
 	}
 	// What a failed model call was sent stays in the CLI's history.
-	err := s.retract(p)
-	rejectedImages := errors.Is(f, turn.ErrRejected) && len(s.job.images) > 0 && s.resumable()
-	switch {
-	case err != nil && !errors.Is(err, turn.NoRewind):
-		return s.died(turn.ErrCLINoRewind)
-	case rejectedImages:
-		return s.dropImages(p, err)
-	case p.answered || err != nil:
+	switch err := s.retract(p); {
+	case p.answered || errors.Is(err, turn.NoRewind):
 		s.saved.Answered(p.index)
+	case err != nil:
+		return s.died(turn.ErrCLINoRewind)
 	}
+	s.saved.State.Bounced = f.Upstream != 0 || f.Code == turn.ContextFull
 	if f.Code == turn.ContextFull && s.job.req.Purpose == turn.Compaction {
 		return s.shed(f)
+	}
+	if f.Code == turn.Rejected && s.resumable() {
+		return s.rejected(f)
 	}
 	return s.cutShort(f)
 }
 
-// dropImages asks again with a note in the place of each image that was just sent.
-// Left in the history, they would fail every later model call too.
-func (s *session) dropImages(p *openPrompt, notRetracted error) *ending {
-	s.saved.Cut(s.saved.State.Blind(s.job.images, p.answered))
-	s.saved.InFlight, s.job.images = nil, nil
-	if notRetracted != nil {
-		s.job.lacks |= turn.NoResume
+// rejected takes out of the history what xAI seems to object to, since that would
+// fail every later model call too.
+func (s *session) rejected(f *turn.Failure) *ending {
+	state := &s.saved.State
+	if errors.Is(f, turn.ErrSealedHistory) && s.job.lacks&turn.NoTranscript == 0 {
+		s.job.lacks |= turn.NoTranscript // a quotation has no sealed reasoning in it
+		return s.startAfresh()
 	}
-	return s.startAfresh()
+	if errors.Is(f, turn.ErrRejected) {
+		if cut, ok := state.Blind(); ok {
+			s.saved.Cut(cut)
+			return s.startAfresh()
+		}
+	}
+	if !errors.Is(f, turn.ErrRejected) && !errors.Is(f, turn.ErrDisallowed) {
+		return s.cutShort(f)
+	}
+	cut, withheld := state.Withhold()
+	s.saved.Cut(cut)
+	end := s.cutShort(f)
+	if withheld && end == nil { // the cut is made when the next message wakes it
+		s.stopProcess()
+		s.enter(asleep)
+	}
+	return end
 }
 
 // startAfresh serves the job again in a new process.

@@ -68,8 +68,9 @@ func (s *session) finish(phase continuity.Phase, stop turn.Stop, calls ...turn.I
 	j.reply.Break()
 	s.keep(phase, calls)
 	if stop == turn.StopMaxTokens {
-		s.saved.State.Truncated(len(j.reply.Items()))
+		s.saved.State.Truncated(len(j.req.Echo.Of(j.reply.Items())))
 	}
+	s.noteKeys()
 	if end := s.release(); end != nil {
 		return end
 	}
@@ -82,6 +83,9 @@ func (s *session) finish(phase continuity.Phase, stop turn.Stop, calls ...turn.I
 func (s *session) cutShort(f *turn.Failure) *ending {
 	j := s.job
 	s.keep(continuity.Unfinished, nil)
+	if j.req.Echo == turn.Exact || j.settled == 0 {
+		s.saved.State.Truncated(max(len(j.req.Echo.Of(j.reply.Items()))-j.settled, 0))
+	}
 	if end := s.release(); end != nil {
 		return end
 	}
@@ -96,7 +100,7 @@ func (s *session) keep(phase continuity.Phase, calls []turn.Item) {
 		cliCall, modelCalls = s.process.batch.reported()[0].id, max(modelCalls, 1)
 	}
 	s.saved.State.Calls += modelCalls
-	s.saved.State.Replied(slices.Concat(s.job.reply.Items(), calls), phase, cliCall)
+	s.saved.State.Replied(s.job.req.Echo.Of(slices.Concat(s.job.reply.Items(), calls)), phase, cliCall)
 	if s.resumable() && !s.saved.Legible {
 		s.saved.Legible = s.registry.Home.HasHistory(s.id(), s.saved.Session)
 	}

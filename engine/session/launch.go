@@ -20,6 +20,9 @@ func (s *session) launch(plan *continuity.Plan) error {
 	if err != nil {
 		return err
 	}
+	if req.After != "" {
+		instructions = req.Instructions
+	}
 	tools, err := req.Tools.Get()
 	if err != nil {
 		return err

@@ -7,14 +7,61 @@ import (
 	"gateway/engine/turn"
 )
 
-// End closes the session with an id, and counts it if there was one.
+// End stops the conversation with an id, and all that work for it, until its next
+// message. It counts those that there were.
 func (r *Registry) End(id string) (int, error) {
-	return r.stopAll(func(s *session) *ending {
-		if s.view.ID != id || s.state == arriving {
+	family, saved := r.family(id)
+	for _, id := range saved { // it may have given up its slot in mid-turn
+		r.stopSaved(id)
+	}
+	count, err := r.stopAll(func(s *session) *ending {
+		if !family[s.view.ID] || s.state == arriving {
 			return nil
 		}
 		return s.endByUser()
 	})
+	return count + len(saved), err
+}
+
+// family is the ids of a conversation and its sub-agents, with the whole ids of
+// those among them that have no session.
+func (r *Registry) family(id string) (family map[string]bool, saved []string) {
+	views := r.Views()
+	entries := r.shelf.List(func(id string) bool { return hasSession(views, id) })
+	family = map[string]bool{id: true}
+	for size := 0; size < len(family); {
+		size = len(family)
+		for _, v := range views {
+			if family[v.Parent] {
+				family[v.ID] = true
+			}
+		}
+		for _, e := range entries {
+			if family[e.Parent] {
+				family[short(e.ID)] = true
+			}
+		}
+	}
+	for _, e := range entries {
+		if family[short(e.ID)] {
+			saved = append(saved, e.ID)
+		}
+	}
+	return family, saved
+}
+
+// stopSaved is End for a conversation that has no session.
+func (r *Registry) stopSaved(id string) {
+	cli, _ := r.configuration()
+	workspace, err := cli.Claim(context.Background(), id)
+	if err != nil {
+		return
+	}
+	defer workspace.Release()
+	if saved, _ := r.shelf.Load(id); saved.State.Started() {
+		saved.State.Stopped = true
+		_ = r.shelf.Save(id, saved) // a conversation that cannot be saved cannot go on either
+	}
 }
 
 // endByUser needs the registry's mutex.

@@ -68,12 +68,20 @@ func (r *Registry) CarryOverFork(parent string) { r.offers.grants.Add(r.forkKey(
 
 func (r *Registry) forkKey(parent string) string { return "fork of " + r.Store.Key(parent).ID() }
 
+// offerID is the conversation's id, unless that would differ the next time.
+func (s *session) offerID() string {
+	if req := s.job.req; req.Nameless != "" && !s.resumed {
+		return short(s.registry.Store.Key(req.Nameless).ID())
+	}
+	return s.view.ID
+}
+
 // grantKeys are those under which the user's word for the job may be kept.
 func (s *session) grantKeys() []string {
 	if req := s.job.req; req.Parent != "" && req.Role == turn.Chat && !s.saved.State.Started() {
-		return []string{s.view.ID, s.registry.forkKey(req.Parent)}
+		return []string{s.offerID(), s.registry.forkKey(req.Parent)}
 	}
-	return []string{s.view.ID}
+	return []string{s.offerID()}
 }
 
 // offer puts a refusal on show if the user's word would lift it.
@@ -82,16 +90,17 @@ func (s *session) offer(err error) error {
 	if f.CarryOverTokens == 0 {
 		return err
 	}
-	s.registry.offers.open.Add(s.view.ID, Offer{s.view.ID, s.view.Project, s.view.Title, f.CarryOverTokens, time.Now()})
+	id := s.offerID()
+	s.registry.offers.open.Add(id, Offer{id, s.view.Project, s.view.Title, f.CarryOverTokens, time.Now()})
 	s.registry.Changed()
-	return f.Offering(turn.Remedy{Action: f.Remedy.Action, Target: s.view.ID})
+	return f.Offering(turn.Remedy{Action: f.Remedy.Action, Target: id})
 }
 
 // noteCarry follows a plan that is under way. It uses up the user's word.
 func (s *session) noteCarry(plan *continuity.Plan) {
 	r := s.registry
-	r.offers.open.Remove(s.view.ID)
-	r.offers.grants.Remove(s.view.ID)
+	r.offers.open.Remove(s.offerID())
+	r.offers.grants.Remove(s.offerID())
 	if req := s.job.req; req.Parent != "" && req.Role == turn.Chat && s.tally.prompts == 0 && !s.resumed {
 		r.offers.grants.Remove(r.forkKey(req.Parent))
 	}

@@ -43,7 +43,6 @@ func (s *session) startTurn(plan *continuity.Plan) error {
 	}
 	s.tally.stalls, s.tally.denials = 0, 0
 	s.noteCarry(plan)
-	s.job.images = imagesIn(plan)
 	if end := s.send(index, s.compose(plan)); end != nil {
 		return end
 	}
@@ -70,15 +69,6 @@ func (s *session) prepare(plan *continuity.Plan) error {
 		return errPlanAgain
 	}
 	return nil
-}
-
-func imagesIn(plan *continuity.Plan) (marks []int) {
-	for _, told := range plan.Tell {
-		if turn.HasAttachment(told.Parts) {
-			marks = append(marks, told.Mark)
-		}
-	}
-	return marks
 }
 
 // compose lays out a prompt: our notes first, then what the caller added.

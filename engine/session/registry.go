@@ -63,6 +63,7 @@ type Registry struct {
 	Options
 	shelf  *resume.Shelf
 	offers offers
+	claims claims
 	// resumeFailed keeps sessions from sleeping once the CLI has failed to wake one.
 	resumeFailed atomic.Bool
 
@@ -112,17 +113,17 @@ func (r *Registry) announce() {
 
 // A job is one request on its way through a session.
 type job struct {
-	ctx   context.Context
-	req   *turn.Request
-	model turn.Model
-	reply *turn.Reply
+	ctx     context.Context
+	req     *turn.Request
+	model   turn.Model
+	reply   *turn.Reply
 	arrived time.Time
 	// done receives nil once the reply is finished, or else the failure.
 	done chan error
 
 	lacks      turn.Lack         // what the CLI has turned out unable to do for it
 	carried    continuity.Digest // State.Carried as it was before this job
-	images     []int             // the marks of what it gave the model with images
+	settled    int               // how many of its reply's items came from model calls that finished
 	usage      *turn.Usage       // of its last model call
 	modelCalls int
 	spoke      bool // it interjected the user's words
@@ -133,7 +134,8 @@ type job struct {
 type Hold struct {
 	Running   bool // it has a session
 	Resumable bool
-	MidTurn   bool // its session awaits tool results
+	MidTurn   bool   // its session awaits tool results
+	Model     string // of its session
 }
 
 // Holds says how a conversation is held, if at all.
@@ -142,7 +144,7 @@ func (r *Registry) Holds(conversation string) Hold {
 	r.mu.Lock()
 	var hold Hold
 	if s := r.sessions[key]; s != nil && s.state != arriving {
-		hold = Hold{true, s.view.Resumable, s.state == waitingForTool}
+		hold = Hold{true, s.view.Resumable, s.state == waitingForTool, s.view.Model}
 	}
 	r.mu.Unlock()
 	hold.Resumable = hold.Resumable || !hold.Running && r.shelf.Has(key.ID())

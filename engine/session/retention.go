@@ -35,7 +35,7 @@ func (r *Registry) Forget(ctx context.Context, id string) (int, error) {
 // ForgetSaved is Forget for every conversation that has no session.
 func (r *Registry) ForgetSaved(ctx context.Context) (forgotten int, err error) {
 	_, err = r.sweep(ctx, r.shelf.IDs(), func(id string) bool {
-		if slices.ContainsFunc(r.Views(), func(v View) bool { return v.ID == short(id) }) {
+		if hasSession(r.Views(), id) {
 			return false
 		}
 		forgotten++

@@ -101,15 +101,23 @@ func (s *session) trySlot() (_ prospect, changed <-chan struct{}) {
 }
 
 // victim is the session that gives up its slot, if any can: of those that can be
-// resumed and are doing nothing, the one that has waited longest.
+// resumed and are doing nothing, a script's single exchange, or else the one that has
+// waited longest.
 func (r *Registry) victim() (victim *session) {
 	for _, s := range r.sessions {
 		spare := s.state == idle || s.state == waitingForTool && (time.Since(s.since) >= r.settings.Abandoned || r.waitsForQueued(s))
-		if spare && s.view.Resumable && s.ctx.Err() == nil && (victim == nil || s.since.Before(victim.since)) {
+		if spare && s.view.Resumable && s.ctx.Err() == nil && (victim == nil || s.goesBefore(victim)) {
 			victim = s
 		}
 	}
 	return victim
+}
+
+func (s *session) goesBefore(other *session) bool {
+	if s.view.Passing != other.view.Passing {
+		return s.view.Passing
+	}
+	return s.since.Before(other.since)
 }
 
 // waitsForQueued reports whether a sub-agent of the session needs a slot. The

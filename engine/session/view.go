@@ -61,13 +61,15 @@ func (r *Registry) Views() []View {
 // most recently used first.
 func (r *Registry) Saved() []resume.Entry {
 	running := r.Views()
-	entries := r.shelf.List(func(id string) bool {
-		return slices.ContainsFunc(running, func(v View) bool { return v.ID == short(id) })
-	})
+	entries := r.shelf.List(func(id string) bool { return hasSession(running, id) })
 	for i := range entries {
 		entries[i].ID = short(entries[i].ID)
 	}
 	return entries
+}
+
+func hasSession(views []View, id string) bool {
+	return slices.ContainsFunc(views, func(v View) bool { return v.ID == short(id) })
 }
 
 // SavedIDs are the whole ids of all that can be resumed, as the store knows them.

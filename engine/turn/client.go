@@ -1,17 +1,21 @@
 package turn
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Client reads requests as one program means them, and shapes replies as it
 // needs them. Each lives in a package under engine/client.
 type Client interface {
+	// Name is for a row.
+	Name() string
 	// Folder is the working folder of a conversation, or "".
-	Folder(History) string
+	Folder(*Request) string
 	// Title answers a request for a conversation's title, with no model call.
 	Title(*Request) (string, error)
 	// Mend puts right the slips in a tool call that the client would reject.
@@ -48,14 +52,14 @@ const (
 // Client returns the request's habits, or those of a program that has none.
 func (r *Request) Client() Client {
 	if r.Habits == nil {
-		return plain{}
+		return Plain{}
 	}
 	return r.Habits
 }
 
 // Project is the name of the working folder, made fit for a menu or a terminal.
 func (r *Request) Project() string {
-	folder := r.Client().Folder(r.History)
+	folder := r.Client().Folder(r)
 	if folder == "" {
 		return ""
 	}
@@ -72,10 +76,43 @@ func Label(text string) string {
 	}, fmt.Sprintf("%.80s", text))
 }
 
-type plain struct{}
+// Plain is a program with no habits. Other clients embed it for those that they lack.
+type Plain struct{}
 
-func (plain) Folder(History) string          { return "" }
-func (plain) Title(*Request) (string, error) { return "", nil }
-func (plain) Mend(*Item)                     {}
-func (plain) Run(_, result Item) Run         { return Run{Output: result.Text()} }
-func (plain) Compacts() bool                 { return false }
+// Name is that of any script.
+func (Plain) Name() string { return "API" }
+
+// Folder is unknown.
+func (Plain) Folder(*Request) string { return "" }
+
+// Title is the first words of the last message.
+func (Plain) Title(req *Request) (string, error) {
+	last, err := req.History[len(req.History)-1].Get()
+	return TitleOf(last.Text(), 50), err
+}
+
+// Mend changes nothing.
+func (Plain) Mend(*Item) {}
+
+// Run knows only whether the result says that it is an error.
+func (Plain) Run(_, result Item) Run {
+	if result.Cue == Errored {
+		return Run{Output: result.Text(), Outcome: Failed, Harmless: true}
+	}
+	return Run{Output: result.Text()}
+}
+
+// Compacts is false.
+func (Plain) Compacts() bool { return false }
+
+// TitleOf is as many of a message's first words as fit a length.
+func TitleOf(text string, length int) string {
+	title := ""
+	for word := range strings.FieldsSeq(text) {
+		if title != "" && utf8.RuneCountInString(title)+1+utf8.RuneCountInString(word) > length {
+			break
+		}
+		title = strings.TrimSpace(fmt.Sprintf("%s %.*s", title, length, word))
+	}
+	return cmp.Or(title, "New chat")
+}

@@ -18,6 +18,7 @@ const (
 	Stopped          Code = "stopped_by_user"
 	Paused           Code = "paused"
 	LimitReached     Code = "limit_reached"
+	SideRequest      Code = "side_request"
 	NoProgress       Code = "no_progress"
 	SignedOut        Code = "authentication"
 	BadToken         Code = "invalid_token"

@@ -25,17 +25,17 @@ var (
 	ErrUnknownModel = define(Failure{
 		Cause: "unknown_model", Code: UnknownModel,
 		Title:    "An unknown model was asked for",
-		Sentence: "The gateway does not offer that model, so pick one that GET /v1/models lists (/model in Codex).",
+		Sentence: "The gateway does not offer that model, so pick one that GET /v1/models lists (/model).",
 	})
 	ErrUnknownEffort = define(Failure{
 		Cause: "unknown_effort", Code: UnknownEffort,
 		Title:    "An unknown effort was asked for",
-		Sentence: "This model does not offer that reasoning effort, so pick another (/model in Codex).",
+		Sentence: "This model does not offer that reasoning effort, so pick another (/model).",
 	})
 	ErrBadToken = define(Failure{
 		Cause: "invalid_token", Code: BadToken, Remedy: Remedy{Action: SetUpCodex},
 		Title:    "A request had the wrong token",
-		Sentence: "The gateway's bearer token is missing or wrong.",
+		Sentence: "The gateway's token is missing or wrong.",
 	})
 	ErrForbidden = define(Failure{
 		Cause: "forbidden", Code: Forbidden,
@@ -45,7 +45,7 @@ var (
 	ErrNotFound = define(Failure{
 		Cause: "not_found", Code: NotFound,
 		Title:    "A request had an unknown path",
-		Sentence: "The gateway serves POST /v1/responses and GET /v1/models, and nothing else.",
+		Sentence: "The gateway serves /v1/responses, /v1/messages, /v1/chat/completions and /v1/models, and nothing else.",
 	})
 )
 
@@ -69,7 +69,7 @@ var (
 	ErrContextFull = define(Failure{
 		Cause: "context_full", Code: ContextFull,
 		Title:    "A conversation's context is full",
-		Sentence: "The conversation no longer fits the model's context, so compact it (/compact in Codex).",
+		Sentence: "The prompt is too long for the model's context, so compact the conversation (/compact).",
 	})
 	ErrBusy = define(Failure{
 		Cause: "xai_busy", Code: Temporary,
@@ -94,7 +94,7 @@ var (
 	ErrModelWithheld = define(Failure{
 		Cause: "xai_lacks_model", Code: Rejected,
 		Title:    "xAI does not serve a model",
-		Sentence: "xAI does not serve this model to your account, so pick another (/model in Codex).",
+		Sentence: "xAI does not serve this model to your account, so pick another (/model).",
 	})
 	ErrSealedHistory = define(Failure{
 		Cause: "xai_rejects_history", Code: Rejected,
@@ -138,7 +138,7 @@ var (
 	ErrCLICompacting = define(Failure{
 		Cause: "cli_compacting", Code: ContextFull,
 		Title:    "A conversation's context is full",
-		Sentence: "The conversation no longer fits the model's context, so compact it (/compact in Codex).",
+		Sentence: "The prompt is too long for the model's context, so compact the conversation (/compact).",
 	})
 	ErrInvalidToolCall = define(Failure{
 		Cause: "invalid_tool_call", Code: InvalidToolCall, Remedy: Remedy{Action: RunDoctor},
@@ -188,6 +188,11 @@ var (
 		Cause: "reserve", Code: LimitReached, Notify: true,
 		Title:    "Stopped to keep the reserve",
 		Sentence: "The Grok allowance is down to the reserve that you set.",
+	})
+	ErrUnasked = define(Failure{
+		Cause: "side_request", Code: SideRequest, Severity: Info,
+		Title:    "A side request was declined",
+		Sentence: "The gateway spends no allowance on a request that the client makes by itself.",
 	})
 	ErrMemoryFull = define(Failure{
 		Cause: "memory_full", Code: Temporary,

@@ -40,6 +40,9 @@ type Item struct {
 	// Source is what the client says a Context or an Output came from.
 	Source string
 	Cue    Cue
+	// Lax is set when the client may change its spacing, or all of a call but its id.
+	// Loose is set when the client may move it, or take it away again.
+	Lax, Loose bool
 }
 
 // A Cue is what a client's habits show about an item, beyond its kind.
@@ -51,6 +54,9 @@ const (
 	Abort                    // the client says that the user stopped the turn
 	Asked                    // context that holds the user's own request
 	Findings                 // a message that the next reply came from a review, in another conversation
+	Errored                  // a result that says that its tool failed
+	Summary                  // what opens a history after a compaction
+	Partial                  // as much of a reply as the client got before it was cut off
 	Earlier                  // the user's words in a history that is being quoted
 )
 

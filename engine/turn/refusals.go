@@ -64,7 +64,12 @@ var (
 	ErrNoSessionID = define(Failure{
 		Cause: "no_conversation_id", Reason: SessionMissing,
 		Title:    "A history came with no session",
-		Sentence: "This request carries earlier replies but is served without a session, which would charge for all of them again, so send it with a thread-id header.",
+		Sentence: "This request carries earlier replies but is served without a session, which would charge for all of them again, so send it with a thread-id header, or switch the gateway to resumable mode.",
+	})
+	ErrNeedsHistory = define(Failure{
+		Cause: "needs_history", Reason: SessionMissing,
+		Title:    "A request came without its history",
+		Sentence: "No session can go on from the response that previous_response_id names, so send the whole history in its place.",
 	})
 	ErrOneShotOver = define(Failure{
 		Cause: "one_shot_over", Reason: SessionDead, Remedy: Remedy{Action: UseResumable},

@@ -127,6 +127,9 @@ func (r *Reply) Break() {
 // Items returns the finished items.
 func (r *Reply) Items() []Item { return r.items }
 
+// Begun counts the items so far, the open one too.
+func (r *Reply) Begun() int { return len(r.items) + min(int(r.open), 1) }
+
 // Empty reports whether nothing has been said.
 func (r *Reply) Empty() bool { return r.size == 0 }
 

@@ -6,6 +6,7 @@ package turn
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 )
 
 // A Request asks the model for its next step in a conversation.
@@ -15,11 +16,20 @@ type Request struct {
 	// Parent is the conversation that this one was forked or spawned from.
 	Parent string
 	Role   Role
+	// Nameless is set when Conversation is of the gateway's making. It is a name for
+	// the history, which stays the same when the request is sent again.
+	Nameless string
+	// ReplyID is what the caller may call the reply later. After is such an id, of the
+	// reply that History follows on from, when it holds only what is new.
+	ReplyID, After string
 	// Turn is the caller's id for the work that one message set off, if it has one.
 	Turn    string
 	Purpose Purpose
+	// Unprompted is set when the client says that it began the turn by itself.
+	Unprompted bool
 	// Habits are those of the program that sent the request, if it has any.
 	Habits Client
+	Echo   Echo
 
 	Model  string
 	Effort string // empty means the model's default
@@ -32,20 +42,58 @@ type Request struct {
 	// Schema is the JSON schema that the final answer must match, if any.
 	Schema string
 
+	// Question, in a compaction that does not bring the history in its own form, is
+	// all that a session which holds the history need be asked.
+	Question string
+
 	// Advice is the gateway's own remark on the newest tool result.
 	Advice string
 	// Lessons are facts to state once, when the conversation starts.
 	Lessons []string
 }
 
+// Echo says how a reply comes back in the requests that follow it.
+type Echo uint8
+
+// The echoes.
+const (
+	Exact    Echo = iota
+	InBlocks      // item for item, but Lax
+	Flat          // the same, with all its text as one item
+)
+
+// Of returns the items of a reply as they will come back.
+func (e Echo) Of(reply []Item) []Item {
+	if e == Exact {
+		return reply
+	}
+	var echoed []Item
+	text := -1
+	for _, it := range reply {
+		it.Lax, it.Loose = true, it.Kind == Assistant && strings.TrimSpace(it.Text()) == ""
+		switch {
+		case e != Flat || it.Kind != Assistant:
+		case text >= 0:
+			echoed[text].Parts, echoed[text].Loose = slices.Concat(echoed[text].Parts, it.Parts), echoed[text].Loose && it.Loose
+			continue
+		default:
+			text = len(echoed)
+		}
+		echoed = append(echoed, it)
+	}
+	return echoed
+}
+
 // A Role says who is speaking in a conversation.
 type Role string
 
-// The roles. In all but the first, the messages come from another model.
+// The roles. All but the first work for another conversation, and nothing said in
+// them counts as the user's word.
 const (
-	Chat     Role = ""
-	SubAgent Role = "sub-agent"
-	Review   Role = "review"
+	Chat         Role = ""
+	SubAgent     Role = "sub-agent"
+	Review       Role = "review"
+	SideQuestion Role = "side question"
 )
 
 // Purpose tells the user's own turns from the requests that a client makes
@@ -60,6 +108,8 @@ const (
 	Recap
 	Memory
 	Prewarm
+	Errand  // part of a tool's work, which needs no history
+	Unasked // anything else that the client does by itself
 )
 
 // A Tool is something that the caller offers to run.

@@ -8,8 +8,15 @@ import (
 	"gateway/engine/turn"
 )
 
-// MaxBodyBytes is far above what fits a model's context.
-const MaxBodyBytes = 64 << 20
+// Limits on a request, far above what fits a model's context.
+const (
+	MaxBodyBytes = 64 << 20
+	MaxItems     = 100_000
+	MaxTools     = 4096
+	// A name is repeated, in every heartbeat or for every tool of a namespace, so
+	// the body's limit does not bound what it costs.
+	MaxName = 1 << 10
+)
 
 // A Format is one API, as one family of clients speaks it.
 type Format interface {
@@ -17,8 +24,9 @@ type Format interface {
 	Parse(header http.Header, body []byte) (*Request, error)
 	// Encoder starts the response to a request that had these headers.
 	Encoder(header http.Header, req *Request) Encoder
-	// Refuse returns the body that reports a failure, and adds to the response's headers.
-	Refuse(header, response http.Header, f *turn.Failure) []byte
+	// Refuse returns the status and body that report a failure, and adds to the
+	// response's headers.
+	Refuse(header, response http.Header, f *turn.Failure) (int, []byte)
 	// Meter adds the allowance to a response's headers.
 	Meter(response http.Header, allowance turn.Allowance)
 }
@@ -29,6 +37,8 @@ type Request struct {
 	Stream bool
 	// DryRun asks for no output at all.
 	DryRun bool
+	// Reasoning and Usage ask for those, in a format that can leave them out.
+	Reasoning, Usage bool
 }
 
 // An Encoder builds one response from a reply's events.

@@ -119,7 +119,7 @@ func sessionRows(status control.Status, p control.Provider, now time.Time) []Row
 			end := intent.Intent{Verb: intent.EndSession, Target: s.ID}
 			row.State, row.Label = s.State, words.Name(s.Name, nameWidth)+" — "+s.State.Words()
 			row.Submenu = []Row{
-				{Label: words.Join(words.Shorten(words.Model(s.Model), 30), words.Closes(s, now))},
+				{Label: words.Join(s.Client, words.Shorten(words.Model(s.Model), 30), words.Closes(s, now))},
 				{Label: control.Abbreviate(s.ContextTokens) + " tokens in context"},
 				{Label: control.Abbreviate(s.Spent.Tokens()) + " tokens spent"},
 				{Label: end.Label("End Session", status), Intent: end},

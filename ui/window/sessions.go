@@ -100,7 +100,7 @@ func (w *Window) sessionView() view[control.Session] {
 		end.Target = s.ID
 		light.tint(stateColors[s.State])
 		project.set(words.Name(s.Name, nameWidth))
-		facts.set(words.Join(words.Model(s.Model), control.Abbreviate(s.ContextTokens)+" in context", control.Abbreviate(s.Spent.Tokens())+" tokens spent"))
+		facts.set(words.Join(s.Client, words.Model(s.Model), control.Abbreviate(s.ContextTokens)+" in context", control.Abbreviate(s.Spent.Tokens())+" tokens spent"))
 		state.set(s.State.Words())
 		state.tint(stateColors[s.State])
 		closes.setOrHide(words.Closes(s, time.Now()))
@@ -128,6 +128,6 @@ func (w *Window) savedView() view[control.Saved] {
 	return view[control.Saved]{object, func(p control.Saved) {
 		forget.Target = p.ID
 		project.set(words.Name(p.Name, nameWidth))
-		facts.set(words.Join(words.Model(p.Model), control.Abbreviate(p.Spent.Tokens())+" tokens spent", "last used "+words.Ago(p.LastUsed, time.Now())))
+		facts.set(words.Join(p.Client, words.Model(p.Model), control.Abbreviate(p.Spent.Tokens())+" tokens spent", "last used "+words.Ago(p.LastUsed, time.Now())))
 	}}
 }

@@ -15,6 +15,14 @@ type Client struct {
 	Genuine bool
 }
 
+// Name is for a row.
+func (c Client) Name() string {
+	if c.Genuine {
+		return "Codex"
+	}
+	return turn.Plain{}.Name()
+}
+
 // Compacts is how a long thread gets past a full context: after the error for
 // one, Codex compacts only a thread of under about 13,000 tokens.
 func (c Client) Compacts() bool { return c.Genuine }
@@ -23,7 +31,8 @@ var xmlText = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot
 
 // Folder returns the working folder that Codex names in its opening messages,
 // or "" when there is none.
-func (Client) Folder(h turn.History) string {
+func (Client) Folder(req *turn.Request) string {
+	h := req.History
 	for i := range h {
 		it, err := h[i].Get()
 		if err != nil || !it.Kind.IsMessage() {

@@ -21,6 +21,8 @@ func cue(it *turn.Item) {
 	case it.Kind != turn.User || len(it.Parts) == 0:
 	case strings.HasPrefix(it.Parts[0].Text, "<turn_aborted>"):
 		it.Cue = turn.Abort
+	case strings.HasPrefix(it.Parts[0].Text, "Another language model started to solve this problem"):
+		it.Cue = turn.Summary
 	case strings.HasPrefix(it.Parts[0].Text, "<user_action>"): // what follows /review
 		it.Cue = turn.Findings
 	case !slices.ContainsFunc(it.Parts, isTyped):

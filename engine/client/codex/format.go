@@ -3,10 +3,10 @@ package codex
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -14,7 +14,7 @@ import (
 )
 
 // A Format is the Responses API with Codex's habits.
-type Format struct{ parser *responses.Parser }
+type Format struct{ parser responses.Parser }
 
 // NewFormat returns the format for one server.
 func NewFormat() *Format { return &Format{responses.NewParser()} }
@@ -27,13 +27,11 @@ func isGenuine(header http.Header) bool {
 
 // Parse reads a request, and from its headers who is asking and why.
 func (f *Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
-	// The thread id comes first, because sub-agents share their parent's session id.
-	conversation := cmp.Or(header.Get("thread-id"), header.Get("session-id"))
-	req, err := f.parser.Parse(conversation, body)
+	req, err := f.parser.Parse(wire.Conversation(header), body)
 	if err != nil {
 		return nil, err
 	}
-	req.Conversation, req.Habits = conversation, Client{Genuine: isGenuine(header)}
+	req.Habits = Client{Genuine: isGenuine(header)}
 	for i := range req.History {
 		req.History[i].Refine(cue)
 	}
@@ -43,6 +41,8 @@ func (f *Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	}
 	return req, identify(&req.Request, header)
 }
+
+var unprompted = regexp.MustCompile(`goal|wake|schedul|automation|hook`)
 
 // A word is a member of the metadata. One whose type has changed reads as empty.
 type word string
@@ -59,11 +59,12 @@ func identify(req *turn.Request, header http.Header) error {
 		ForkedFrom word `json:"forked_from_thread_id"`
 		Parent     word `json:"parent_thread_id"`
 		Turn       word `json:"turn_id"`
+		Trigger    word `json:"turn_trigger"`
 	}
-	if text := header.Get(metadataHeader); text != "" && json.Unmarshal([]byte(text), &meta, lenient) != nil {
+	if text := header.Get(metadataHeader); text != "" && json.Unmarshal([]byte(text), &meta, wire.Lenient) != nil {
 		return turn.ErrInvalid.Saying("The request is not valid: the %s header is not the JSON object that Codex sends.", metadataHeader)
 	}
-	req.Turn = string(meta.Turn)
+	req.Turn, req.Unprompted = string(meta.Turn), unprompted.MatchString(string(meta.Trigger))
 	req.Parent = cmp.Or(string(meta.ForkedFrom), string(meta.Parent), header.Get("x-codex-parent-thread-id"))
 	switch helper := header.Get("x-openai-subagent"); {
 	case helper == "review" || helper == "guardian":
@@ -86,27 +87,26 @@ func identify(req *turn.Request, header http.Header) error {
 	return nil
 }
 
-var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
 // Encoder starts a response.
 func (*Format) Encoder(header http.Header, req *wire.Request) wire.Encoder {
-	encoder := responses.NewEncoder(req.Model, req.Stream, time.Now())
-	encoder.Report = func(f *turn.Failure) *responses.Error { return report(header, f) }
+	encoder := responses.NewEncoder(req, time.Now())
+	encoder.Report = func(f *turn.Failure) *wire.OpenAIError { return report(header, f) }
 	return encoder
 }
 
 // Refuse words a failure so that Codex shows our sentence.
-func (*Format) Refuse(header, response http.Header, f *turn.Failure) []byte {
+func (*Format) Refuse(header, response http.Header, f *turn.Failure) (int, []byte) {
 	if f.Code == turn.AllowanceSpent {
 		// Codex drops the message of this one, but shows this header between "You've hit
 		// your usage limit." and ", or try again later."
 		response.Set("x-codex-promo-message", "Check your Grok subscription")
 	}
-	return report(header, f).Body()
+	wire.NoRetry(response, f)
+	return f.Code.Status(), report(header, f).Body()
 }
 
-func report(header http.Header, f *turn.Failure) *responses.Error {
-	e := responses.ErrorOf(f)
+func report(header http.Header, f *turn.Failure) *wire.OpenAIError {
+	e := wire.OpenAIErrorOf(f)
 	if isGenuine(header) && f.Code.Status() == http.StatusBadRequest && f.Code != turn.ContextFull {
 		// With any other code Codex shows raw JSON, and in a stream it retries.
 		e.Code, e.OwnCode = "invalid_prompt", f.Code

@@ -75,7 +75,7 @@ func TestTheFolderComesFromTheOpeningMessages(t *testing.T) {
 		"/a & b": turn.HistoryOf(turn.Message(turn.Developer, "rules"), environment),
 		"":       turn.HistoryOf(turn.Message(turn.User, "see <cwd>/x</cwd>"), turn.Message(turn.Assistant, "hi"), environment),
 	} {
-		if got := (Client{}).Folder(history); got != want {
+		if got := (Client{}).Folder(&turn.Request{History: history}); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 // Mend puts right the two slips of Grok's that Codex rejects a call for.
@@ -46,7 +47,7 @@ func mendPatch(patch string) string {
 func mendNumbers(input jsontext.Value) string {
 	var mended []byte
 	copied := 0
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), lenient)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), wire.Lenient)
 	for {
 		if decoder.PeekKind() != '0' {
 			if _, err := decoder.ReadToken(); err != nil {

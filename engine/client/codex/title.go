@@ -1,10 +1,7 @@
 package codex
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
@@ -27,17 +24,6 @@ func (Client) Title(req *turn.Request) (string, error) {
 	}
 	body, err := json.Marshal(struct {
 		Title string `json:"title"`
-	}{titleOf(text)})
+	}{turn.TitleOf(text, maxTitle)})
 	return string(body), err
-}
-
-func titleOf(text string) string {
-	title := ""
-	for word := range strings.FieldsSeq(text) {
-		if title != "" && utf8.RuneCountInString(title)+1+utf8.RuneCountInString(word) > maxTitle {
-			break
-		}
-		title = strings.TrimSpace(fmt.Sprintf("%s %.*s", title, maxTitle, word))
-	}
-	return cmp.Or(title, "New chat")
 }

@@ -2,19 +2,19 @@ package responses
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 // An Encoder builds one response from a reply's events: as server-sent events
 // while it goes, or as one JSON document at the end.
 type Encoder struct {
-	// Report words a failure. It is ErrorOf unless a client needs otherwise.
-	Report func(*turn.Failure) *Error
+	// Report words a failure. It is wire.OpenAIErrorOf unless a client needs otherwise.
+	Report func(*turn.Failure) *wire.OpenAIError
 
 	stream   bool
 	out      bytes.Buffer
@@ -27,14 +27,16 @@ type Encoder struct {
 }
 
 // NewEncoder starts a response.
-func NewEncoder(model string, stream bool, now time.Time) *Encoder {
-	e := &Encoder{Report: ErrorOf, stream: stream, response: response{
-		ID: "resp_" + rand.Text(), Object: "response", CreatedAt: now.Unix(), Model: model, Status: inProgress,
+func NewEncoder(req *wire.Request, now time.Time) *Encoder {
+	e := &Encoder{Report: wire.OpenAIErrorOf, stream: req.Stream, response: response{
+		ID: cmp.Or(req.ReplyID, newResponseID()), Object: "response", CreatedAt: now.Unix(), Model: req.Model, Status: inProgress,
 	}}
 	e.emit(event{Type: "response.created", Response: &e.response})
 	e.Heartbeat()
 	return e
 }
+
+func newResponseID() string { return "resp_" + rand.Text() }
 
 // Take returns what has been encoded since the last call. It is valid until
 // the encoder is used again.
@@ -129,7 +131,7 @@ func (e *Encoder) end(end *turn.End) {
 	}
 	e.emit(event{Type: "response." + string(r.Status), Response: r})
 	if !e.stream {
-		_ = json.MarshalWrite(&e.out, r, lenient) // our own types always encode
+		wire.Marshal(&e.out, r)
 	}
 }
 
@@ -139,9 +141,5 @@ func (e *Encoder) emit(ev event) {
 	}
 	ev.Sequence = e.sequence
 	e.sequence++
-	e.out.WriteString("event: ")
-	e.out.WriteString(ev.Type)
-	e.out.WriteString("\ndata: ")
-	_ = json.MarshalWrite(&e.out, &ev, lenient) // our own types always encode
-	e.out.WriteString("\n\n")
+	wire.Emit(&e.out, ev.Type, &ev)
 }

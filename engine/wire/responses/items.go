@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 // inputItem has the fields of every type of item that we read. Ids are left
@@ -50,12 +51,12 @@ var readers = map[string]func(inputItem, string) (turn.Item, error){
 func decodeItem(raw []byte, index int) (turn.Item, error) {
 	path := fmt.Sprintf("input[%d]", index)
 	var in inputItem
-	err := decode(raw, &in, path)
+	err := wire.Decode(raw, &in, path)
 	if err != nil { // a type that we do not know may give our fields other shapes
 		var head struct {
 			Type string `json:"type"`
 		}
-		if decode(raw, &head, path) != nil || readers[head.Type] != nil {
+		if wire.Decode(raw, &head, path) != nil || readers[head.Type] != nil {
 			return turn.Item{}, err
 		}
 		in = inputItem{Type: head.Type}
@@ -66,29 +67,22 @@ func decodeItem(raw []byte, index int) (turn.Item, error) {
 	case slices.Contains(hosted, in.Type):
 		return turn.Item{Kind: turn.Foreign, CallID: in.CallID}, nil
 	case in.Type == "agent_message" && in.Content != nil:
-		return contextOf(cmp.Or(in.Author, in.Type), in.Content), nil
+		return wire.Context(cmp.Or(in.Author, in.Type), in.Content), nil
 	case in.Type == "additional_tools" || in.Type == "configuration_update": // settings, and no words
 		return turn.Item{Kind: turn.Blank, Source: in.Type}, nil
 	default:
-		return contextOf(in.Type, parts{{Text: readable(raw)}}), nil
+		return wire.Context(in.Type, parts{{Text: wire.Readable(raw)}}), nil
 	}
-}
-
-func contextOf(source string, content parts) turn.Item {
-	if strings.TrimSpace(turn.JoinText(content)) == "" && !turn.HasAttachment(content) {
-		return turn.Item{Kind: turn.Blank}
-	}
-	return turn.Item{Kind: turn.Context, Source: source, Parts: content}
 }
 
 func (in inputItem) message(path string) (turn.Item, error) {
 	switch kind, known := roles[in.Role]; {
 	case in.Role == "":
-		return turn.Item{}, invalid("%s.role must be user, developer, system or assistant", path)
+		return turn.Item{}, wire.Invalid("%s.role must be user, developer, system or assistant", path)
 	case in.Content == nil:
-		return turn.Item{}, invalid("%s.content is missing", path)
+		return turn.Item{}, wire.Invalid("%s.content is missing", path)
 	case !known:
-		return contextOf(in.Role, in.Content), nil
+		return wire.Context(in.Role, in.Content), nil
 	default:
 		return turn.Item{Kind: kind, Parts: in.Content}, nil
 	}
@@ -102,7 +96,7 @@ func (in inputItem) reasoning(string) (turn.Item, error) {
 func (in inputItem) output(string) (turn.Item, error) {
 	source := strings.TrimPrefix(in.Namespace+"."+in.Name, ".")
 	if in.CallID == "" {
-		return contextOf(source, in.Output), nil
+		return wire.Context(source, in.Output), nil
 	}
 	return turn.Item{Kind: turn.Output, CallID: in.CallID, Source: source, Parts: in.Output}, nil
 }
@@ -114,9 +108,9 @@ func (in inputItem) call(path string) (turn.Item, error) {
 	}
 	switch {
 	case in.CallID == "":
-		return call, invalid("%s.call_id is missing", path)
-	case !call.Freeform && json.Unmarshal(in.Arguments, &call.Arguments, lenient) != nil:
-		return call, invalid("%s.arguments must be a string", path)
+		return call, wire.Invalid("%s.call_id is missing", path)
+	case !call.Freeform && json.Unmarshal(in.Arguments, &call.Arguments, wire.Lenient) != nil:
+		return call, wire.Invalid("%s.arguments must be a string", path)
 	}
 	return call, nil
 }
@@ -138,7 +132,7 @@ func (p *parts) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		*p = parts{}
 	default:
 	}
-	return each(d, func(int) error {
+	return wire.Each(d, func(int) error {
 		raw, err := d.ReadValue()
 		if err != nil {
 			return err
@@ -161,32 +155,22 @@ var attachments = []string{"input_image", "input_file", "input_audio", "input_vi
 
 func (p *parts) add(raw jsontext.Value) error {
 	var in inputPart
-	err := json.Unmarshal(raw, &in, lenient)
+	err := json.Unmarshal(raw, &in, wire.Lenient)
 	switch {
 	case err == nil && in.Text != nil:
 		*p = append(*p, turn.Part{Text: *in.Text})
 	case err == nil && in.Refusal != nil:
 		*p = append(*p, turn.Part{Text: *in.Refusal})
 	case in.Type == "" || strings.HasSuffix(in.Type, "text"):
-		return errWrongShape
+		return wire.ErrWrongShape
 	case in.ImageURL != "" || slices.Contains(attachments, in.Type):
-		*p = append(*p, turn.Part{Attachment: inlineImage(in.ImageURL)})
-	case in.Sealed != "" && !isOpaque(in.Sealed):
+		*p = append(*p, turn.Part{Attachment: wire.Image(in.ImageURL)})
+	case in.Sealed != "" && !wire.IsOpaque(in.Sealed):
 		*p = append(*p, turn.Part{Text: in.Sealed})
 	default:
-		if text := readable(raw); text != "" {
+		if text := wire.Readable(raw); text != "" {
 			*p = append(*p, turn.Part{Text: text})
 		}
 	}
 	return nil
-}
-
-// inlineImage gives an empty attachment for anything but an image data URI:
-// the gateway fetches nothing.
-func inlineImage(url string) *turn.Attachment {
-	head, data, ok := strings.Cut(url, ";base64,")
-	if !ok || !strings.HasPrefix(head, "data:image/") {
-		return &turn.Attachment{}
-	}
-	return &turn.Attachment{MIME: strings.TrimPrefix(head, "data:"), Base64: data}
 }

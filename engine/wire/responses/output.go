@@ -1,6 +1,9 @@
 package responses
 
-import "gateway/engine/turn"
+import (
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
 
 type status string
 
@@ -17,7 +20,7 @@ type response struct {
 	CreatedAt  int64              `json:"created_at"`
 	Model      string             `json:"model"`
 	Status     status             `json:"status"`
-	Error      *Error             `json:"error"`
+	Error      *wire.OpenAIError  `json:"error"`
 	Incomplete *incompleteDetails `json:"incomplete_details"`
 	Output     []outputItem       `json:"output"`
 	Usage      *usage             `json:"usage,omitzero"`

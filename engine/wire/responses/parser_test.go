@@ -48,25 +48,16 @@ func FuzzParserMemory(f *testing.F) {
 	})
 }
 
-func TestAParserRemembersABoundedNumberOfConversations(t *testing.T) {
-	parser := NewParser()
-	for n := range 3 * maxOutlines {
-		if _, err := parser.Parse(fmt.Sprint(n), []byte(`{"model":"m","input":[{}]}`)); err != nil {
-			t.Fatal(err)
-		}
-		if size := parser.outlines.Len(); size == 0 || size > maxOutlines {
-			t.Fatalf("it remembers %d", size)
-		}
-	}
-}
-
 func TestTheLimitOnItemsCountsThoseThatAreRemembered(t *testing.T) {
 	parser := NewParser()
-	start := `{"model":"m","input":[{}` + strings.Repeat(",{}", maxRemembered-1)
+	start := `{"model":"m","input":[{}` + strings.Repeat(",{}", 20_000-1)
 	if _, err := parser.Parse("", []byte(start+"]}")); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := parser.Parse("", []byte(start+strings.Repeat(",{}", MaxItems-maxRemembered+1)+"]}")); err == nil {
+	if _, err := parser.Parse("", []byte(start+strings.Repeat(",{}", wire.MaxItems-20_000+1)+"]}")); err == nil {
 		t.Error("one too many was accepted")
 	}
 }
+
+// Parse reads a body with no memory of any other.
+func Parse(body []byte) (*wire.Request, error) { return NewParser().Parse("", body) }

@@ -129,10 +129,10 @@ func TestLimits(t *testing.T) {
 	long := strings.Repeat("x", maxNamespaceHelp+1)
 
 	for want, body := range map[string]string{
-		"100000 input items":      with(`"input":` + repeated("0", MaxItems+1)),
-		"more than 4096 tools":    with(`"tools":` + repeated("{}", MaxTools+1)),
-		"4096 tools, so":          namespaces(3, repeated(`{"type":"web_search"}`, MaxTools)),
-		"turn some of them off":   with(`"tool_choice":{"tools":` + repeated("{}", MaxTools+1) + `}`),
+		"100000 input items":      with(`"input":` + repeated("0", wire.MaxItems+1)),
+		"more than 4096 tools":    with(`"tools":` + repeated("{}", wire.MaxTools+1)),
+		"4096 tools, so":          namespaces(3, repeated(`{"type":"web_search"}`, wire.MaxTools)),
+		"turn some of them off":   with(`"tool_choice":{"tools":` + repeated("{}", wire.MaxTools+1) + `}`),
 		"model is longer":         with(`"model":"` + long + `"`),
 		"tools[0].name is longer": with(`"tools":[{"type":"function","name":"` + long + `"}]`),
 		"description is longer":   with(`"tools":[{"type":"namespace","name":"n","description":"` + long + `"}]`),
@@ -147,7 +147,7 @@ func TestHostileBodiesTakeMemoryInProportion(t *testing.T) {
 	const levels = 4000
 	for name, body := range map[string]string{
 		"tiny parts":        withItem(`{"role":"user","content":` + repeated(`{"text":""}`, 50_000) + `}`),
-		"tiny tools":        namespaces(32, repeated(`{"type":"a"}`, MaxTools)),
+		"tiny tools":        namespaces(32, repeated(`{"type":"a"}`, wire.MaxTools)),
 		"tiny choices":      with(`"tool_choice":{"type":"allowed_tools","tools":` + repeated("{}", 200_000) + `}`),
 		"nested namespaces": with(`"tools":` + strings.Repeat(`[{"type":"namespace","name":"n","tools":`, levels) + "[]" + strings.Repeat("}]", levels)),
 	} {
@@ -257,7 +257,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if !jsontext.Value(body).IsValid(lenient) {
+		if !jsontext.Value(body).IsValid(wire.Lenient) {
 			t.Fatal("broken JSON was accepted")
 		}
 		if text := fmt.Sprint(d.Model, d.Instructions, d.Schema, d.items, d.tools); !utf8.ValidString(text) {

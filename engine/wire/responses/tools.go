@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 type inputTool struct {
@@ -18,22 +19,6 @@ type inputTool struct {
 	Format      struct {
 		Definition string `json:"definition"`
 	} `json:"format"`
-}
-
-// A bounded list stops reading at MaxTools.
-type bounded[T any] []T
-
-var errTooManyTools = turn.ErrTooLarge.Saying("The request offers more than %d tools, so turn some of them off.", MaxTools)
-
-func (l *bounded[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	*l = nil
-	return each(d, func(i int) error {
-		if i == MaxTools {
-			return errTooManyTools
-		}
-		*l = append(*l, *new(T))
-		return json.UnmarshalDecode(d, &(*l)[i])
-	})
 }
 
 func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
@@ -54,24 +39,24 @@ func isCallers(toolType string) bool { return toolType == "function" || toolType
 
 // add flattens a list of tools and namespaces, and leaves out hosted tools.
 func (s *toolSet) add(raw []byte, namespace inputTool, path string) (err error) {
-	var list bounded[inputTool]
-	if err := decode(raw, &list, path); err != nil {
+	var list wire.Bounded[inputTool]
+	if err := wire.Decode(raw, &list, path); err != nil {
 		return err
 	}
 	s.entries += len(list)
-	if s.entries > 2*MaxTools {
-		return errTooManyTools
+	if s.entries > 2*wire.MaxTools {
+		return wire.ErrTooManyTools
 	}
 	for i, in := range list {
 		path := fmt.Sprintf("%s[%d]", path, i)
 		switch {
 		case in.Type == "":
-			err = invalid("%s.type is missing", path)
+			err = wire.Invalid("%s.type is missing", path)
 		case !isCallers(in.Type) && in.Type != "namespace":
 		case in.Name == "":
-			err = invalid("%s.name is missing", path)
-		case len(in.Name) > maxName:
-			err = invalid("%s.name is longer than %d bytes", path, maxName)
+			err = wire.Invalid("%s.name is missing", path)
+		case len(in.Name) > wire.MaxName:
+			err = wire.Invalid("%s.name is longer than %d bytes", path, wire.MaxName)
 		case in.Type == "namespace":
 			err = s.addNamespace(in, namespace, path)
 		default:
@@ -87,9 +72,9 @@ func (s *toolSet) add(raw []byte, namespace inputTool, path string) (err error) 
 func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
 	switch {
 	case outer.Name != "":
-		return invalid("%s is a namespace inside a namespace", path)
+		return wire.Invalid("%s is a namespace inside a namespace", path)
 	case len(in.Description) > maxNamespaceHelp:
-		return invalid("%s.description is longer than %d KiB", path, maxNamespaceHelp>>10)
+		return wire.Invalid("%s.description is longer than %d KiB", path, maxNamespaceHelp>>10)
 	case in.Tools == nil:
 		return nil
 	}
@@ -104,11 +89,11 @@ func (s *toolSet) addOne(in, namespace inputTool, path string) (err error) {
 	}
 	switch {
 	case s.seen[tool.ToolName]:
-		return invalid("%s has the name of an earlier tool", path)
-	case len(s.tools) == MaxTools:
-		return errTooManyTools
+		return wire.Invalid("%s has the name of an earlier tool", path)
+	case len(s.tools) == wire.MaxTools:
+		return wire.ErrTooManyTools
 	case in.Parameters != nil && in.Parameters.Kind() != 'n':
-		tool.Parameters, err = compactSchema(in.Parameters, path+".parameters")
+		tool.Parameters, err = wire.Schema(in.Parameters, path+".parameters")
 	}
 	s.seen[tool.ToolName] = true
 	s.tools = append(s.tools, tool)
@@ -131,8 +116,8 @@ type chosenTool struct {
 func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	var in struct {
 		chosenTool
-		Mode  string              `json:"mode"`
-		Tools bounded[chosenTool] `json:"tools"`
+		Mode  string                   `json:"mode"`
+		Tools wire.Bounded[chosenTool] `json:"tools"`
 	}
 	into := any(&in)
 	if d.PeekKind() != '{' {
@@ -142,13 +127,13 @@ func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		return err
 	}
 	if isCallers(in.Type) {
-		in.Mode, in.Tools = "required", bounded[chosenTool]{in.chosenTool}
+		in.Mode, in.Tools = "required", wire.Bounded[chosenTool]{in.chosenTool}
 	} else if in.Type != "" && in.Type != "allowed_tools" {
-		return errWrongShape
+		return wire.ErrWrongShape
 	}
 	c.Choice = turn.Choice{None: in.Mode == "none", Required: in.Mode == "required"}
 	if !c.None && !c.Required && in.Mode != "auto" && in.Mode != "" {
-		return errWrongShape
+		return wire.ErrWrongShape
 	}
 	if in.Type == "" {
 		return nil
@@ -166,7 +151,7 @@ func (c *choice) limitTo(tools []chosenTool) error {
 	}
 	c.None = c.None || len(c.Only) == 0
 	if c.None && c.Required {
-		return invalid("tool_choice requires a call but allows no function or custom tool")
+		return wire.Invalid("tool_choice requires a call but allows no function or custom tool")
 	}
 	return nil
 }

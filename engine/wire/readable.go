@@ -1,4 +1,4 @@
-package responses
+package wire
 
 import (
 	"bytes"
@@ -15,12 +15,12 @@ var (
 	unwordy = []string{"type", "id", "status", "role", "signature", "metadata", "tools"}
 )
 
-// readable gathers the words in a JSON value of a shape that we do not know, a
+// Readable gathers the words in a JSON value of a shape that we do not know, a
 // line for each string.
-func readable(raw []byte) string {
+func Readable(raw []byte) string {
 	var lines []string
 	name := "" // of the member that is being read
-	for d := jsontext.NewDecoder(bytes.NewBuffer(raw), lenient); ; {
+	for d := jsontext.NewDecoder(bytes.NewBuffer(raw), Lenient); ; {
 		token, err := d.ReadToken()
 		if err != nil {
 			return strings.Join(lines, "\n")
@@ -33,7 +33,7 @@ func readable(raw []byte) string {
 			if name = token.String(); isForPrograms(name) {
 				_ = d.SkipValue() // the next read finds any error
 			}
-		case isOpaque(token.String()):
+		case IsOpaque(token.String()):
 		case slices.Contains(wordy, name):
 			lines = append(lines, token.String())
 		default:
@@ -46,9 +46,9 @@ func isForPrograms(name string) bool {
 	return slices.Contains(unwordy, name) || strings.HasSuffix(name, "_id") || strings.HasPrefix(name, "encrypted_")
 }
 
-// isOpaque recognises ciphertext, data and the empty string: nobody writes a
+// IsOpaque recognises ciphertext, data and the empty string: nobody writes a
 // hundred bytes of ASCII without a space or a stop.
-func isOpaque(text string) bool {
+func IsOpaque(text string) bool {
 	if _, data, ok := strings.Cut(text[:min(len(text), 100)], ";base64,"); ok && !strings.Contains(data, " ") {
 		return true
 	}

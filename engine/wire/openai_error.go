@@ -1,4 +1,4 @@
-package responses
+package wire
 
 import (
 	"cmp"
@@ -9,9 +9,9 @@ import (
 	"gateway/engine/turn"
 )
 
-// An Error is a failure as the API reports it. The message comes first, for
+// An OpenAIError is a failure as both of OpenAI's APIs report it. The message comes first, for
 // clients that show the body raw.
-type Error struct {
+type OpenAIError struct {
 	Message string    `json:"message"`
 	Type    string    `json:"type"`
 	Code    turn.Code `json:"code"`
@@ -29,9 +29,9 @@ var errorTypes = map[int]string{
 	http.StatusBadGateway:      "server_error",
 }
 
-// ErrorOf translates a failure.
-func ErrorOf(f *turn.Failure) *Error {
-	e := &Error{
+// OpenAIErrorOf translates a failure.
+func OpenAIErrorOf(f *turn.Failure) *OpenAIError {
+	e := &OpenAIError{
 		Message: f.Error(), Type: cmp.Or(errorTypes[f.Code.Status()], "invalid_request_error"),
 		Code: f.Code, Reason: f.Reason, CarryOverTokens: f.CarryOverTokens,
 	}
@@ -45,9 +45,9 @@ func ErrorOf(f *turn.Failure) *Error {
 }
 
 // Body is the whole of a response that is not a 200.
-func (e *Error) Body() []byte {
+func (e *OpenAIError) Body() []byte {
 	body, _ := json.Marshal(struct { // our own types always encode
-		Error *Error `json:"error"`
-	}{e}, lenient)
+		Error *OpenAIError `json:"error"`
+	}{e}, Lenient)
 	return body
 }

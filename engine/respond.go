@@ -2,9 +2,7 @@ package engine
 
 import (
 	"context"
-	"strings"
 
-	"gateway/engine/client/codex"
 	"gateway/engine/config"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/telemetry"
@@ -12,31 +10,16 @@ import (
 	"gateway/engine/turn"
 )
 
-// Models lists what every provider offers.
-func (e *Engine) Models(ctx context.Context) []turn.Model {
-	var models []turn.Model
-	for _, p := range e.allProviders() {
-		settings, _, _ := p.settings()
-		models = append(models, p.account.Models(ctx, settings)...)
-	}
-	return models
-}
-
-// Catalog is Models as GET /v1/models gives it.
-func (e *Engine) Catalog(ctx context.Context) []byte { return codex.Catalog(e.Models(ctx)) }
-
-// Allowance is that of the account behind a model.
-func (e *Engine) Allowance(model string) turn.Allowance {
-	if p := e.providerOf(model); p != nil {
-		return p.account.Allowance()
-	}
-	return turn.Allowance{}
-}
-
 // Respond sends a request to the provider of its model. Nothing fails over.
 func (e *Engine) Respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
 	if req.Purpose == turn.Title {
 		return answerTitle(req, reply)
+	}
+	if req.Purpose == turn.Unasked {
+		return turn.ErrUnasked
+	}
+	if e.providerOf(req.Model) == nil {
+		e.nameModel(ctx, req)
 	}
 	p := e.providerOf(req.Model)
 	if p == nil {
@@ -52,19 +35,6 @@ func answerTitle(req *turn.Request, reply *turn.Reply) error {
 		reply.Finish(turn.StopEndTurn, nil)
 	}
 	return err
-}
-
-func (e *Engine) providerOf(model string) (found *provider) {
-	for _, p := range e.allProviders() {
-		settings, _, _ := p.settings()
-		if settings.Models[model] != "" {
-			return p
-		}
-		if found == nil && len(settings.Models) == 0 && strings.HasPrefix(model, settings.ModelPrefix) {
-			found = p
-		}
-	}
-	return found
 }
 
 func (p *provider) respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
@@ -107,7 +77,15 @@ func inSession(req *turn.Request, hold session.Hold, mode config.Mode) bool {
 
 func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
 	settings, savings, _ := p.settings()
-	hold, mode := p.sessions.Holds(req.Conversation), settings.Sessions.Mode
+	mode := settings.Sessions.Mode
+	if req.Conversation == "" && req.Purpose == turn.Ordinary && mode == config.Resumable {
+		release, err := p.sessions.Identify(ctx, req)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	hold := p.sessions.Holds(req.Conversation)
 	held := inSession(req, hold, mode) && (hold.Running || hold.Resumable)
 	model, err := p.admit(ctx, req, hold, held)
 	switch {
@@ -154,6 +132,9 @@ func (p *provider) admit(ctx context.Context, req *turn.Request, hold session.Ho
 }
 
 func (p *provider) respondOnce(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	if req.After != "" {
+		return turn.ErrInvalid.Saying("The request is not valid: previous_response_id needs resumable mode, or a thread-id header in live mode.")
+	}
 	// Without this, a change of mode would seed an ended conversation again.
 	if req.Conversation != "" && req.Purpose == turn.Ordinary {
 		if record, err := p.store.Lookup(ctx, p.store.Key(req.Conversation)); record.Reason != "" || err != nil {

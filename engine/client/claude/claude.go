@@ -1,0 +1,104 @@
+package claude
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
+
+// A Client is Claude Code.
+type Client struct{ turn.Plain }
+
+// Name is for a row.
+func (Client) Name() string { return "Claude Code" }
+
+// cue marks what Claude Code adds to a conversation by itself.
+func cue(it *turn.Item) {
+	if len(it.Parts) == 0 {
+		return
+	}
+	switch text := strings.TrimSpace(it.Parts[0].Text); {
+	case it.Kind == turn.Developer: // it moves behind a message that comes before any reply
+		it.Loose = true
+	case it.Kind == turn.Assistant && text == "No response requested.":
+		*it = turn.Item{Kind: turn.Blank, Loose: true}
+	case it.Kind != turn.User:
+	case strings.HasPrefix(text, "[Request interrupted by user"):
+		it.Cue = turn.Abort
+	case strings.HasPrefix(text, "This session is being continued from a previous conversation"):
+		it.Cue = turn.Summary
+	case strings.HasPrefix(text, "<system-reminder>") && strings.HasSuffix(text, "</system-reminder>"):
+		it.Cue, it.Loose = turn.Automatic, true
+	case strings.HasPrefix(text, "<task-notification>"), strings.HasPrefix(text, "<local-command-"):
+		it.Cue = turn.Automatic
+	}
+}
+
+// everyday are the tools that are described in full. Claude Code gains others with
+// most releases, so it is these that are listed.
+var everyday = []string{"Bash", "Read", "Edit", "Write", "Glob", "Grep", "Skill", "TodoWrite", "WebFetch", "ToolSearch", "StructuredOutput"}
+
+func markRare(tools *[]turn.Tool) {
+	for i, t := range *tools {
+		(*tools)[i].Rare = !slices.Contains(everyday, t.Name) && !strings.HasPrefix(t.Name, "mcp__")
+	}
+}
+
+var workingDirectory = regexp.MustCompile(`(?m)^\W*(?:Primary w|W)orking directory: (.+)$`)
+
+// Folder reads the system messages that come before the model first speaks.
+func (Client) Folder(req *turn.Request) string {
+	for i := range req.History {
+		switch it, _ := req.History[i].Get(); {
+		case it.Kind.FromModel():
+			return ""
+		case it.Kind == turn.Developer:
+			if match := workingDirectory.FindStringSubmatch(it.Text()); match != nil {
+				return path.Clean(match[1])
+			}
+		}
+	}
+	return ""
+}
+
+var tags = regexp.MustCompile(`</?\w+>`)
+
+// Title names a chat after its first words.
+func (Client) Title(req *turn.Request) (string, error) {
+	text := lastWords(req)
+	if _, quoted, ok := strings.Cut(text, "<session>"); ok {
+		text, _, _ = strings.Cut(quoted, "</session>")
+	}
+	body, err := json.Marshal(struct {
+		Title string `json:"title"`
+	}{turn.TitleOf(tags.ReplaceAllString(text, " "), 50)}, wire.Lenient)
+	return string(body), err
+}
+
+var exited = regexp.MustCompile(`(?m)^Exit code (-?\d+)$`)
+
+// Run reads a call to Bash as a command.
+func (c Client) Run(call, result turn.Item) turn.Run {
+	run := c.Plain.Run(call, result)
+	if call.Tool.Name != "Bash" {
+		run.Harmless = run.Harmless || slices.Contains([]string{"Read", "Glob", "Grep"}, call.Tool.Name)
+		return run
+	}
+	var arguments struct {
+		Command string `json:"command"`
+	}
+	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // then it is no command
+	run.Command = strings.TrimSpace(arguments.Command)
+	if run.Outcome == turn.Succeeded {
+		run.ExitCode = "0"
+	} else if code := exited.FindStringSubmatch(run.Output[:min(len(run.Output), 100)]); code != nil {
+		run.ExitCode = code[1]
+	}
+	return run
+}

@@ -1,0 +1,99 @@
+// Package claude holds the habits of Anthropic's Claude Code.
+package claude
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/http"
+	"path"
+	"regexp"
+	"strings"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+	"gateway/engine/wire/messages"
+)
+
+// A Format is the Messages API, with Claude Code's habits for its own requests.
+type Format struct{ messages.Format }
+
+// NewFormat returns the format for one server.
+func NewFormat() Format { return Format{messages.NewFormat()} }
+
+const sessionHeader = "x-claude-code-session-id"
+
+// Parse reads a request, and from its headers who is asking and why.
+func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
+	session, agent := header.Get(sessionHeader), header.Get("x-claude-code-agent-id")
+	if session == "" {
+		return f.Format.Parse(header, body)
+	}
+	req, err := f.ParseIn(path.Join(session, agent), body)
+	if err != nil {
+		return nil, err
+	}
+	req.Habits = Client{}
+	if agent != "" {
+		req.Role, req.Parent = turn.SubAgent, path.Join(session, header.Get("x-claude-code-parent-agent-id"))
+	}
+	// This block changes in mid-conversation, and is for Anthropic's billing alone.
+	if first, _ := req.History[0].Get(); len(req.History) > 1 && strings.HasPrefix(first.Text(), "x-anthropic-billing-header:") {
+		req.History = req.History[1:]
+	}
+	for i := range req.History {
+		req.History[i].Refine(cue)
+	}
+	req.Tools.Refine(markRare)
+	classify(&req.Request, cmp.Or(header.Get("x-claude-code-request-class"), header.Get("x-claude-1p-request-class")))
+	return req, nil
+}
+
+// lastWords is the newest text in the user's role, if nothing of the model's follows it.
+func lastWords(req *turn.Request) string {
+	for i := len(req.History) - 1; i >= 0; i-- {
+		switch it, _ := req.History[i].Get(); {
+		case it.Kind == turn.User:
+			return it.Text()
+		case !it.Kind.IsMessage():
+			return ""
+		}
+	}
+	return ""
+}
+
+// classify goes by a request's class, and by its words where it names none. Of the
+// side requests, only those that the user is known to have asked for are served.
+func classify(req *turn.Request, class string) {
+	words, toolless := strings.TrimSpace(lastWords(req)), false
+	if class == "" {
+		tools, _ := req.Tools.Get() // the planner reports any error
+		toolless = len(tools) == 0
+	}
+	starts := func(opening string) bool { return class == "" && strings.HasPrefix(words, opening) }
+	switch side := class == "auxiliary" || toolless; {
+	case class == "compaction" || starts("CRITICAL: Respond with TEXT ONLY"):
+		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
+	case side && strings.Contains(req.Schema, `"title"`):
+		req.Purpose = turn.Title
+	case side && pageToRead.MatchString(words[:min(len(words), 200)]): // for WebFetch
+		req.Purpose, req.Conversation = turn.Errand, ""
+	case class != "main" && class != "subagent" && sideQuestion.MatchString(words): // what follows /btw
+		req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
+	case class == "auxiliary", side && req.Role == turn.SubAgent, starts("The user stepped away"), starts("[SUGGESTION MODE"):
+		req.Purpose = turn.Unasked
+	}
+}
+
+var pageToRead = regexp.MustCompile(`(?i)^\W*(?:web ?page|fetched)[ _]content`)
+
+var sideQuestion = regexp.MustCompile(`^(?:<system-reminder>\s*)+This is a side question`)
+
+// Refuse avoids a 400, which Claude Code sends five times over, with less of the
+// request each time. A full context stays one, which is what makes it compact.
+func (f Format) Refuse(header, response http.Header, failure *turn.Failure) (int, []byte) {
+	status, body := f.Format.Refuse(header, response, failure)
+	if header.Get(sessionHeader) != "" && status == http.StatusBadRequest && failure.Code != turn.ContextFull {
+		status = http.StatusConflict
+	}
+	return status, body
+}

@@ -1,0 +1,41 @@
+package continuity
+
+import (
+	"slices"
+
+	"gateway/engine/turn"
+)
+
+// seedWithKeptSteps starts the session that follows a compaction, for a caller that
+// keeps its latest steps after the summary. Quoting those is part of the compaction,
+// and no carry-over.
+func (p *planner) seedWithKeptSteps() (*Plan, error) {
+	plan, err := p.seed()
+	if err == nil {
+		plan.Carry = nil
+	}
+	return plan, err
+}
+
+// ask plans a compaction whose request does not bring the history in its own form.
+// The session holds that, and needs only the question.
+func (p *planner) ask() (*Plan, error) {
+	was := p.State
+	if p.setup.Model != was.Setup.Model || was.Prompts == 0 || was.Phase == Summarised {
+		return p.seed() // the request has all that a new session needs
+	}
+	question := turn.Message(turn.User, p.req.Question)
+	plan := &Plan{Move: Prompt, Launch: !was.warm, Next: *was}
+	next := &plan.Next
+	next.Marks = slices.DeleteFunc(slices.Clone(was.Marks), func(m Mark) bool { return m.Prompt == owed })
+	next.Marks = append(next.Marks, Mark{Kind: turn.User, Digest: digestItem(question), Prompt: owed, Aside: true})
+	next.Tools, next.Phase, next.Pending, next.warm, next.Bounced = slices.Clone(was.Tools), Unfinished, nil, true, false
+	if plan.Launch { // with no tools, which the next request must notice
+		next.Setup.Tools, next.Setup.Effort, next.raw = p.setup.Tools, p.setup.Effort, rawSetup{}
+	}
+	plan.Tell = []Told{{question, len(next.Marks) - 1}}
+	if p.cutBack(plan); p.checkAbilities(plan) != nil {
+		return p.seed()
+	}
+	return plan, nil
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"gateway/engine/client/codex"
+	"gateway/engine/config"
+	"gateway/engine/turn"
+)
+
+// Models lists what every provider offers.
+func (e *Engine) Models(ctx context.Context) []turn.Model {
+	var models []turn.Model
+	for _, p := range e.allProviders() {
+		settings, _, _ := p.settings()
+		models = append(models, p.account.Models(ctx, settings)...)
+	}
+	return models
+}
+
+// Catalog is Models as GET /v1/models gives it.
+func (e *Engine) Catalog(ctx context.Context) []byte { return codex.Catalog(e.Models(ctx)) }
+
+// Allowance is that of the account behind a model.
+func (e *Engine) Allowance(model string) turn.Allowance {
+	if p := e.providerOf(model); p != nil {
+		return p.account.Allowance()
+	}
+	return turn.Allowance{}
+}
+
+func (e *Engine) providerOf(model string) (found *provider) {
+	for _, p := range e.allProviders() {
+		settings, _, _ := p.settings()
+		if settings.Models[model] != "" {
+			return p
+		}
+		if found == nil && len(settings.Models) == 0 && strings.HasPrefix(model, settings.ModelPrefix) {
+			found = p
+		}
+	}
+	return found
+}
+
+// nameModel finds the model behind a name that no provider has. That may be a model's
+// bare id, if only one has it.
+//
+// Or else the request may compact a chat that has just come from another provider,
+// which a client asks of the model that it used there. Refusing that would refuse
+// every message, so it goes to the conversation's model, or to the first.
+func (e *Engine) nameModel(ctx context.Context, req *turn.Request) {
+	models := e.Models(ctx)
+	if same := slices.DeleteFunc(slices.Clone(models), func(m turn.Model) bool { return m.ID != req.Model }); len(same) == 1 {
+		req.Model = same[0].Name
+		return
+	}
+	if req.Purpose != turn.Compaction || len(models) == 0 {
+		return
+	}
+	p := e.providerOf(models[0].Name)
+	if p == nil {
+		return
+	}
+	if settings, _, _ := p.settings(); settings.Sessions.Mode == config.Resumable {
+		req.Model, req.Effort = cmp.Or(p.sessions.Holds(req.Conversation).Model, models[0].Name), ""
+	}
+}

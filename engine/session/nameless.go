@@ -1,0 +1,153 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"gateway/engine/continuity"
+	"gateway/engine/resume"
+	"gateway/engine/turn"
+)
+
+// A request with no id belongs to a conversation that we name. It is found again by
+// the ids of its calls, which hold that name, or else by its Keys.
+
+// maxNameless is how many such conversations are kept, and maxPassing how many of
+// those may be single exchanges, which most scripts never come back to.
+const (
+	maxNameless = 32
+	maxPassing  = 8
+)
+
+const namePrefix = "script/"
+
+var taggedCall = regexp.MustCompile(`^call_s([A-Z2-7]{12})_`)
+
+func newName() string { return namePrefix + rand.Text()[:12] }
+
+// taggedCallID stays within the 40 characters that some clients allow.
+func taggedCallID(name string) string {
+	return "call_s" + strings.TrimPrefix(name, namePrefix) + "_" + rand.Text()[:20]
+}
+
+// claims are the names of the conversations that a request is using just now.
+type claims struct{ names sync.Map }
+
+func (c *claims) take(name string) bool {
+	_, taken := c.names.LoadOrStore(name, true)
+	return !taken
+}
+
+// Identify names the conversation of a request that has no id. One that branches off
+// from another, or whose conversation is in use, becomes a fork.
+func (r *Registry) Identify(ctx context.Context, req *turn.Request) (release func(), err error) {
+	found, forkFrom, err := r.matches(req)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(found, r.claims.take); i >= 0 {
+		req.Conversation = found[i]
+	} else {
+		req.Conversation, req.Parent = newName(), cmp.Or(append(found, forkFrom)...)
+		r.claims.take(req.Conversation)
+		r.thinNameless(ctx)
+	}
+	req.Nameless = cmp.Or(req.Nameless, req.Conversation)
+	return func() { r.claims.names.Delete(req.Conversation) }, nil
+}
+
+// matches returns the conversations that a request goes on from, or else one that it
+// has some past in common with.
+func (r *Registry) matches(req *turn.Request) (found []string, forkFrom string, err error) {
+	key, tagged := continuity.ReplyKey(req.After), ""
+	if req.After == "" {
+		var latest bool
+		if tagged, latest = taggedIn(req.History); latest {
+			return []string{tagged}, "", nil
+		}
+		if key, err = continuity.HistoryKey(req); err != nil || key == (continuity.Digest{}) {
+			return nil, "", err
+		}
+	}
+	req.Nameless = fmt.Sprintf("%x", key)
+	for _, about := range r.nameless() {
+		switch i := slices.Index(about.Keys, key); {
+		case i == 0 || i == 1: // its whole history, or its newest reply
+			found = append(found, about.Name)
+		case i > 1:
+			forkFrom = about.Name
+		}
+	}
+	if len(found) == 0 && tagged != "" { // an edit, or a reply that was cut off
+		found = []string{tagged}
+	}
+	return found, forkFrom, nil
+}
+
+// taggedIn finds the name in a history's last call, and reports whether that call is
+// the model's last word.
+func taggedIn(history turn.History) (name string, latest bool) {
+	latest = true
+	for i := len(history) - 1; i >= 0; i-- {
+		it, _ := history[i].Get() // the planner reports any error
+		if it.Kind == turn.Call {
+			if match := taggedCall.FindStringSubmatch(it.CallID); match != nil {
+				return namePrefix + match[1], latest
+			}
+			break
+		}
+		latest = latest && it.Kind != turn.Assistant
+	}
+	return "", false
+}
+
+// nameless lists the conversations that we named, the most recently used first.
+func (r *Registry) nameless() (all []resume.About) {
+	for _, v := range slices.Backward(r.Views()) {
+		all = append(all, v.About)
+	}
+	for _, e := range r.Saved() {
+		all = append(all, e.About)
+	}
+	return slices.DeleteFunc(all, func(about resume.About) bool { return about.Name == "" })
+}
+
+// thinNameless forgets the saved ones that are past the limits.
+func (r *Registry) thinNameless(ctx context.Context) {
+	var excess []string
+	passing, others := 0, 0
+	for _, about := range r.nameless() {
+		count, limit := &others, maxNameless-maxPassing
+		if about.Passing {
+			count, limit = &passing, maxPassing
+		}
+		if *count++; *count > limit {
+			excess = append(excess, r.Store.Key(about.Name).ID())
+		}
+	}
+	cli, _ := r.configuration()
+	for _, id := range excess {
+		if workspace, err := cli.Claim(ctx, id); err == nil { // or else it is in use
+			r.shelf.Remove(id)
+			workspace.Discard()
+		}
+	}
+}
+
+// noteKeys follows a finished reply.
+func (s *session) noteKeys() {
+	state, about := &s.saved.State, &s.saved.About
+	if id := s.job.req.ReplyID; id != "" {
+		state.Named(id)
+	}
+	if about.Name != "" {
+		about.Keys, about.Passing = state.Keys(), state.Prompts == 1 && len(state.Steps) == 0
+		s.show(func(v *View) { v.Keys, v.Passing = about.Keys, about.Passing })
+	}
+}

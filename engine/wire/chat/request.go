@@ -1,0 +1,129 @@
+// Package chat translates between OpenAI's Chat Completions API and package turn. It
+// does no I/O.
+package chat
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
+
+// A Format is the API as its specification has it.
+type Format struct{ scanner *wire.Scanner }
+
+// NewFormat returns the format for one server.
+func NewFormat() Format { return Format{wire.NewScanner(split)} }
+
+type requestBody struct {
+	Model   string `json:"model"`
+	Stream  bool   `json:"stream"`
+	Options struct {
+		Usage bool `json:"include_usage"`
+	} `json:"stream_options"`
+	Messages wire.List      `json:"messages"`
+	Tools    wire.Span      `json:"tools"`
+	Choice   jsontext.Value `json:"tool_choice"`
+	Parallel *bool          `json:"parallel_tool_calls"`
+	Effort   string         `json:"reasoning_effort"`
+	Choices  int            `json:"n"`
+	Format   struct {
+		Type  string `json:"type"`
+		Named struct {
+			Schema jsontext.Value `json:"schema"`
+		} `json:"json_schema"`
+	} `json:"response_format"`
+}
+
+// Parse reads a request.
+func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
+	var in requestBody
+	conversation := wire.Conversation(header)
+	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
+	switch err = cmp.Or(err, wire.CheckModel(in.Model)); {
+	case err != nil:
+		return nil, err
+	case len(history) == 0:
+		return nil, wire.Invalid("messages is missing or empty")
+	case in.Choices > 1:
+		return nil, wire.Invalid("n must be 1, because each further choice would be paid for again")
+	}
+	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage, Request: turn.Request{
+		Conversation: conversation, Echo: turn.Flat, Model: in.Model, Effort: in.Effort, History: history,
+	}}
+	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
+		r.Tools = turn.Defer(tools, 0, decodeTools)
+	}
+	if r.Choice, err = choiceOf(in.Choice); err != nil {
+		return nil, err
+	}
+	r.Choice.Single = in.Parallel != nil && !*in.Parallel
+	r.Schema, err = in.schema()
+	return r, err
+}
+
+func (in *requestBody) schema() (string, error) {
+	switch in.Format.Type {
+	case "", "text":
+		return "", nil
+	case "json_object":
+		return `{"type":"object"}`, nil
+	case "json_schema":
+		return wire.Schema(in.Format.Named.Schema, "response_format.json_schema.schema")
+	default:
+		return "", wire.Invalid("response_format.type must be text, json_object or json_schema")
+	}
+}
+
+// A function is a tool, or a choice of one.
+type function struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string         `json:"name"`
+		Description string         `json:"description"`
+		Parameters  jsontext.Value `json:"parameters"`
+	} `json:"function"`
+}
+
+func choiceOf(raw jsontext.Value) (turn.Choice, error) {
+	switch string(raw) {
+	case "", "null", `"auto"`:
+		return turn.Choice{}, nil
+	case `"none"`:
+		return turn.Choice{None: true}, nil
+	case `"required"`:
+		return turn.Choice{Required: true}, nil
+	}
+	var named function
+	if wire.Decode(raw, &named, "tool_choice") != nil || named.Function.Name == "" {
+		return turn.Choice{}, wire.Invalid("tool_choice must be auto, none, required or a function")
+	}
+	return turn.Choice{Required: true, Only: []turn.ToolName{{Name: named.Function.Name}}}, nil
+}
+
+func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
+	var (
+		list wire.ToolList
+		in   wire.Bounded[function]
+	)
+	err := wire.Decode(raw, &in, "tools")
+	for i := 0; i < len(in) && err == nil; i++ {
+		if f := in[i].Function; in[i].Type == "" || in[i].Type == "function" {
+			err = list.Add(f.Name, f.Description, f.Parameters, fmt.Sprintf("tools[%d].function", i), "parameters")
+		}
+	}
+	return list.Tools, err
+}
+
+// Refuse words a failure.
+func (Format) Refuse(_, response http.Header, f *turn.Failure) (int, []byte) {
+	wire.NoRetry(response, f)
+	return f.Code.Status(), wire.OpenAIErrorOf(f).Body()
+}
+
+// Meter adds nothing: the API's headers count tokens, and the allowance does not.
+func (Format) Meter(http.Header, turn.Allowance) {}

@@ -1,0 +1,155 @@
+package messages
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"net/http"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
+
+type message struct {
+	ID      string  `json:"id"`
+	Type    string  `json:"type"`
+	Role    string  `json:"role"`
+	Model   string  `json:"model"`
+	Content []block `json:"content"`
+	stop    `json:",embed"`
+	Usage   usage `json:"usage"`
+}
+
+type stop struct {
+	Reason   *string `json:"stop_reason"`
+	Sequence *string `json:"stop_sequence"`
+}
+
+type usage struct {
+	Input     int64 `json:"input_tokens"`
+	CacheRead int64 `json:"cache_read_input_tokens"`
+	CacheMade int64 `json:"cache_creation_input_tokens"`
+	Output    int64 `json:"output_tokens"`
+}
+
+// A block has the members of every block, and of every delta to one.
+type block struct {
+	Type      string         `json:"type"`
+	Text      *string        `json:"text,omitzero"`
+	Thinking  *string        `json:"thinking,omitzero"`
+	Signature *string        `json:"signature,omitzero"`
+	ID        string         `json:"id,omitzero"`
+	Name      string         `json:"name,omitzero"`
+	Input     jsontext.Value `json:"input,omitzero"`
+	JSON      *string        `json:"partial_json,omitzero"`
+}
+
+// An event is any but the one that ends a message, whose delta has another shape.
+type event struct {
+	Type    string   `json:"type"`
+	Message *message `json:"message,omitzero"`
+	Index   *int     `json:"index,omitzero"`
+	Block   *block   `json:"content_block,omitzero"`
+	Delta   *block   `json:"delta,omitzero"`
+}
+
+type encoder struct {
+	stream, reasoning bool
+	out               bytes.Buffer
+	message           message
+	open              bool // a block is in progress
+}
+
+// Encoder starts a response.
+func (Format) Encoder(_ http.Header, req *wire.Request) wire.Encoder {
+	e := &encoder{stream: req.Stream, reasoning: req.Reasoning, message: message{
+		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: req.Model,
+	}}
+	e.emit(event{Type: "message_start", Message: &e.message})
+	return e
+}
+
+func (e *encoder) Take() []byte { return e.out.Next(e.out.Len()) }
+
+func (e *encoder) Heartbeat() { e.emit(event{Type: "ping"}) }
+
+func (e *encoder) Add(ev turn.Event) {
+	it := cmp.Or(ev.Item, &turn.Item{Kind: ev.Kind})
+	switch {
+	case ev.End != nil:
+		e.end(ev.End)
+		return
+	case it.Kind == turn.Reasoning && !e.reasoning:
+		return
+	}
+	index := len(e.message.Content)
+	if !e.open {
+		e.open, ev.Delta = true, ev.Delta+it.Text()+it.Arguments
+		e.emit(event{Type: "content_block_start", Index: &index, Block: new(blockFor(*it, "", "{}"))})
+	}
+	if ev.Delta != "" {
+		e.emit(event{Type: "content_block_delta", Index: &index, Delta: new(deltaFor(it.Kind, ev.Delta))})
+	}
+	if ev.Item != nil {
+		e.emit(event{Type: "content_block_stop", Index: &index})
+		e.open, e.message.Content = false, append(e.message.Content, blockFor(*it, it.Text(), it.Arguments))
+	}
+}
+
+func blockFor(it turn.Item, text, input string) block {
+	switch it.Kind {
+	case turn.Call:
+		return block{Type: "tool_use", ID: it.CallID, Name: it.Tool.Name, Input: jsontext.Value(input)}
+	case turn.Reasoning:
+		return block{Type: "thinking", Thinking: &text, Signature: new("")}
+	default:
+		return block{Type: "text", Text: &text}
+	}
+}
+
+func deltaFor(kind turn.Kind, text string) block {
+	switch kind {
+	case turn.Call:
+		return block{Type: "input_json_delta", JSON: &text}
+	case turn.Reasoning:
+		return block{Type: "thinking_delta", Thinking: &text}
+	default:
+		return block{Type: "text_delta", Text: &text}
+	}
+}
+
+var stopReasons = map[turn.Stop]string{turn.StopMaxTokens: "max_tokens", turn.StopRefusal: "refusal"}
+
+func (e *encoder) end(end *turn.End) {
+	if end.Failure != nil { // only a stream gets this far with one
+		wire.Emit(&e.out, "error", errorOf(end.Failure))
+		return
+	}
+	m := &e.message
+	m.Reason = new(cmp.Or(stopReasons[end.Stop], "end_turn"))
+	if slices.ContainsFunc(m.Content, func(b block) bool { return b.Type == "tool_use" }) {
+		m.Reason = new("tool_use")
+	}
+	if u := end.Usage; u != nil {
+		m.Usage = usage{Input: u.FreshInput, CacheRead: u.CachedInput, Output: u.Output}
+	}
+	if !e.stream {
+		wire.Marshal(&e.out, m)
+		return
+	}
+	wire.Emit(&e.out, "message_delta", struct {
+		Type  string `json:"type"`
+		Delta stop   `json:"delta"`
+		Usage usage  `json:"usage"`
+	}{"message_delta", m.stop, m.Usage})
+	e.emit(event{Type: "message_stop"})
+}
+
+func (e *encoder) emit(ev event) {
+	if e.stream {
+		wire.Emit(&e.out, ev.Type, &ev)
+	}
+}

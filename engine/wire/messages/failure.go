@@ -1,0 +1,48 @@
+package messages
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
+
+type errorBody struct {
+	Type  string `json:"type"`
+	Error struct {
+		Type            string      `json:"type"`
+		Message         string      `json:"message"`
+		Code            turn.Code   `json:"code"`
+		Reason          turn.Reason `json:"reason,omitzero"`
+		CarryOverTokens int         `json:"carryOverTokens,omitzero"`
+	} `json:"error"`
+}
+
+var errorTypes = map[int]string{
+	http.StatusUnauthorized:    "authentication_error",
+	http.StatusForbidden:       "permission_error",
+	http.StatusNotFound:        "not_found_error",
+	http.StatusTooManyRequests: "rate_limit_error",
+	http.StatusBadGateway:      "api_error",
+}
+
+func errorOf(f *turn.Failure) errorBody {
+	body := errorBody{Type: "error"}
+	e := &body.Error
+	e.Type, e.Message = cmp.Or(errorTypes[f.Code.Status()], "invalid_request_error"), f.Error()
+	e.Code, e.Reason, e.CarryOverTokens = f.Code, f.Reason, f.CarryOverTokens
+	return body
+}
+
+// Refuse words a failure.
+func (Format) Refuse(_, response http.Header, f *turn.Failure) (int, []byte) {
+	wire.NoRetry(response, f)
+	var body bytes.Buffer
+	wire.Marshal(&body, errorOf(f))
+	return f.Code.Status(), body.Bytes()
+}
+
+// Meter adds nothing: the API's headers count tokens, and the allowance does not.
+func (Format) Meter(http.Header, turn.Allowance) {}

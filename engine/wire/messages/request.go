@@ -1,0 +1,118 @@
+// Package messages translates between Anthropic's Messages API and package turn. It
+// does no I/O.
+package messages
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
+
+// A Format is the API as its specification has it.
+type Format struct{ scanner *wire.Scanner }
+
+// NewFormat returns the format for one server.
+func NewFormat() Format { return Format{wire.NewScanner(split)} }
+
+type requestBody struct {
+	Model    string     `json:"model"`
+	Stream   bool       `json:"stream"`
+	System   wire.Spans `json:"system"`
+	Messages wire.List  `json:"messages"`
+	Tools    wire.Span  `json:"tools"`
+	Choice   struct {
+		Type   string `json:"type"`
+		Name   string `json:"name"`
+		Single bool   `json:"disable_parallel_tool_use"`
+	} `json:"tool_choice"`
+	Thinking struct {
+		Type string `json:"type"`
+	} `json:"thinking"`
+	Output struct {
+		Effort string `json:"effort"`
+		Format format `json:"format"`
+	} `json:"output_config"`
+	OlderFormat format `json:"output_format"`
+}
+
+type format struct {
+	Schema jsontext.Value `json:"schema"`
+}
+
+// Parse reads a request of the conversation that the headers name.
+func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
+	return f.ParseIn(wire.Conversation(header), body)
+}
+
+// ParseIn is Parse for a conversation that is already known.
+func (f Format) ParseIn(conversation string, body []byte) (*wire.Request, error) {
+	var in requestBody
+	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
+	if err = cmp.Or(err, wire.CheckModel(in.Model)); err != nil {
+		return nil, err
+	}
+	if len(history) == 0 {
+		return nil, wire.Invalid("messages is missing or empty")
+	}
+	// The system prompt's blocks open the history, as developer messages would.
+	system := make(turn.History, len(in.System), len(in.System)+len(history))
+	for i, at := range in.System {
+		system[i] = turn.Defer(in.Messages.Locate(at).In(body), i, decodeSystem)
+	}
+	r := &wire.Request{Stream: in.Stream, Reasoning: in.Thinking.Type != "" && in.Thinking.Type != "disabled", Request: turn.Request{
+		Conversation: conversation, Echo: turn.InBlocks, Model: in.Model, Effort: in.Output.Effort, History: append(system, history...),
+	}}
+	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
+		r.Tools = turn.Defer(tools, 0, decodeTools)
+	}
+	if r.Choice, err = in.choice(); err != nil {
+		return nil, err
+	}
+	for _, schema := range []jsontext.Value{in.OlderFormat.Schema, in.Output.Format.Schema} {
+		if schema != nil {
+			r.Schema, err = wire.Schema(schema, "output_config.format.schema")
+		}
+	}
+	return r, err
+}
+
+func (in *requestBody) choice() (turn.Choice, error) {
+	choice := turn.Choice{Single: in.Choice.Single}
+	switch in.Choice.Type {
+	case "", "auto":
+	case "none":
+		choice.None = true
+	case "any":
+		choice.Required = true
+	case "tool":
+		choice.Required, choice.Only = true, []turn.ToolName{{Name: in.Choice.Name}}
+	default:
+		return choice, wire.Invalid("tool_choice.type must be auto, any, tool or none")
+	}
+	return choice, nil
+}
+
+// decodeTools leaves out the tools that have a type, which Anthropic defines.
+func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
+	var (
+		list wire.ToolList
+		in   wire.Bounded[struct {
+			Type        string         `json:"type"`
+			Name        string         `json:"name"`
+			Description string         `json:"description"`
+			Schema      jsontext.Value `json:"input_schema"`
+		}]
+	)
+	err := wire.Decode(raw, &in, "tools")
+	for i := 0; i < len(in) && err == nil; i++ {
+		if t := in[i]; t.Type == "" || t.Type == "custom" {
+			err = list.Add(t.Name, t.Description, t.Schema, fmt.Sprintf("tools[%d]", i), "input_schema")
+		}
+	}
+	return list.Tools, err
+}

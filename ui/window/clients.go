@@ -1,0 +1,41 @@
+package window
+
+import (
+	"fyne.io/fyne/v2"
+
+	"gateway/engine/control"
+)
+
+// clientsCard offers the other clients that are installed, and what any program needs.
+func (w *Window) clientsCard() (object fyne.CanvasObject, fetch func()) {
+	var connection control.Connection
+	launchers := newRuledList(func(l control.Launcher) string { return l.Client }, w.launcherView)
+	address, below := line(caption, ""), rule()
+	object = section(line(strong, "Other clients"), column(8, launchers.box, below,
+		row(0, column(0, line(body, "Anything that speaks OpenAI's or Anthropic's API"), address),
+			w.copyButton("Copy Base URL", func() string { return connection.Endpoint }),
+			w.copyButton("Copy Key", func() string { return connection.Token })),
+		paragraph(caption, "Anthropic's SDKs take the base URL without its /v1.")))
+	object.Hide()
+	return object, func() {
+		request(w, func() (control.Connection, error) {
+			return control.GetConnection.Call(w.ctx, w.Gateway, control.None{})
+		},
+			func(c control.Connection, err error) {
+				connection = c
+				showIf(err == nil, object) // the banner says what is wrong
+				showIf(len(c.Launchers) > 0, below)
+				launchers.show(c.Launchers)
+				address.set(c.Endpoint)
+			})
+	}
+}
+
+func (w *Window) launcherView() view[control.Launcher] {
+	name, start := line(body, ""), line(command, "")
+	object := row(0, column(0, name, start), w.copyButton("Copy", func() string { return start.segment.Text }))
+	return view[control.Launcher]{object, func(l control.Launcher) {
+		name.set(l.Client)
+		start.set(l.Command)
+	}}
+}
