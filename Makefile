@@ -1,12 +1,15 @@
-# The releases of the two real programs that the tests run, and of the linter.
+# The releases of the real programs that the tests run, and of the linter.
 GROK_VERSION := $(shell sed -n 's/^const TestedVersion = "\(.*\)"/\1/p' engine/grok/cli.go)
 CODEX_VERSION := 0.177.4
+CLAUDE_VERSION := 2.1.358
+OPENCODE_VERSION := 1.19.5
 LINT_VERSION := v2.15.0
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/grok-gateway-dev
 PROGRAMS := $(CACHE)/grok-$(GROK_VERSION)-codex-$(CODEX_VERSION)
 LINTER := $(CACHE)/lint-$(LINT_VERSION)/golangci-lint
-REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex"
+CLIENTS := $(CACHE)/claude-$(CLAUDE_VERSION)-opencode-$(OPENCODE_VERSION)
+REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex" CLAUDE_BIN="$(CLIENTS)/claude" OPENCODE_BIN="$(CLIENTS)/opencode"
 
 .PHONY: run demo test soak bench fuzz lint package programs
 
@@ -16,14 +19,15 @@ run: ## Build and start the app, installing what it needs
 demo: ## Start the app against stand-ins, with no account
 	@packaging/demo.sh
 
-test: programs ## Run every test, with the real Grok CLI and Codex
+test: programs ## Run every test, with the real Grok CLI and clients
 	$(REAL) go test -race -tags desktop -timeout 30m ./...
 
-soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode
+soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode, and take a long random walk
 	$(REAL) go test ./app/e2e -run Soak/.*/real -timeout 60m -v -soak.sessions 16 -soak.steps 2000
+	$(REAL) go test ./engine -run HearsEverythingOnce -timeout 60m -rapid.checks 40 -rapid.steps 50
 
 bench: programs ## Measure the gateway's own cost (Linux)
-	$(REAL) go test ./app/e2e -run '^$$' -bench 'ToolStep|Delta|Start|FirstModelCall' -benchtime 40x
+	$(REAL) go test ./app/e2e -run '^$$' -bench 'ToolStep|Formats|Delta|Start|FirstModelCall' -benchtime 40x
 	$(REAL) go test ./app/e2e -run '^$$' -bench Commands -benchtime 7x
 	go test -tags desktop ./app -run '^$$' -bench Desktop -benchtime 30x
 	go test ./engine/... ./ui/... -run '^$$' -bench .
@@ -47,3 +51,4 @@ package: ## Put the packages for this system in dist/
 
 programs:
 	@.ci/programs "$(PROGRAMS)" $(GROK_VERSION) $(CODEX_VERSION)
+	@.ci/clients "$(CLIENTS)" $(CLAUDE_VERSION) $(OPENCODE_VERSION)

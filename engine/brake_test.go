@@ -111,3 +111,42 @@ func TestUsageIsKeptByProject(t *testing.T) {
 	w.equal("the projects, and the rows", []any{got, len(usage.Rows), usage.Rows[0].ModelCalls}, "[[billing:2 :1 shop:1] 1 4]")
 	w.equal("the projects since tomorrow", len(ask(w, control.GetUsage, control.UsageQuery{Since: "9999-01-01"}).Projects), 0)
 }
+
+func TestEndReachesSubAgentsAndAParentThatHasNoSlot(t *testing.T) {
+	w := onFake(t, setup{sessions: `"mode": "resumable", "max": 1`})
+	parent, agent := w.chat(), w.chat()
+	agent.Metadata = fmt.Sprintf(`{"thread_source":"subagent","parent_thread_id":%q}`, parent.Thread)
+	w.backend.Next(echo)
+	w.backend.Next(echo)
+	waited := result(w.say(parent, user("DELEGATE")).Calls()[0], "x")
+	worked := result(w.say(agent, user("TASK")).Calls()[0], "x")
+	ask(w, control.EndSession, w.status().Saved[0].ID)
+	w.fails(400, "stopped_by_user", agent, worked)
+	w.fails(400, "stopped_by_user", parent, waited)
+	w.modelCalls(2)
+	w.say(parent, waited, user("go on"))
+}
+
+func TestACompactionLiftsNoBrake(t *testing.T) {
+	w := onFake(t, resumable)
+	chat := w.chat()
+	w.say(chat, user("FIRST"))
+	ask(w, control.EndIdle, "")
+	unprompted := chat.With(func(c *groktest.Chat) {
+		c.Metadata = `{"request_kind":"compaction","turn_id":"2","turn_trigger":"goal"}`
+	})
+	w.fails(400, "stopped_by_user", unprompted, user("Summarise."))
+
+	w.say(chat.With(compaction), user("Summarise."))
+	chat.History = append(chat.History[:2], user("Another language model started to solve this problem."))
+	w.fails(400, "stopped_by_user", chat, groktest.Item{Type: "function_call_output", Name: "wake_up", Output: user("WAKE").Content})
+	w.say(chat, user("SECOND"))
+	w.modelCalls(3)
+}
+
+func TestTheWordDoesNotPayForAHistoryTwice(t *testing.T) {
+	w := onFake(t, resumable)
+	chat := elsewhere(w.chat(), 100)
+	w.interrupt(chat, nil, user("carry over"))
+	w.refused("unexpected_tail", chat, user("no, stop"))
+}

@@ -15,12 +15,14 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/session"
 )
 
 // TestTheModelHearsEverythingOnce plays random sequences of what Codex does,
 // with failures and restarts among them. Each time the model answers, it must
 // have heard every message and result of the history once and in order, and
-// nothing that was edited away.
+// nothing that was edited away. No request is refused, and a history is carried
+// over only where no session can hold it. `make soak` runs it for longer.
 func TestTheModelHearsEverythingOnce(t *testing.T) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "6", "rapid.steps": "25", "rapid.shrinktime": "5s"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
@@ -44,12 +46,13 @@ func TestTheModelHearsEverythingOnce(t *testing.T) {
 // A codex behaves as Codex does. Each of its exported methods is one action.
 type codex struct {
 	*world
-	chat         *groktest.Chat
-	serial       int
-	removed      []string
-	calls        map[string]bool
-	seedsAllowed int
-	answered     bool // the model has replied since the history was last replaced
+	chat           *groktest.Chat
+	serial         int
+	removed        []string
+	calls          map[string]bool
+	seedsAllowed   int
+	carriesAllowed int64
+	answered       bool // the model has replied since the history was last replaced
 }
 
 func (c *codex) mark() string {
@@ -153,6 +156,9 @@ func (c *codex) Check(t *rapid.T) {
 	if c.backend.Seeds() > c.seedsAllowed {
 		t.Fatalf("%d seeds, where %d are allowed", c.backend.Seeds(), c.seedsAllowed)
 	}
+	if carried := ask(c.world, control.GetUsage, control.UsageQuery{}).Total.CarryOvers; carried > c.carriesAllowed {
+		t.Fatalf("%d histories were carried over, where %d had no other way", carried, c.carriesAllowed)
+	}
 }
 
 func (c *codex) someCalls(t *rapid.T) []groktest.Step {
@@ -217,6 +223,56 @@ func (c *codex) LoseTheCLI(t *rapid.T) {
 
 func (c *codex) Pause(t *rapid.T) {
 	pauses[rapid.SampledFrom([]string{"parked", "restarted"}).Draw(t, "pause")](c.world)
+}
+
+func (c *codex) Sleep(*rapid.T) {
+	c.gateway.Retime(func(s *session.Settings) { s.Sleep = 0 })
+	c.await("every idle session asleep", func(p control.Provider) bool {
+		return p.Capacity.Live == len(slices.DeleteFunc(p.Sessions, func(s control.Session) bool { return s.State == control.Idle }))
+	})
+	c.must(c.gateway.Reload())
+}
+
+// speak has the user send a message, whatever came before.
+func (c *codex) speak(t *rapid.T) {
+	c.extend(t)
+	c.chat.History = append(c.chat.History, user(c.mark()))
+	c.send(t, c.chat, steps(text("answer")))
+}
+
+func (c *codex) BeForgotten(t *rapid.T) {
+	ask(c.world, control.Forget, "")
+	c.seedsAllowed, c.carriesAllowed = c.seedsAllowed+1, c.carriesAllowed+1
+	c.speak(t)
+}
+
+func (c *codex) BeEnded(t *rapid.T) {
+	for _, s := range c.status().Sessions {
+		ask(c.world, control.EndSession, s.ID)
+	}
+	c.speak(t)
+}
+
+func (c *codex) TakeATurnElsewhere(t *rapid.T) {
+	c.speak(t)
+	c.chat.History = append(c.chat.History, user(c.mark()), groktest.Message("assistant", c.mark()))
+	c.carriesAllowed++
+	c.speak(t)
+}
+
+// BeKilledInAStep leaves a result straight after each call.
+func (c *codex) BeKilledInAStep(t *rapid.T) {
+	calls := c.ask(t, c.someCalls(t)).Calls()
+	c.chat.History = c.chat.History[:len(c.chat.History)-len(calls)]
+	for _, call := range calls {
+		c.chat.History = append(c.chat.History, call, result(call, "aborted"))
+	}
+	c.speak(t)
+}
+
+func (c *codex) HitTheOutputLimit(t *rapid.T) {
+	c.suffer(c.Context(), t, text(c.mark()), groktest.Truncate())
+	c.speak(t)
 }
 
 func (c *codex) ChangeTheSetup(t *rapid.T) {

@@ -78,7 +78,7 @@ func TestAParentThatWaitsGivesItsSlotToItsSubAgent(t *testing.T) {
 	agent.Metadata = fmt.Sprintf(`{"thread_source":"subagent","parent_thread_id":%q}`, parent.Thread)
 	w.say(agent, user("TASK"))
 	p := w.status()
-	w.equal("the sub-agent's row", p.Sessions[0].Name, control.Name{ID: p.Sessions[0].ID, Title: "TASK", Kind: "sub-agent", Parent: p.Saved[0].ID})
+	w.equal("the sub-agent's row", p.Sessions[0].Name, control.Name{ID: p.Sessions[0].ID, Client: "API", Title: "TASK", Kind: "sub-agent", Parent: p.Saved[0].ID})
 	w.say(parent, result(wait, "FINISHED"))
 	w.heard("DELEGATE", "FINISHED")
 }
@@ -123,4 +123,53 @@ func TestAWrongCallToARareToolIsAnsweredWithItsWholeText(t *testing.T) {
 		w.equal("the call that the caller got", w.say(chat, user("go")).Calls()[0].Arguments, `{"task":"x"}`)
 		w.heard("gateway__spawn_agent(task) Starts one. Never do so unless the user asks.", "task is missing", "THE DETAILS")
 	})
+}
+
+func TestAnImageThatAnotherModelRejectsGivesWayToo(t *testing.T) {
+	w := onFake(t, resumable)
+	chat, look := w.chat(), user("LOOK")
+	look.Content = append(look.Content, groktest.Part{Type: "input_image", ImageURL: groktest.PictureURL()})
+	w.say(chat, look)
+	w.backend.Next(groktest.Reject(400, "something else"))
+	w.fails(400, "provider_rejected", chat, user("SECOND"))
+
+	chat.Model = "grok/grok-4.7-fast"
+	w.backend.Next(groktest.Reject(400, "no vision"))
+	w.say(chat, user("SECOND"))
+	w.heard("LOOK", "xAI rejected it", "SECOND")
+}
+
+func TestAnOutputThatXAIRefusesCostsOneMessage(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat := w.chat()
+		w.backend.Next(echo)
+		w.backend.Next(groktest.Reject(403, "content"))
+		output := result(w.say(chat, user("FIRST")).Calls()[0], "POISON")
+		w.fails(400, "provider_rejected", chat, output)
+		w.say(chat, output, user("SECOND"))
+		w.heard("FIRST", "xAI refused", "SECOND")
+		w.neverHeard("POISON")
+	})
+}
+
+func TestTextFromAModelCallThatFailedIsToldBack(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat := w.chat()
+		w.backend.Next(text("SAID"), groktest.Thought("hm"), groktest.Drop())
+		_, err := chat.Say(w.Context(), user("FIRST"))
+		w.must(err)
+		w.say(chat, user("SECOND"))
+		w.restart()
+		w.say(chat, user("THIRD"))
+		w.heard("FIRST", "SAID", "SECOND", "THIRD")
+		w.carriedOver(0)
+	})
+}
+
+func TestAChatThatIsCompactedAsItComesOverUsesOurModel(t *testing.T) {
+	w := onFake(t, resumable)
+	chat := elsewhere(w.chat(), 2).With(func(c *groktest.Chat) { c.Model = "gpt-6" })
+	w.fails(400, "unknown_model", chat, user("hi"))
+	w.say(chat.With(compaction), user("SUMMARISE"))
+	w.heard("(said 1)", "SUMMARISE")
 }

@@ -35,7 +35,7 @@ func (x *examination) provider(settings config.Provider, status control.Status) 
 		return
 	}
 	if account.Allowance.UsedPercent == nil {
-		x.note("Allowance", "the CLI did not report it", "Nothing else depends on it; the meter shows it as unknown.")
+		x.note("Allowance", "the CLI did not report it", "The meter shows it as unknown, and neither the reserve nor the guard on paid credit can act.")
 	}
 	for name, id := range settings.Models {
 		if !slices.ContainsFunc(account.Models, func(m turn.Model) bool { return m.ID == id }) {

@@ -126,7 +126,7 @@ func TestHostileBodiesAreRefusedUnderAMemoryCapAndOtherSessionsGoOn(t *testing.T
 		"a bomb":      {bomb.String(), "gzip", "request_too_large"},
 		"deep":        {start + strings.Repeat("[", 20<<20), "", "invalid_json"},
 		"many items":  {start + "[" + strings.Repeat("{},", 10<<20) + "{}]}", "", "request_too_large"},
-		"many tools":  {start + `"hi","tools":[` + strings.Repeat(`{"type":"x"},`, 2<<20) + `{}]}`, "", "request_too_large"},
+		"many tools":  {start + `"hi","tools":[` + strings.Repeat(`{"type":"x"},`, 3<<20) + `{}]}`, "", "request_too_large"},
 		"a long text": {start + `"` + strings.Repeat("x", 60<<20) + `"}`, "", "request_too_large"},
 	} {
 		request, _ := http.NewRequest(http.MethodPost, running.Endpoint+"/responses", strings.NewReader(test.body))

@@ -48,7 +48,7 @@ func TestManagingSessionsAndRecords(t *testing.T) {
 	m.start()
 	m.say(m.chat(), groktest.InFolder("/code/a\x1b[31mb"), user("CANARY"))
 	id := m.status().Sessions[0].ID
-	m.contains(m.run(0, "status"), id, "a [31mb", "idle", "in 30 min", "87.5% left")
+	m.contains(m.run(0, "status"), id, "a [31mb", "idle", "in 30 min", "88% left")
 	m.contains(m.run(1, "sessions", "end"), "--idle")
 	m.contains(m.run(1, "sessions", "end", "nothing"), "no live session")
 	m.contains(m.run(0, "sessions", "end", id), "Ended 1 session.")

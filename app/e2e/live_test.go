@@ -61,7 +61,7 @@ func TestWhatCodexShowsForEachFailure(t *testing.T) {
 		"a server error":  {[]groktest.Step{groktest.Reject(500, "THEIRS")}, "Grok could not answer just now", 5},
 		"a broken stream": {[]groktest.Step{text("half"), groktest.Drop()}, "Grok could not answer just now", 5},
 		"a rate limit":    {[]groktest.Step{groktest.Reject(429, "THEIRS")}, "429 Too Many Requests", 1},
-		"no allowance":    {[]groktest.Step{groktest.Reject(402, "THEIRS")}, "Grok allowance", 1},
+		"no allowance":    {[]groktest.Step{groktest.Reject(402, "THEIRS")}, "Check your Grok subscription", 1},
 		"a full context":  {[]groktest.Step{groktest.Overflow()}, "context window", 1},
 		"a lost sign-in":  {[]groktest.Step{groktest.Reject(401, "THEIRS")}, "gateway login", 1},
 	} {
@@ -87,7 +87,8 @@ func TestCodexShowsARefusalsSentenceAndDoesNotRetry(t *testing.T) {
 	m.run(0, "sessions", "end", "--idle")
 	shown := m.exec("resume", thread, "more").errors
 	m.equal("the number of errors", len(shown), 1)
-	m.contains(shown[0], `{"error":{"message":"This conversation's session was closed`, "--resumable")
+	m.contains(shown[0], "This conversation's session was closed", "--resumable")
+	m.equal("whether it is raw JSON", strings.Contains(shown[0], "{"), false)
 }
 
 func TestAnEffortMeantForAnotherProviderDoesNotFailEveryRequest(t *testing.T) {

@@ -118,18 +118,21 @@ func TestAFullContext(t *testing.T) {
 		m.backend.Next(shell("echo BULK$((1+1))"))
 		m.backend.NextFunc(func(*groktest.Request) []groktest.Step {
 			m.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
-				if strings.Contains(r.Text(), "BULK2") {
+				switch {
+				case strings.Contains(r.Text(), "BULK2"):
 					return []groktest.Step{groktest.Overflow()}
+				case strings.Contains(r.Text(), "SUMMARY"):
+					return []groktest.Step{text("ANSWER")}
+				default:
+					return []groktest.Step{text("SUMMARY")}
 				}
-				return []groktest.Step{text("SUMMARY")}
 			})
 			return []groktest.Step{groktest.Overflow()}
 		})
-		thread.begin("SECOND")
-		m.contains(fmt.Sprint(thread.wait().errors), "context window")
+		thread.ask("SECOND") // Codex compacts, and goes on in the same turn
 		pause()
 		thread.ask("THIRD")
-		m.heard("FIRST", "SECOND", "SUMMARY", "THIRD")
+		m.heard("FIRST", "SECOND", "SUMMARY", "ANSWER", "THIRD")
 	})
 }
 

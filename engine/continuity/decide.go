@@ -99,7 +99,7 @@ func (p *planner) follow() (plan *Plan, err error) {
 		return p.seed()
 	case !p.State.Started():
 		return nil, turn.ErrSessionMissing
-	case compacted && hasCue(p.tail, turn.Summary):
+	case compacted && hasCue(p.tail, turn.Summary) && !p.keepsAReply():
 		return p.seedWithKeptSteps()
 	case p.req.Question != "":
 		return p.ask()

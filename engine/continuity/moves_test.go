@@ -1,6 +1,7 @@
 package continuity
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -174,6 +175,45 @@ func TestTheStepLimitHoldsUntilTheUserSpeaks(t *testing.T) {
 		s.StepLimit = test.limit
 		if got := decide(s, history+test.tail); got != test.want {
 			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+// lax words a history as a client with habits sends it: "~" marks what is Loose, "!" an
+// Abort, "*" a Summary, and a call's arguments are never the same twice.
+func lax(words string) *turn.Request {
+	req := &turn.Request{Model: "m", Echo: turn.InBlocks}
+	for word := range strings.FieldsSeq(words) {
+		it := item(strings.TrimRight(word, "~!*"))
+		it.Lax, it.Loose, it.Arguments = true, strings.HasSuffix(word, "~"), strings.Repeat(words, min(len(it.Arguments), 1))
+		it.Cue = map[byte]turn.Cue{'!': turn.Abort, '*': turn.Summary}[word[len(word)-1]]
+		req.History = append(req.History, turn.Known(it))
+	}
+	return req
+}
+
+func TestAClientsHabitsAreNoEditAndNoCarryOver(t *testing.T) {
+	for name, test := range map[string]struct {
+		first, reply string
+		phase        Phase
+		next, want   string
+	}{
+		"rewritten arguments":       {"U1", "C1", Holding, "U1 C1 O1", "deliver 1 O1"},
+		"a reminder taken away":     {"U1 U2~", "A1", Idle, "U1 A1 U3 U2~", "prompt 1 U3 U2"},
+		"a note that moves":         {"U1 D1~", "", Unfinished, "U1 U2 D1~", "prompt 1 U2"},
+		"half a reply kept":         {"U1", "", Unfinished, "U1 A9 U2", "prompt 1 A9 U2"},
+		"half of a finished reply":  {"U1", "A1", Idle, "U1 A9 U2! U3", "prompt 1 A9 U2 U3"},
+		"steps kept with a summary": {"U1", "A1", Summarised, "U8* C2 O2", "seed 0 U8 C2 O2"},
+	} {
+		plan, err := Decide(Situation{Rules: Resumable, State: new(State)}, lax(test.first))
+		if err != nil {
+			t.Fatal(err)
+		}
+		state := &plan.Next
+		state.Answered(0)
+		state.Replied(turn.InBlocks.Of(items(test.reply)), test.phase, "id")
+		if got := describe(Decide(Situation{Rules: Resumable, State: state}, lax(test.next))); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
 }

@@ -39,3 +39,9 @@ func (p *planner) ask() (*Plan, error) {
 	}
 	return plan, nil
 }
+
+// keepsAReply reports whether the history still starts with some of the model's work,
+// as it does when only its end was summarised. A rewind serves that.
+func (p *planner) keepsAReply() bool {
+	return slices.ContainsFunc(p.matched, func(m Mark) bool { return m.Kind == turn.Assistant || m.Kind == turn.Call })
+}

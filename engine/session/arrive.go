@@ -77,18 +77,18 @@ func (s *session) describe(req *turn.Request) {
 		about.Title = s.registry.Home.Titles(s.id())[s.id()]
 	}
 	if about.Title == "" {
-		about.Title = titleOf(req)
+		about.Title = titleOf(req, s.parent != nil || req.Role != turn.Chat)
 	}
 	s.show(func(v *View) { v.About, v.Model, v.Resumable = *about, req.Model, s.resumable() })
 }
 
-// titleOf is the user's first message. A fork shares that with its parent, so it
-// takes the newest.
-func titleOf(req *turn.Request) (title string) {
+// titleOf is the user's first message. A fork shares that with a parent that is
+// in the list too, so it takes the newest.
+func titleOf(req *turn.Request, newest bool) (title string) {
 	for i := range req.History {
 		if it, _ := req.History[i].Get(); (it.Typed() || it.Cue == turn.Asked) && !continuity.IsWord(it.Text()) {
 			title = turn.Label(strings.Join(strings.Fields(fmt.Sprintf("%.400s", it.Text())), " "))
-			if req.Parent == "" && title != "" {
+			if !newest && title != "" {
 				break
 			}
 		}

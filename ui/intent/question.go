@@ -1,12 +1,14 @@
 package intent
 
 import (
-	"fmt"
 	"slices"
 
 	"gateway/engine/control"
 	"gateway/ui/words"
 )
+
+// onlyWayOn is what remains for a conversation that has ended in live mode.
+const onlyWayOn = "The only way on is to switch to resumable mode and send Grok its whole history again."
 
 // A Question comes before something that cannot be taken back.
 type Question struct {
@@ -87,7 +89,7 @@ func endQuestion(found []control.Session) *Question {
 		Confirm: "End Session",
 	}
 	if final > 0 {
-		q.Body = "This is final: its conversation cannot continue, and you will have to start a new one in Codex."
+		q.Body = "It is not resumable. " + onlyWayOn
 	}
 	if working > 0 {
 		q.Body = "It is still working, and will be stopped. " + q.Body
@@ -98,7 +100,7 @@ func endQuestion(found []control.Session) *Question {
 func idleQuestion(idle []control.Session) *Question {
 	q := &Question{"End " + words.Count(len(idle), "idle session") + "?", "Each conversation resumes with its next message.", "End Sessions"}
 	if final, _ := tally(idle); final > 0 {
-		q.Body = fmt.Sprintf("This is final for %s, which cannot continue afterwards.", words.Count(final, "conversation"))
+		q.Body = words.Count(final, "conversation") + " cannot be resumed. " + onlyWayOn
 	}
 	return q
 }
@@ -129,7 +131,7 @@ func quitQuestion(all []control.Session) *Question {
 	case final > 0:
 		return &Question{
 			"Quit and end " + words.Count(final, "conversation") + "?",
-			"A conversation that is not resumable cannot continue once the gateway has stopped.", "Quit",
+			"A conversation that is not resumable ends with the gateway. " + onlyWayOn, "Quit",
 		}
 	case working > 0:
 		return &Question{

@@ -18,10 +18,10 @@ func TestAQuestionComesBeforeEveryLoss(t *testing.T) {
 		session control.Session
 		want    string // empty for no question
 	}{
-		{Intent{EndSession, "s"}, final, "This is final"},
+		{Intent{EndSession, "s"}, final, "It is not resumable"},
 		{Intent{EndSession, "s"}, working, "will be stopped"},
 		{Intent{EndSession, "s"}, safe, ""},
-		{Intent{EndIdle, "grok"}, final, "final for 1 conversation"},
+		{Intent{EndIdle, "grok"}, final, "1 conversation cannot be resumed"},
 		{Intent{EndIdle, "grok"}, safe, "resumes"},
 		{Intent{Quit, ""}, final, "end 1 conversation?"},
 		{Intent{Quit, ""}, working, "interrupt 1 conversation?"},

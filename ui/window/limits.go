@@ -40,7 +40,7 @@ func (w *Window) limitsView() view[control.Limits] {
 		even(12,
 			numberField("Steps for one message", "0 for no limit", steps, check, apply),
 			numberField("Allowance to keep in reserve", "%", reserve, check, apply)),
-		paragraph(caption, "Work stops at either limit and nothing is lost. In live mode a turn is let finish."),
+		paragraph(caption, "Work stops at either limit and nothing is lost. In live mode the turn finishes first."),
 		row(0, mistake, apply), rule(), option(credit, control.CreditWarning)))
 	return view[control.Limits]{object, func(l control.Limits) {
 		tick(credit, l.PaidCredit)

@@ -21,7 +21,7 @@ var (
 	modeNames = map[control.Mode]string{control.Resumable: "Resumable", control.Live: "Live", control.OneShot: "One-shot"}
 	modeNotes = map[control.Mode]string{
 		control.Resumable: control.ResumableGain + " " + control.ResumablePrice,
-		control.Live:      "A conversation lasts as long as its session. Esc, compaction, a long pause or a restart ends it for good.",
+		control.Live:      "A conversation lasts as long as its session. Esc, compaction, a long pause or a restart ends it.",
 		control.OneShot:   "Each conversation gets one answer, and no follow-up. Codex cannot finish a task in this mode.",
 	}
 )

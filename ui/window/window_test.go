@@ -13,8 +13,8 @@ import (
 
 func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 	for _, c := range []struct{ button, warning, confirm, call string }{
-		{"End…", "This is final", "End Session", "end s0"},
-		{"Forget All…", "Forget 1 parked conversation?", "Forget All", "forget parked grok"},
+		{"End…", "It is not resumable", "End Session", "end s0"},
+		{"Forget All…", "Forget 1 saved conversation?", "Forget All", "forget parked grok"},
 		{"Forget…", control.ForgetWarning, "Forget", "forget c1"},
 		{"Clear…", "Clear 3 ended records?\n" + control.ClearWarning, "Clear Records", "clear grok"},
 	} {
@@ -102,7 +102,7 @@ func TestSettingsAreCheckedAndTypingSurvivesAnUpdate(t *testing.T) {
 	limit.SetText("8")
 	r.set(healthy(3))
 	r.tap("Apply")
-	r.called("set {grok {live 8 30 25}}")
+	r.called("set {grok {live 8 30 25 0}}")
 }
 
 func TestAShortcutLeavesAFieldBehind(t *testing.T) {

@@ -71,7 +71,7 @@ var tags = regexp.MustCompile(`</?\w+>`)
 
 // Title names a chat after its first words.
 func (Client) Title(req *turn.Request) (string, error) {
-	text := lastWords(req)
+	text := lastWords(req)[0]
 	if _, quoted, ok := strings.Cut(text, "<session>"); ok {
 		text, _, _ = strings.Cut(quoted, "</session>")
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gateway/engine/turn"
@@ -48,23 +49,25 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	return req, nil
 }
 
-// lastWords is the newest text in the user's role, if nothing of the model's follows it.
-func lastWords(req *turn.Request) string {
+// lastWords are the texts in the user's role that follow the model's last, newest first.
+func lastWords(req *turn.Request) (texts []string) {
 	for i := len(req.History) - 1; i >= 0; i-- {
-		switch it, _ := req.History[i].Get(); {
-		case it.Kind == turn.User:
-			return it.Text()
-		case !it.Kind.IsMessage():
-			return ""
+		it, _ := req.History[i].Get() // the planner reports any error
+		if !it.Kind.IsMessage() {
+			break
+		}
+		if it.Kind == turn.User {
+			texts = append(texts, strings.TrimSpace(it.Text()))
 		}
 	}
-	return ""
+	return append(texts, "")
 }
 
 // classify goes by a request's class, and by its words where it names none. Of the
 // side requests, only those that the user is known to have asked for are served.
 func classify(req *turn.Request, class string) {
-	words, toolless := strings.TrimSpace(lastWords(req)), false
+	texts := lastWords(req)
+	words, toolless := texts[0], false
 	if class == "" {
 		tools, _ := req.Tools.Get() // the planner reports any error
 		toolless = len(tools) == 0
@@ -75,9 +78,9 @@ func classify(req *turn.Request, class string) {
 		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
 	case side && strings.Contains(req.Schema, `"title"`):
 		req.Purpose = turn.Title
-	case side && pageToRead.MatchString(words[:min(len(words), 200)]): // for WebFetch
+	case side && slices.ContainsFunc(texts, pageToRead.MatchString): // for WebFetch
 		req.Purpose, req.Conversation = turn.Errand, ""
-	case class != "main" && class != "subagent" && sideQuestion.MatchString(words): // what follows /btw
+	case class != "main" && class != "subagent" && slices.ContainsFunc(texts, sideQuestion.MatchString): // what follows /btw
 		req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
 	case class == "auxiliary", side && req.Role == turn.SubAgent, starts("The user stepped away"), starts("[SUGGESTION MODE"):
 		req.Purpose = turn.Unasked

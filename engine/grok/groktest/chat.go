@@ -2,6 +2,7 @@ package groktest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -107,6 +108,7 @@ func (c Chat) With(change func(*Chat)) *Chat {
 type Reply struct {
 	Status int
 	Header http.Header
+	ID     string
 	// End is the type of the last event, such as response.completed.
 	End   string
 	Items []Item
@@ -210,13 +212,14 @@ func (c *Chat) read(data []byte, reply *Reply) error {
 		Delta    string `json:"delta"`
 		Item     Item   `json:"item"`
 		Response struct {
+			ID    string      `json:"id"`
 			Error *ReplyError `json:"error"`
 			Usage any         `json:"usage"`
 		} `json:"response"`
 	}
 	event.Response.Error, event.Response.Usage = &reply.Error, &reply.Usage
 	err := json.Unmarshal(data, &event)
-	reply.End = event.Type
+	reply.End, reply.ID = event.Type, cmp.Or(reply.ID, event.Response.ID)
 	switch {
 	case event.Type == "response.output_item.done":
 		reply.Items = append(reply.Items, event.Item)

@@ -19,6 +19,12 @@ func RealGrok(t testing.TB) string { return realProgram(t, grokVariable, "Grok C
 // RealCodex returns the real Codex, or skips the test.
 func RealCodex(t testing.TB) string { return realProgram(t, codexVariable, "Codex") }
 
+// RealClaude returns the real Claude Code, or skips the test.
+func RealClaude(t testing.TB) string { return realProgram(t, "CLAUDE_BIN", "Claude Code") }
+
+// RealOpencode returns the real opencode, or skips the test.
+func RealOpencode(t testing.TB) string { return realProgram(t, "OPENCODE_BIN", "opencode") }
+
 func realProgram(t testing.TB, variable, name string) string {
 	t.Helper()
 	path := os.Getenv(variable)

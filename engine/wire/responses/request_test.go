@@ -62,7 +62,6 @@ var wrongFields = []struct{ body, names string }{
 	{with(`"generate":"SECRET"`), "generate must be true or false"},
 	{with(`"instructions":{"SECRET":1}`), "instructions must be a string"},
 	{with(`"parallel_tool_calls":"SECRET"`), "parallel_tool_calls must be true or false"},
-	{with(`"previous_response_id":"SECRET"`), "previous_response_id is not supported"},
 	{with(`"reasoning":"SECRET"`), "reasoning must be an object"},
 	{with(`"reasoning":{"effort":1}`), "reasoning.effort must be a string"},
 	{with(`"text":{"format":"SECRET"}`), "text.format must be an object"},

@@ -1,0 +1,51 @@
+package claude
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"gateway/engine/turn"
+)
+
+func TestWhatEachRequestIsFor(t *testing.T) {
+	const tools, title = `"tools":[{"name":"Bash"}],`, `"output_config":{"format":{"schema":{"required":["title"]}}},`
+	for _, test := range []struct {
+		class, agent, members, words string
+		purpose                      turn.Purpose
+		role                         turn.Role
+	}{
+		{"main", "", tools, "The user stepped away, so I typed this", turn.Ordinary, ""},
+		{"subagent", "a", tools, "task", turn.Ordinary, turn.SubAgent},
+		{"compaction", "", tools, "in new words", turn.Compaction, ""},
+		{"auxiliary", "", title, "<session>Mend the cart</session>", turn.Title, ""},
+		{"auxiliary", "", tools, "<system-reminder>This is a side question from the user.", turn.Ordinary, turn.SideQuestion},
+		{"auxiliary", "", "", "Web page content:", turn.Errand, ""},
+		{"auxiliary", "", tools, "something of a later release", turn.Unasked, ""},
+		{"", "", tools, "CRITICAL: Respond with TEXT ONLY.", turn.Compaction, ""},
+		{"", "", tools, "The user stepped away", turn.Unasked, ""},
+		{"", "", tools, "[SUGGESTION MODE: …]", turn.Unasked, ""},
+		{"", "a", "", "describe the agent", turn.Unasked, turn.SubAgent},
+		{"", "", "", "hello", turn.Ordinary, ""},
+	} {
+		header := http.Header{"X-Claude-Code-Session-Id": {"s"}, "X-Claude-Code-Request-Class": {test.class}, "X-Claude-Code-Agent-Id": {test.agent}}
+		req, err := NewFormat().Parse(header, fmt.Appendf(nil, `{%s"model":"m","messages":[{"role":"user","content":%q}]}`, test.members, test.words))
+		if err != nil || req.Purpose != test.purpose || req.Role != test.role || (req.Role != "") != (req.Parent == "s") {
+			t.Errorf("%+v gave %+v, %v", test, req, err)
+		}
+	}
+}
+
+func TestARefusalHasAStatusThatIsNotRetried(t *testing.T) {
+	for f, want := range map[*turn.Failure]string{
+		turn.ErrPaused: "409 false", turn.ErrSignedOut: "401 false", turn.ErrAllowanceSpent: "429 false",
+		turn.ErrContextFull: "400 false", turn.ErrRateLimited: "429 ", turn.ErrTemporary: "502 ",
+	} {
+		response := http.Header{}
+		status, body := NewFormat().Refuse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, response, f)
+		if got := fmt.Sprint(status, " ", response.Get("x-should-retry")); got != want || bytes.Contains(body, []byte("prompt is too long")) != (f == turn.ErrContextFull) {
+			t.Errorf("%s gave %s, %s", f.Cause, got, body)
+		}
+	}
+}
