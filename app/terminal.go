@@ -19,9 +19,15 @@ import (
 func (inv *invocation) interactive() bool { return term.IsTerminal(int(inv.in.Fd())) }
 
 // hasTerminal turns false once the terminal that started the program has closed.
+// macOS still lets a session leader open it then, and fails only a write.
 func hasTerminal() bool {
-	tty, err := os.OpenFile("/dev/tty", os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	return err == nil && tty.Close() == nil
+	tty, err := syscall.Open("/dev/tty", syscall.O_WRONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(tty)
+	_, err = syscall.Write(tty, nil)
+	return !errors.Is(err, syscall.EIO)
 }
 
 // ask returns the line that is typed, in lower case. It reports false when the

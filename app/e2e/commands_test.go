@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"net"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -109,7 +110,11 @@ func TestClosingItsTerminalStopsTheGateway(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "", "")
 	cmd := m.gatewayCommand("serve")
+	// A child inherits an ignored SIGHUP, as under nohup, but not a handled one.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
 	terminal, err := pty.Start(cmd)
+	signal.Stop(hangUps)
 	m.must(err)
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	first, _ := bufio.NewReader(terminal).ReadString('\n')

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +51,9 @@ var sayingNothing = []string{
 
 func TestWhatIsNotGivenHasItsDefault(t *testing.T) {
 	state := filepath.Join(xdg.StateHome, "grok-gateway")
+	if runtime.GOOS == "darwin" { // whatever XDG_STATE_HOME says
+		state = filepath.Join(xdg.Home, "Library", "Application Support", "grok-gateway")
+	}
 	want := &Config{Listen: "127.0.0.1:47650", StateDirectory: state, Savings: Savings{LoopGuard: true}, Limits: Limits{StepsPerMessage: 250}, Providers: []Provider{{
 		ID: "grok", Type: GrokSubscription, Label: "Grok", GrokHome: state + "/grok-home", ModelPrefix: "grok/", Sessions: Sessions{Live, 4, 30, 25, 20_000},
 	}}}
