@@ -29,6 +29,8 @@ Examples:
 type commands struct {
 	Config string `help:"Settings file (default: ${config})." placeholder:"FILE" type:"path"`
 
+	VersionFlag kong.VersionFlag `name:"version" help:"Print the version."`
+
 	App      appCommand      `cmd:"" default:"1" hidden:""`
 	Window   windowCommand   `cmd:"" hidden:""`
 	Codex    codexCommand    `cmd:"" passthrough:"" help:"Start Codex on Grok, with whatever that takes. Its arguments go to Codex."`
@@ -43,12 +45,15 @@ type commands struct {
 	Logout   logoutCommand   `cmd:"" help:"Sign out of Grok."`
 	Setup    setupCommands   `cmd:"" help:"Point a client at the gateway."`
 	Status   statusCommand   `cmd:"" help:"Show sessions, capacity and allowance."`
-	Sessions sessionCommands `cmd:"" help:"End, forget or carry over conversations."`
+	Sessions sessionCommands `cmd:"" help:"List, end, forget or carry over conversations."`
+	Models   modelsCommand   `cmd:"" help:"List the models that a client may ask for."`
+	Logs     logsCommand     `cmd:"" help:"Show recent events, with their codes and causes."`
 	Records  recordCommands  `cmd:"" help:"Manage the record of ended conversations."`
 	Usage    usageCommand    `cmd:"" help:"Show what was spent, by day, model or project."`
 	Skills   skillCommands   `cmd:"" help:"List or forget what micro-skills have learned."`
 	Doctor   doctorCommand   `cmd:"" help:"Check the whole set-up, without spending allowance."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Help     helpCommand     `cmd:"" help:"Explain a command."`
 }
 
 // An invocation is what every command runs with.
@@ -78,7 +83,8 @@ func Main(manifest []byte) int {
 	}
 	var cli commands
 	parsed := kong.Parse(&cli, kong.Name("gateway"), kong.Description(description),
-		kong.Vars{"config": config.DefaultPath()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}))
+		kong.Vars{"config": config.DefaultPath(), "version": "gateway " + about.Details.Version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

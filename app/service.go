@@ -50,6 +50,7 @@ func newService(inv *invocation) *service {
 	s.engine.Register(s.hub)
 	control.Look.Handle(s.hub, s.look)
 	control.GetConnection.Handle(s.hub, s.connection)
+	control.ListModels.Handle(s.hub, s.listModels)
 	control.SetUpCodex.Handle(s.hub, s.setUpCodex)
 	control.Doctor.Handle(s.hub, func(ctx context.Context, _ control.None) (control.Report, error) {
 		return doctor.Examine(ctx, s.status()), nil

@@ -2,19 +2,38 @@ package app
 
 import (
 	"errors"
+	"time"
 
 	"gateway/engine/control"
 	"gateway/ui/words"
 )
 
 type sessionCommands struct {
+	List      listCommand      `cmd:"" default:"1" help:"List the sessions and the conversations that can be resumed."`
 	End       endCommand       `cmd:"" help:"Close a session and free its slot."`
 	Forget    forgetCommand    `cmd:"" help:"Delete a resumable conversation and its transcript."`
 	CarryOver carryOverCommand `cmd:"" help:"Let a long history be sent to Grok with its next message."`
 }
 
+type listCommand struct{}
+
+func (listCommand) Run(inv *invocation) error {
+	return inv.withGateway(func(g control.Gateway) error {
+		status, err := inv.status(g)
+		for _, p := range status.Providers {
+			if len(p.Sessions)+len(p.Saved)+len(p.CarryOver) == 0 {
+				inv.printf("%s: no conversations\n", p.Label)
+				continue
+			}
+			inv.printf("%s: %s\n", p.Label, words.Capacity(p))
+			inv.printConversations(p, time.Now())
+		}
+		return err
+	})
+}
+
 type endCommand struct {
-	ID   string `arg:"" optional:"" help:"A session's id, as 'gateway status' shows it."`
+	ID   string `arg:"" optional:"" help:"A session's id, as 'gateway sessions list' shows it."`
 	Idle bool   `help:"Close every session whose turn is finished."`
 }
 
@@ -44,7 +63,7 @@ func (c endCommand) Run(inv *invocation) (err error) {
 }
 
 type forgetCommand struct {
-	ID  string `arg:"" optional:"" help:"A conversation's id, as 'gateway status' shows it."`
+	ID  string `arg:"" optional:"" help:"A conversation's id, as 'gateway sessions list' shows it."`
 	All bool   `help:"Forget every resumable conversation."`
 	Yes bool   `help:"Do not ask."`
 }
@@ -70,7 +89,7 @@ func (c forgetCommand) Run(inv *invocation) error {
 }
 
 type carryOverCommand struct {
-	ID string `arg:"" help:"A conversation's id, as 'gateway status' shows it."`
+	ID string `arg:"" help:"A conversation's id, as 'gateway sessions list' shows it."`
 }
 
 func (c carryOverCommand) Run(inv *invocation) error {
