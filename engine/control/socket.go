@@ -194,6 +194,7 @@ func (s Socket) Watch(ctx context.Context, show func(Status)) error {
 		var status Status
 		unreadable = json.Unmarshal(raw, &status)
 		if unreadable == nil {
+			status.keepCountdowns(time.Now())
 			show(status)
 		}
 		return unreadable == nil

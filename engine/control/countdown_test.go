@@ -1,0 +1,24 @@
+package control
+
+import (
+	"context"
+	"testing"
+	"time"
+)
+
+func TestAClosingTimeFromTheSocketIsOnTheClockThatStopsInSleep(t *testing.T) {
+	sent := time.Now().Add(time.Hour).Round(0)
+	s := newSocket(t)
+	serve(t, s, NewHub(func() Status {
+		return Status{Providers: []Provider{{Sessions: []Session{{State: Thinking}, {State: Idle, ClosesAt: &sent}}}}}
+	}))
+	var got time.Time
+	ctx, done := context.WithCancel(t.Context())
+	_ = s.Watch(ctx, func(status Status) {
+		got = *status.Providers[0].Sessions[1].ClosesAt
+		done()
+	})
+	if monotonic := got != got.Round(0); !monotonic || !got.Equal(sent) { //nolint:staticcheck // only == sees a monotonic reading
+		t.Errorf("got %v, want %v with a monotonic reading", got, sent)
+	}
+}
