@@ -11,17 +11,25 @@ import (
 	"time"
 )
 
-const patience = 5 * time.Second
+const (
+	appName  = "Grok Gateway"
+	patience = 5 * time.Second
+)
 
 // Notify shows a notification, and does not wait for it.
 func Notify(title, body string) {
 	go func() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		if err := notify(ctx, title, body); err != nil {
+		if err := notify(title, body); err != nil {
 			slog.Warn("a notification could not be shown", "error", err)
 		}
 	}()
+}
+
+// Alert shows a message that stays on screen. The process may exit once it returns.
+func Alert(title, body string) {
+	if err := alert(title, body); err != nil {
+		slog.Warn("an alert could not be shown", "error", err)
+	}
 }
 
 // Copy puts text on the clipboard with the first program that can.

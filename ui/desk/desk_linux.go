@@ -12,19 +12,6 @@ import (
 
 var copiers = [][]string{{"wl-copy"}, {"xclip", "-selection", "clipboard"}, {"xsel", "--clipboard", "--input"}}
 
-// A notification's body is markup, though its title is not.
-var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-func notify(ctx context.Context, title, body string) error {
-	bus, err := dbus.SessionBus()
-	if err != nil {
-		return err
-	}
-	const service, replacesNone, usualTimeout = "org.freedesktop.Notifications", uint32(0), int32(-1)
-	return bus.Object(service, "/org/freedesktop/Notifications").CallWithContext(ctx, service+".Notify", 0,
-		"Grok Gateway", replacesNone, "grok-gateway", title, markup.Replace(body), []string{}, map[string]dbus.Variant{}, usualTimeout).Err
-}
-
 // HasBus reports whether there is a session bus.
 func HasBus() bool {
 	_, err := dbus.SessionBus()
