@@ -27,6 +27,8 @@ type Presenter struct {
 	// Notify must not block.
 	Notify func(title, body string)
 	Copy   func(text string) error
+	// AtLogin is set when the desktop started the app, and not the user.
+	AtLogin bool
 
 	status   atomic.Pointer[control.Status]
 	notified int // the highest Seq that has been seen
@@ -93,9 +95,18 @@ func (p *Presenter) Click(ctx context.Context, i intent.Intent) {
 		p.Window.Show(i)
 	default:
 		if outcome, err := i.Perform(ctx, p.Gateway, status); err != nil {
-			p.Notify("That did not work", words.Sentence(words.Plain(err.Error())))
+			p.report(intent.Failure(err))
 		} else if outcome != "" {
 			p.Notify(menu.Name, outcome)
 		}
+	}
+}
+
+// report prefers the window, because notifications may be switched off.
+func (p *Presenter) report(failure intent.Intent) {
+	if p.Window.Failed() {
+		p.Notify(intent.FailureTitle, failure.Target)
+	} else {
+		p.Window.Show(failure)
 	}
 }

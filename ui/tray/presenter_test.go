@@ -89,9 +89,10 @@ func TestClicks(t *testing.T) {
 		for _, verb := range []intent.Verb{"", intent.CopyEndpoint, intent.Reload, intent.Quit} {
 			s.Click(t.Context(), intent.Intent{Verb: verb})
 		}
-		s.after(t, time.Second, "window copy-endpoint", "notify That did not work", "window quit")
+		s.after(t, time.Second, "window copy-endpoint", "window show-failure", "window quit")
 		s.failed = true
+		s.Click(t.Context(), intent.Intent{Verb: intent.Reload})
 		s.Click(t.Context(), intent.Intent{Verb: intent.Quit})
-		s.after(t, time.Second, "quit")
+		s.after(t, time.Second, "notify That did not work", "quit")
 	})
 }

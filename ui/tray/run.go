@@ -19,14 +19,18 @@ const restAfter = time.Second
 
 // Run shows the tray until ctx ends, and must be called from the main goroutine.
 // It calls stop before the process can exit, which at a macOS logout happens
-// without Run returning. Stop may be called more than once.
+// without Run returning. Stop may be called more than once, but never by a panic.
 func Run(ctx context.Context, p *Presenter, stop func()) {
-	defer stop()
 	open := func() { p.Window.Show(intent.Intent{Verb: intent.Open}) }
-	if !prepare(ctx, open) {
+	if prepare(ctx, open, p.AtLogin) {
+		show(ctx, p, stop)
+	} else {
 		p.Follow(ctx, func(menu.Menu) {})
-		return
 	}
+	stop()
+}
+
+func show(ctx context.Context, p *Presenter, stop func()) {
 	systray.Run(func() {
 		started()
 		bar := &bar{click: func(i intent.Intent) { p.Click(ctx, i) }}

@@ -25,7 +25,7 @@ var reopen func()
 //export gatewayReopened
 func gatewayReopened() { go reopen() }
 
-func prepare(_ context.Context, open func()) bool {
+func prepare(_ context.Context, open func(), _ bool) bool {
 	reopen = open
 	return true
 }

@@ -16,8 +16,11 @@ import (
 )
 
 // prepare reports whether systray can run, and opens the window if the icon
-// would have nowhere to show.
-func prepare(ctx context.Context, open func()) bool {
+// would have nowhere to show. At login nobody has asked for a window.
+func prepare(ctx context.Context, open func(), atLogin bool) bool {
+	if atLogin {
+		open = func() {}
+	}
 	if !desk.HasBus() { // systray would panic on the way out
 		open()
 		return false

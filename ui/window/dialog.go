@@ -62,4 +62,4 @@ func (w *Window) tell(heading, detail string) {
 	w.openDialog(message(heading, detail), w.button("OK", w.closeDialog))
 }
 
-func (w *Window) fail(err error) { w.tell("That did not work", words.Sentence(err.Error())) }
+func (w *Window) fail(err error) { w.tell(intent.FailureTitle, words.Sentence(err.Error())) }

@@ -6,10 +6,12 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
+
+	"gateway/ui/intent"
 )
 
 // bindKeys adds to Tab and Space, which Fyne has: Cmd or Ctrl with a digit for
-// each screen, and with W to close.
+// each screen, with W to close, and with Q to quit.
 func (w *Window) bindKeys() {
 	bind := func(key fyne.KeyName, act func()) {
 		shortcut := &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
@@ -20,8 +22,11 @@ func (w *Window) bindKeys() {
 		bind(fyne.KeyName(strconv.Itoa(i+1)), func() { w.turnTo(link.screen) })
 	}
 	bind(fyne.KeyW, w.native.Close)
+	bind(fyne.KeyQ, w.quit)
 	w.native.Canvas().SetOnTypedKey(w.typedKey)
 }
+
+func (w *Window) quit() { w.Handle(intent.Intent{Verb: intent.Quit}) }
 
 // An entry is Fyne's, which would keep the window's shortcuts to itself.
 type entry struct {

@@ -64,15 +64,15 @@ func Run(ctx context.Context, g control.Gateway, intents <-chan intent.Intent, o
 					}
 					post(func() {
 						w.Handle(i)
-						w.native.RequestFocus()
+						raise(w.native)
 					})
 				case <-gone: //nolint:errcheck // however the gateway went, there is nothing left to show
 					return
 				}
 			}
 		}()
-		leaveAtLogout()
-		w.native.RequestFocus()
+		started(func() { post(w.quit) })
+		raise(w.native)
 		look()
 	})
 	w.native.ShowAndRun()

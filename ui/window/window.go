@@ -132,6 +132,8 @@ func (w *Window) Handle(i intent.Intent) {
 		w.turnTo(w.setup)
 	case intent.SignIn:
 		w.signIn(i.Target)
+	case intent.ShowFailure:
+		w.tell(intent.FailureTitle, i.Target)
 	case intent.CopyEndpoint:
 		w.app.Clipboard().SetContent(w.status.Endpoint)
 		w.tell("The endpoint was copied", w.status.Endpoint+"\nPaste it before you close this window.")
