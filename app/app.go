@@ -33,6 +33,7 @@ type commands struct {
 
 	App      appCommand      `cmd:"" default:"1" hidden:""`
 	Window   windowCommand   `cmd:"" hidden:""`
+	Crashed  crashedCommand  `cmd:"" hidden:""`
 	Codex    codexCommand    `cmd:"" passthrough:"" help:"Start Codex on Grok, with whatever that takes. Its arguments go to Codex."`
 	Claude   claudeCommand   `cmd:"" passthrough:"" help:"Start Claude Code on Grok. Its arguments go to Claude Code."`
 	Opencode opencodeCommand `cmd:"" passthrough:"" help:"Start opencode on Grok. Its arguments go to opencode."`

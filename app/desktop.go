@@ -15,17 +15,29 @@ import (
 	"gateway/ui/desk"
 	"gateway/ui/intent"
 	"gateway/ui/launcher"
+	"gateway/ui/locale"
 	"gateway/ui/tray"
 	"gateway/ui/window"
 )
 
-// appCommand is what runs when no command is given.
-type appCommand struct{}
+// Fyne has read the locale by now, since this package imports it.
+func init() { locale.Restore() }
 
-func (appCommand) Run(inv *invocation) error {
+// appCommand is what runs when no command is given.
+type appCommand struct {
+	AtLogin bool `help:"The desktop is starting the app, so open no window in place of a missing tray."`
+}
+
+func (c appCommand) Run(inv *invocation) error {
 	if !hasDisplay() {
 		return serveInstead(inv, "there is no display")
 	}
+	err := c.runTray(inv)
+	alertIfUnseen(err)
+	return err
+}
+
+func (c appCommand) runTray(inv *invocation) error {
 	command, err := inv.ownCommand()
 	if err != nil {
 		return err
@@ -45,12 +57,14 @@ func (appCommand) Run(inv *invocation) error {
 	} else if err != nil {
 		return err
 	}
+	dismissLookout := postLookout(command)
 	if err := s.start(); err != nil {
 		_, _ = fmt.Fprintln(inv.errOut, "gateway:", err) // the menu shows it too, and offers to try again
 	}
 	s.inspectCodex()
-	tray.Run(ctx, &tray.Presenter{Gateway: s.hub, Window: child, Notify: desk.Notify, Copy: desk.Copy},
+	tray.Run(ctx, &tray.Presenter{Gateway: s.hub, Window: child, Notify: desk.Notify, Copy: desk.Copy, AtLogin: c.AtLogin},
 		sync.OnceFunc(func() {
+			dismissLookout()
 			child.Close()
 			stop()
 		}))
@@ -63,6 +77,7 @@ func (s *service) handleDesktop(child *launcher.Launcher, login autostart.Entry)
 		child.Show(intent.Intent{Verb: intent.Open})
 		return none{}, nil
 	})
+	login.Upgrade()
 	s.launchAtLogin.Store(login.Enabled())
 	control.SetLaunchAtLogin.Handle(s.hub, func(_ context.Context, on bool) (none, error) {
 		defer s.hub.Changed()
@@ -87,5 +102,6 @@ func (windowCommand) Run(inv *invocation) error {
 	if !hasDisplay() {
 		return errors.New("there is no display")
 	}
+	locale.NameLanguage() // Fyne reads it again to choose fonts
 	return window.Run(inv.ctx, inv.socket(), launcher.Intents(inv.in), openBrowser)
 }

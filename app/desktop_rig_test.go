@@ -10,8 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -24,8 +28,22 @@ import (
 
 func TestMain(m *testing.M) {
 	groktest.RunIfFake()
+	dir := must(os.MkdirTemp("", "gateway-desktop"))
+	defer os.RemoveAll(dir)
+	program = filepath.Join(dir, "gateway")
 	m.Run()
 }
+
+// program is the desktop build, once build has made it.
+var program string
+
+// build follows the test in using the race detector or not, so that the two share
+// one compilation of Fyne.
+var build = sync.OnceValues(func() ([]byte, error) {
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return exec.Command("go", "build", fmt.Sprint("-race=", race), "-tags", "desktop", "-ldflags", "-w", "-o", program, "gateway").CombinedOutput()
+})
 
 // A desktop is the real app on a bus of its own, where the test plays the panel
 // and the notification server. There is no display, so the window stays closed.
@@ -33,6 +51,8 @@ type desktop struct {
 	testing.TB
 	dir, address  string
 	app           *exec.Cmd
+	bus           *dbus.Conn
+	busAddress    string
 	socket        control.Socket
 	menu          dbus.BusObject
 	signals       chan *dbus.Signal
@@ -46,13 +66,24 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func startDesktop(t testing.TB, slots int) *desktop {
+func startDesktop(t testing.TB, slots int, args ...string) *desktop {
+	d := newDesktop(t, slots)
+	d.app = d.command(args...)
+	d.app.Stderr = d.Output()
+	d.start(d.app)
+	d.menu = d.bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", d.app.Process.Pid), "/StatusNotifierItem/menu")
+	d.await("88% left")
+	return d
+}
+
+// newDesktop has all but the app running.
+func newDesktop(t testing.TB, slots int) *desktop {
 	if _, err := exec.LookPath("dbus-daemon"); err != nil {
 		t.Skip("this needs dbus-daemon (apt-get install dbus)")
 	}
 	d := &desktop{TB: t, dir: t.TempDir(), address: groktest.FreeAddress(), signals: make(chan *dbus.Signal, 4096), notifications: make(chan string, 16)}
-	program, settings, home := filepath.Join(d.dir, "gateway"), filepath.Join(d.dir, "config.json"), filepath.Join(d.dir, "grok-home")
-	if out, err := exec.Command("go", "build", "-tags", "desktop", "-o", program, "gateway").CombinedOutput(); err != nil {
+	settings, home := filepath.Join(d.dir, "config.json"), filepath.Join(d.dir, "grok-home")
+	if out, err := build(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	backend := must(groktest.StartBackend("127.0.0.1:0"))
@@ -62,15 +93,46 @@ func startDesktop(t testing.TB, slots int) *desktop {
 	d.check(os.WriteFile(settings, fmt.Appendf(nil, `{"listen": %q, "stateDirectory": %q, "providers": [{"id": "grok",
 		"type": "grok-subscription", "grokPath": %q, "grokSessions": {"mode": "resumable", "max": %d}}]}`,
 		d.address, d.dir, must(groktest.Install(d.dir)), slots), 0o600))
-
-	busAddress, bus := d.startBus()
-	d.app, d.socket = exec.Command(program, "--config", settings), control.SocketFor(settings)
-	d.app.Env = []string{"HOME=" + d.dir, "LANG=en_US.UTF-8", "DISPLAY=none", "DBUS_SESSION_BUS_ADDRESS=" + busAddress}
-	d.app.Stderr = os.Stderr
-	d.start(d.app)
-	d.menu = bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", d.app.Process.Pid), "/StatusNotifierItem/menu")
-	d.await("88% left")
+	t.Cleanup(d.checkRaces)
+	d.socket = control.SocketFor(settings)
+	d.busAddress, d.bus = d.startBus()
 	return d
+}
+
+// command runs the program as a launcher does, with no terminal.
+func (d *desktop) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(program, append([]string{"--config", filepath.Join(d.dir, "config.json")}, args...)...)
+	cmd.Env = []string{
+		"HOME=" + d.dir, "LANG=C.UTF-8", "DISPLAY=none", "DBUS_SESSION_BUS_ADDRESS=" + d.busAddress,
+		"GORACE=exitcode=0 log_path=" + filepath.Join(d.dir, "race"),
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+	return cmd
+}
+
+// inSystray matches a race on systray's own variables: it reads its menu's version
+// with no lock.
+var inSystray = regexp.MustCompile(`goroutine \d+:\n  fyne\.io/systray\.`)
+
+func (d *desktop) checkRaces() {
+	for _, log := range must(filepath.Glob(filepath.Join(d.dir, "race.*"))) {
+		for _, report := range strings.Split(string(must(os.ReadFile(log))), "WARNING: DATA RACE")[1:] {
+			if !inSystray.MatchString(report) {
+				d.Errorf("the app has a data race:%s", report)
+			}
+		}
+	}
+}
+
+func (d *desktop) notified() string {
+	d.Helper()
+	select {
+	case text := <-d.notifications:
+		return text
+	case <-time.After(time.Minute):
+		d.Fatal("no notification came")
+		return ""
+	}
 }
 
 func (d *desktop) check(err error) {
@@ -123,6 +185,9 @@ func (n menuNode) label() string {
 	label, _ := n.Properties["label"].Value().(string)
 	return label
 }
+
+// String leaves out the icon, which would fill a failure's message.
+func (n menuNode) String() string { return strconv.Quote(n.label()) }
 
 func (n menuNode) visibleRows() (rows []menuNode) {
 	for _, variant := range n.Children {

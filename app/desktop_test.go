@@ -21,10 +21,11 @@ func TestTheRealTrayShowsASessionAndActsOnClicks(t *testing.T) {
 	d.await(groktest.Email)
 	d.converse("my_api")
 	d.await("1 of 2 sessions, 1 free")
-	d.await("my__api — grok-4.7 · idle · closes in 30 min")
+	d.await("my__api: Hello. — idle")
+	d.await("grok-4.7 · closes in")
 
 	d.click("End Session")
-	d.await("0 of 2 sessions, 2 free · 1 parked")
+	d.await("0 of 2 sessions, 2 free · 1 saved")
 
 	d.click("Keep Conversations Resumable")
 	d.awaitStatus(func(s control.Status) bool { return s.Providers[0].Mode == control.Live })
@@ -46,7 +47,7 @@ func TestARefusalForCapacityReachesTheMenuAndTheDesktop(t *testing.T) {
 	d.converse("first")
 	d.converse("second")
 	d.await("⚠ Refused: every session is in use")
-	if got := <-d.notifications; !strings.HasPrefix(got, "Refused: every session is in use") {
+	if got := d.notified(); !strings.HasPrefix(got, "Refused: every session is in use") {
 		t.Errorf("the notification was %q", got)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/adrg/xdg"
@@ -26,26 +27,38 @@ var errTranslocated = errors.New("move Grok Gateway to Applications with Finder 
 type Entry struct {
 	path    string
 	content []byte
+	// former is what release 0.1.0 wrote for the same command, if that differs.
+	former []byte
 }
 
 // For returns this system's entry for a command and its arguments.
 func For(command []string) Entry {
 	if runtime.GOOS == "darwin" {
-		return Entry{filepath.Join(xdg.Home, "Library", "LaunchAgents", assets.AppID+".plist"), launchAgent(command)}
+		return Entry{path: filepath.Join(xdg.Home, "Library", "LaunchAgents", assets.AppID+".plist"), content: launchAgent(command)}
 	}
-	return Entry{filepath.Join(xdg.ConfigHome, "autostart", "grok-gateway.desktop"), desktopEntry(command)}
+	return Entry{filepath.Join(xdg.ConfigHome, "autostart", "grok-gateway.desktop"), desktopEntry(command), startEntry(command)}
 }
 
 // In moves the entry to a folder where it starts nothing, as a demo must.
 func (e Entry) In(dir string) Entry {
-	return Entry{filepath.Join(dir, filepath.Base(e.path)), e.content}
+	e.path = filepath.Join(dir, filepath.Base(e.path))
+	return e
 }
 
 // Enabled reports whether this very command starts at login. An entry left by
 // a copy of the app that has since moved does not count.
-func (e Entry) Enabled() bool {
+func (e Entry) Enabled() bool { return e.holds(e.content) || e.holds(e.former) }
+
+func (e Entry) holds(want []byte) bool {
 	content, err := private.ReadFile(e.path)
-	return err == nil && bytes.Equal(content, e.content)
+	return err == nil && want != nil && bytes.Equal(content, want)
+}
+
+// Upgrade rewrites an entry that an earlier release made for this command.
+func (e Entry) Upgrade() {
+	if e.holds(e.former) {
+		_ = e.Set(true) // the old one still works
+	}
 }
 
 // Set writes or removes the entry. It takes effect at the next login.
@@ -98,7 +111,17 @@ func launchAgent(command []string) []byte {
 var execEscaper = strings.NewReplacer(
 	`\`, `\\\\`, `"`, `\\"`, "`", "\\\\`", `$`, `\\$`, `%`, `%%`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
 
+// Any other value is unescaped once.
+var valueEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// desktopEntry has TryExec so that the desktop passes over it once the program
+// has been deleted.
 func desktopEntry(command []string) []byte {
+	entry := startEntry(append(slices.Clip(command), "app", "--at-login"))
+	return fmt.Appendf(entry, "TryExec=%s\n", valueEscaper.Replace(command[0]))
+}
+
+func startEntry(command []string) []byte {
 	quoted := make([]string, len(command))
 	for i, argument := range command {
 		quoted[i] = `"` + execEscaper.Replace(argument) + `"`
