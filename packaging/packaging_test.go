@@ -169,6 +169,26 @@ func TestTheLinuxPackage(t *testing.T) {
 		}
 	})
 
+	t.Run("undoes Codex's set-up first, and removes nothing if it cannot", func(t *testing.T) {
+		home, env := newHome(t)
+		own := home + "/.local/lib/grok-gateway"
+		run(t, true, env, install)
+		if said := run(t, true, env, own+"/uninstall.sh"); !strings.HasPrefix(said, own+"/gateway|setup|codex|--undo|") {
+			t.Errorf("it said:\n%s", said)
+		}
+
+		run(t, true, env, install)
+		write(t, own+"/gateway", "#!/bin/sh\nexit 1\n")
+		installed := files(home)
+		if said := run(t, false, env, own+"/uninstall.sh"); !slices.Equal(files(home), installed) || !strings.Contains(said, "--keep-codex") {
+			t.Errorf("it left %q and said:\n%s", files(home), said)
+		}
+		run(t, true, env, own+"/uninstall.sh", "--keep-codex")
+		if got := files(home); got != nil {
+			t.Errorf("it left %q", got)
+		}
+	})
+
 	t.Run("takes any prefix", func(t *testing.T) {
 		home, env := newHome(t)
 		prefix := home + `/$a "b" \c`

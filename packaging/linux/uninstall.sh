@@ -1,5 +1,6 @@
 #!/bin/sh
-# Removes what install.sh put in place, and the entry that starts it at login.
+# Undoes Codex's set-up, and then removes what install.sh put in place and the
+# entry that starts it at login.
 set -eu
 
 fail() {
@@ -7,11 +8,21 @@ fail() {
 	exit 1
 }
 
+# Codex's settings are those of the user who ran sudo, and not root's.
+as_user() {
+	if [ -n "${SUDO_USER-}" ] && [ "$(id -u)" = 0 ]; then sudo -H -u "$SUDO_USER" "$@"; else "$@"; fi
+}
+
+keep_codex=
+if [ "${1-}" = --keep-codex ]; then
+	keep_codex=yes
+	shift
+fi
 here=$(dirname "$(realpath -s "$0")")
 case $#:${1-} in
 0:) if [ -L "$here/share" ]; then prefix=${here%/*/*}; else prefix=$HOME/.local; fi ;;
 1:[!-]*) prefix=$1 ;;
-*) fail "Usage: uninstall.sh [PREFIX]" "PREFIX is the one that install.sh was given, if any." ;;
+*) fail "Usage: uninstall.sh [--keep-codex] [PREFIX]" "PREFIX is the one that install.sh was given, if any." ;;
 esac
 own=$prefix/lib/grok-gateway
 link=$prefix/bin/gateway
@@ -19,6 +30,13 @@ config=${XDG_CONFIG_HOME:-$HOME/.config}
 
 data=$(readlink "$own/share") || fail "Grok Gateway is not installed in $prefix. Name the prefix that install.sh was given."
 [ -w "$own" ] || fail "You cannot change $own, so nothing was removed. Use sudo."
+
+if [ -n "$keep_codex" ]; then
+	echo "Codex's set-up is kept. Any copy of the program undoes it: gateway setup codex --undo"
+else
+	as_user "$own/gateway" setup codex --undo ||
+		fail "Codex's set-up could not be undone, so nothing was removed." "Mend that, or run this again with --keep-codex."
+fi
 
 [ "$(readlink -f "$link")" != "$(readlink -f "$own/gateway")" ] || rm "$link"
 rm -f "$config/autostart/grok-gateway.desktop" \
@@ -31,5 +49,4 @@ Removed Grok Gateway, and its launch at login. If it is running, quit it from it
 Your settings, sign-in and records were kept. Unless you moved them, they are in:
   $config/grok-gateway
   ${XDG_STATE_HOME:-$HOME/.local/state}/grok-gateway
-Codex's set-up was kept too. Any copy of the program undoes it: gateway setup codex --undo
 END
