@@ -55,5 +55,19 @@ install_npm() {
 build_app() {
 	install_toolchain
 	say "Building ./gateway (the first build takes a few minutes)"
-	CGO_ENABLED=1 go build -tags desktop -o gateway .
+	if [ "$(uname)" = Darwin ]; then
+		build_bundle
+	else
+		CGO_ENABLED=1 go build -tags desktop -o gateway .
+	fi
+}
+
+# macOS gives a program its name, icon and notifications only inside a signed
+# bundle. So there ./gateway is a link to the bundle's command.
+build_bundle() {
+	bundle=dist/$(packaging/manifest.sh Name).app
+	CGO_ENABLED=1 go build -tags desktop -o dist/gateway .
+	packaging/macos/bundle.sh dist/gateway dist
+	codesign --force --sign - "$bundle"
+	ln -sf "$bundle/Contents/Resources/gateway" gateway
 }
