@@ -11,7 +11,7 @@ LINTER := $(CACHE)/lint-$(LINT_VERSION)/golangci-lint
 CLIENTS := $(CACHE)/claude-$(CLAUDE_VERSION)-opencode-$(OPENCODE_VERSION)
 REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex" CLAUDE_BIN="$(CLIENTS)/claude" OPENCODE_BIN="$(CLIENTS)/opencode"
 
-.PHONY: run demo test soak bench fuzz lint package programs
+.PHONY: run demo test slow-fsync soak bench fuzz lint package programs
 
 run: ## Build and start the app, installing what it needs
 	@packaging/run.sh
@@ -19,8 +19,19 @@ run: ## Build and start the app, installing what it needs
 demo: ## Start the app against stand-ins, with no account
 	@packaging/demo.sh
 
+# Nearly all of the C is OpenGL's bindings and GLFW, which no check needs optimised.
+test lint: export CGO_CFLAGS := -O0
+
+# Vet is left to lint.
 test: programs ## Run every test, with the real Grok CLI and clients
-	$(REAL) go test -race -tags desktop -timeout 30m ./...
+	$(REAL) go test -race -vet=off -tags desktop -timeout 30m ./...
+
+# These tests read what another process has just written.
+DISK_TESTS := Edit|Fork|Resuming|Compact|Transcript|InterruptedReply|NeverWroteDown|Outlives|ChangeOfPortOrMode|SetUpChooses
+
+slow-fsync: programs ## Run the tests that a slow disk upsets, with fsync as slow as a Mac's (Linux)
+	@. packaging/toolchain.sh && { have strace || apt_install strace; }
+	$(REAL) go test -exec "$(CURDIR)/packaging/slow-fsync.sh" -vet=off -count 2 -timeout 10m -run '$(DISK_TESTS)' ./engine ./app/e2e
 
 soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode, and take a long random walk
 	$(REAL) go test ./app/e2e -run Soak/.*/real -timeout 60m -v -soak.sessions 16 -soak.steps 2000
@@ -45,6 +56,7 @@ lint: ## Lint and vet all code, for the desktop build and for macOS too
 	go vet ./...
 	go vet -tags desktop ./...
 	packaging/vet-darwin.sh
+	packaging/check-objc.sh
 
 package: ## Put the packages for this system in dist/
 	@packaging/package.sh

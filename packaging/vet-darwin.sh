@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the macOS build as far as another system can. Only a Mac compiles the
-# Objective-C, and there a plain `go vet` has done all of this already.
+# Checks the Go of the macOS build as far as another system can. On a Mac a plain
+# `go vet` has done all of this already.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [ "$(go env GOHOSTOS)" != darwin ] || exit 0

@@ -1,0 +1,1 @@
+// GNUstep includes this when blocks are on, and uses nothing from it here.
