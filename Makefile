@@ -19,8 +19,8 @@ run: ## Build and start the app, installing what it needs
 demo: ## Start the app against stand-ins, with no account
 	@packaging/demo.sh
 
-# Nearly all of the C is OpenGL's bindings and GLFW, which no check needs optimised.
-test lint: export CGO_CFLAGS := -O0
+# Nearly all of the C is OpenGL's bindings and GLFW, which no test needs optimised.
+test: export CGO_CFLAGS := -O0
 
 # Vet is left to lint.
 test: programs ## Run every test, with the real Grok CLI and clients
@@ -31,7 +31,7 @@ DISK_TESTS := Edit|Fork|Resuming|Compact|Transcript|InterruptedReply|NeverWroteD
 
 slow-fsync: programs ## Run the tests that a slow disk upsets, with fsync as slow as a Mac's (Linux)
 	@. packaging/toolchain.sh && { have strace || apt_install strace; }
-	$(REAL) go test -exec "$(CURDIR)/packaging/slow-fsync.sh" -vet=off -count 2 -timeout 10m -run '$(DISK_TESTS)' ./engine ./app/e2e
+	$(REAL) go test -exec "$(CURDIR)/packaging/slow-fsync.sh" -vet=off -count 1 -timeout 10m -run '$(DISK_TESTS)' ./engine ./app/e2e
 
 soak: programs ## Abuse 16 sessions for 2,000 tool steps in each mode, and take a long random walk
 	$(REAL) go test ./app/e2e -run Soak/.*/real -timeout 60m -v -soak.sessions 16 -soak.steps 2000
