@@ -18,7 +18,7 @@ func TestAClosingTimeFromTheSocketIsOnTheClockThatStopsInSleep(t *testing.T) {
 		got = *status.Providers[0].Sessions[1].ClosesAt
 		done()
 	})
-	if monotonic := got != got.Round(0); !monotonic || !got.Equal(sent) { //nolint:staticcheck // only == sees a monotonic reading
+	if monotonic := got != got.Round(0); !monotonic || !got.Equal(sent) { // Equal would not see the difference
 		t.Errorf("got %v, want %v with a monotonic reading", got, sent)
 	}
 }
