@@ -51,7 +51,7 @@ func TestManagingSessionsAndRecords(t *testing.T) {
 	id := m.status().Sessions[0].ID
 	m.contains(m.run(0, "status"), id, "a [31mb", "idle", "in 30 min", "88% left")
 	m.contains(m.run(1, "sessions", "end"), "--idle")
-	m.contains(m.run(1, "sessions", "end", "nothing"), "no live session")
+	m.contains(m.run(1, "sessions", "end", "nothing"), `no session "nothing"`)
 	m.contains(m.run(0, "sessions", "end", id), "Ended 1 session.")
 	m.contains(m.run(0, "status"), id, "resumable")
 
@@ -61,7 +61,7 @@ func TestManagingSessionsAndRecords(t *testing.T) {
 	typed.Stdin = strings.NewReader("yes\n")
 	out, _ := typed.Output()
 	m.contains(string(out), "Cleared 1 record.")
-	m.contains(m.run(1, "sessions", "forget", id), "can never be continued")
+	m.contains(m.run(1, "sessions", "forget", id), "has to be sent to Grok again")
 	m.equal("the transcript is still there", len(m.filesHolding("CANARY")), 1)
 	m.contains(m.run(0, "sessions", "forget", "--all", "--yes"), "Forgot 1 conversation.")
 	m.equal("the files that hold it", m.filesHolding("CANARY"), "[]")
