@@ -16,12 +16,16 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/pelletier/go-toml/v2"
 
 	"gateway/engine/grok/acp"
+	"gateway/engine/grok/scripted"
 )
 
 // Habits make the fake CLI behave as some other release might.
 type Habits struct {
+	// Release is the version that it reports, or empty for the tested one.
+	Release string
 	// Plain leaves out every _x.ai extension, and session/resume.
 	Plain bool
 	// Unasked calls tools with no permission request.
@@ -95,12 +99,16 @@ func Install(dir string) (string, error) {
 	return link, os.Symlink(self, link)
 }
 
-// RunIfFake acts as the fake CLI and exits, if the program was started as grok.
+// RunIfFake acts as the fake CLI or as a wrapper, and exits, if the program was
+// started under the name of one.
 func RunIfFake() {
-	if filepath.Base(os.Args[0]) != "grok" {
+	name, run := filepath.Base(os.Args[0]), runFake
+	if flaw, wraps := strings.CutPrefix(name, wrapperPrefix); wraps {
+		run = func() error { return runWrapper(Flaw(flaw)) }
+	} else if name != "grok" {
 		return
 	}
-	if err := runFake(); err != nil {
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(1)
 	}
@@ -114,15 +122,11 @@ type fake struct {
 
 func runFake() error {
 	f := &fake{home: os.Getenv("GROK_HOME")}
-	settings, err := os.ReadFile(filepath.Join(f.home, fakeSettingsName))
-	if err != nil {
+	if err := f.readSettings(); err != nil {
 		return err
 	}
 	start := Start{PID: os.Getpid(), Args: os.Args[1:], Env: os.Environ()}
-	if err := json.Unmarshal(settings, &f.fakeSettings); err != nil {
-		return err
-	}
-	if child := exec.Command("sleep", "600"); f.Descendant && child.Start() == nil {
+	if child := exec.Command("/bin/sleep", "600"); f.Descendant && child.Start() == nil {
 		start.Descendant = child.Process.Pid
 	}
 	appendLine(filepath.Join(f.home, startsName), start)
@@ -136,6 +140,25 @@ func runFake() error {
 	default:
 		return f.print()
 	}
+}
+
+// readSettings finds the back end as the real CLI does, in a home that has no
+// settings for the fake, such as the self-test's.
+func (f *fake) readSettings() error {
+	if settings, err := os.ReadFile(filepath.Join(f.home, fakeSettingsName)); err == nil {
+		return json.Unmarshal(settings, &f.fakeSettings)
+	}
+	var config struct {
+		Endpoints struct {
+			URL string `toml:"xai_api_base_url"`
+		}
+	}
+	text, err := os.ReadFile(filepath.Join(f.home, "config.toml"))
+	if err == nil {
+		err = toml.Unmarshal(text, &config)
+	}
+	f.Backend = strings.TrimSuffix(config.Endpoints.URL, "/v1")
+	return err
 }
 
 func appendLine(path string, value any) {
@@ -190,7 +213,7 @@ func (f *fake) login() error {
 func (f *fake) think(ctx context.Context, req *Request) iter.Seq[Step] {
 	return func(yield func(Step) bool) {
 		post, _ := http.NewRequestWithContext(ctx, http.MethodPost, f.Backend+"/v1/responses", bytes.NewReader(encode(req)))
-		post.Header.Set(fakeHeader, "1")
+		post.Header.Set(scripted.BareHeader, "1")
 		response, err := http.DefaultClient.Do(post)
 		if err != nil {
 			yield(Drop())

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"gateway/engine/grok"
 	"gateway/engine/grok/acp"
 )
 
@@ -104,7 +105,7 @@ func (a *agent) answer(method string, p params) any {
 		}
 		a.extension("_x.ai/settings/update", `{}`)
 		return raw(`{"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"resume":{}}},`+
-			`"_meta":{"agentVersion":"fake","modelState":%s}}`, a.modelState(""))
+			`"_meta":{"agentVersion":%q,"modelState":%s}}`, cmp.Or(a.Release, grok.TestedVersion), a.modelState(""))
 	case "_x.ai/auth/info":
 		return raw(`{"email":%q}`, Email)
 	case "_x.ai/billing":

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"gateway/engine/grok/scripted"
 )
 
 // print is `grok -p`.
@@ -19,7 +21,7 @@ func (f *fake) print() error {
 		return err
 	}
 	_, system, _ := strings.Cut(string(profile), "\n---\n")
-	req := &Request{Model: flagValue("-m"), Input: []Entry{{Role: "system", Content: Content(system)}, {Role: "user", Content: Content(textOf(prompt))}}}
+	req := &Request{Model: flagValue("-m"), Input: []scripted.Entry{{Role: "system", Content: scripted.Content(system)}, {Role: "user", Content: scripted.Content(textOf(prompt))}}}
 	endpoint := os.Getenv("GW_MCP_URL")
 	listTools(endpoint)
 
@@ -27,17 +29,17 @@ func (f *fake) print() error {
 	event := func(format string, args ...any) {
 		fmt.Printf(`{"type":"stream_event","event":{`+format+"}}\n", args...)
 	}
-	usage, calling := usualUsage, false
+	usage, calling := scripted.UsualUsage, false
 	for step := range f.think(context.Background(), req) {
 		switch step.Kind {
-		case stepText:
+		case scripted.KindText:
 			event(`"type":"content_block_delta","delta":{"text":%s}`, encode(step.Text))
-		case stepThought:
+		case scripted.KindThought:
 			event(`"type":"content_block_delta","delta":{"thinking":%s}`, encode(step.Text))
-		case stepUsage:
+		case scripted.KindUsage:
 			usage = step.Usage
-		case stepReject, stepDrop:
-			fmt.Printf(`{"type":"result","is_error":true,"errors":[%s]}`+"\n", encode(step.failure().Message+string(step.failure().Data)))
+		case scripted.KindReject, scripted.KindDrop:
+			fmt.Printf(`{"type":"result","is_error":true,"errors":[%s]}`+"\n", encode(failureOf(step).Message+string(failureOf(step).Data)))
 			return errors.New("the model call failed")
 		default:
 			calling = true
@@ -49,7 +51,7 @@ func (f *fake) print() error {
 	if calling { // like the real one, it says no more while a call is held
 		return callMCP(context.Background(), endpoint, "tools/call", struct{}{}, new(struct{}))
 	}
-	event(`"type":"message_delta","usage":%s`, usage.ofCall())
-	fmt.Printf(`{"type":"result","stop_reason":"end_turn","num_turns":1,"total_cost_usd":%v,"usage":%s}`+"\n", float64(usage.CostTicks)/1e10, usage.ofCall())
+	event(`"type":"message_delta","usage":%s`, callUsage(usage))
+	fmt.Printf(`{"type":"result","stop_reason":"end_turn","num_turns":1,"total_cost_usd":%v,"usage":%s}`+"\n", float64(usage.CostTicks)/1e10, callUsage(usage))
 	return nil
 }

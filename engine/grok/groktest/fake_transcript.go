@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok/acp"
+	"gateway/engine/grok/scripted"
 )
 
 // A transcript is a session's history, kept where and how the real CLI keeps it.
@@ -117,12 +118,12 @@ func (t *transcript) request() *Request {
 	req.Reasoning.Effort = t.lines[0].Effort
 	for _, l := range t.lines {
 		if l.Type == "tool_result" {
-			req.Input = append(req.Input, Entry{Type: "function_call_output", CallID: l.CallID, Output: Content(l.Content)})
+			req.Input = append(req.Input, scripted.Entry{Type: "function_call_output", CallID: l.CallID, Output: scripted.Content(l.Content)})
 		} else if l.Content != "" {
-			req.Input = append(req.Input, Entry{Type: "message", Role: l.Type, Content: Content(l.Content)})
+			req.Input = append(req.Input, scripted.Entry{Type: "message", Role: l.Type, Content: scripted.Content(l.Content)})
 		}
 		for _, call := range l.Calls {
-			req.Input = append(req.Input, Entry{Type: "function_call", CallID: call.ID, Arguments: call.Arguments})
+			req.Input = append(req.Input, scripted.Entry{Type: "function_call", CallID: call.ID, Arguments: call.Arguments})
 		}
 	}
 	return req

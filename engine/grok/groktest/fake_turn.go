@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
+	"gateway/engine/grok/scripted"
 )
 
 // The real CLI's limits on calls in flight, and on equal calls in a row.
@@ -33,17 +34,17 @@ func (t tally) fields() string {
 		t.Input, t.Cached, t.Output, t.calls, t.CostTicks)
 }
 
-func (u Usage) ofCall() string {
+func callUsage(u Usage) string {
 	return fmt.Sprintf(`{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d}`, u.Input-u.Cached, u.Cached, u.Output)
 }
 
-// failure is the error that a Reject, Drop or Truncate becomes.
-func (s Step) failure() *acp.Error {
+// failureOf is the error that a Reject, Drop or Truncate becomes.
+func failureOf(s Step) *acp.Error {
 	words := encode(fmt.Sprintf("API error (status %d): %s", s.Status, s.Text))
 	switch {
-	case s.Kind == stepTruncate:
+	case s.Kind == scripted.KindTruncate:
 		return &acp.Error{Code: -32603, Message: "Internal error", Data: raw(`{"error_kind":"max_tokens_truncation"}`)}
-	case s.Kind == stepDrop:
+	case s.Kind == scripted.KindDrop:
 		return &acp.Error{Code: -32603, Message: "Internal error", Data: raw(`"the stream broke"`)}
 	case s.Status == 429:
 		return &acp.Error{Code: -32003, Message: "Rate limited", Data: words}
@@ -111,18 +112,18 @@ func (t *fakeTurn) callModel(schema jsontext.Value) (calls []Step, failure *acp.
 	var req *Request
 	t.locked(func() { req = t.transcript.request() })
 	req.Output.Format.Schema = schema
-	said, usage := line{Type: "assistant"}, usualUsage
+	said, usage := line{Type: "assistant"}, scripted.UsualUsage
 	for step := range t.think(t.ctx, req) {
 		switch step.Kind {
-		case stepText:
+		case scripted.KindText:
 			said.Content += step.Text
 			t.update(`"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":%s}`, encode(step.Text))
-		case stepThought:
+		case scripted.KindThought:
 			t.update(`"sessionUpdate":"agent_thought_chunk","content":{"type":"text","text":%s}`, encode(step.Text))
-		case stepUsage:
+		case scripted.KindUsage:
 			usage = step.Usage
-		case stepReject, stepDrop, stepTruncate:
-			return nil, step.failure()
+		case scripted.KindReject, scripted.KindDrop, scripted.KindTruncate:
+			return nil, failureOf(step)
 		default:
 			calls, said.Calls = append(calls, step), append(said.Calls, lineCall{step.CallID, step.Text})
 		}
@@ -133,7 +134,7 @@ func (t *fakeTurn) callModel(schema jsontext.Value) (calls []Step, failure *acp.
 	})
 	t.last = tally{usage, 1}
 	t.total.add(usage)
-	t.extension("_x.ai/session_notification", fmt.Sprintf(`{"update":{"sessionUpdate":"response_completed","usage":%s}}`, usage.ofCall()))
+	t.extension("_x.ai/session_notification", fmt.Sprintf(`{"update":{"sessionUpdate":"response_completed","usage":%s}}`, callUsage(usage)))
 	return calls, nil
 }
 
@@ -155,7 +156,7 @@ func (t *fakeTurn) runCalls(calls []Step) bool {
 		switch {
 		case call.Kind == stepRunNative || call.Tool == "search_tool":
 			t.finishCall(call, "completed", "done")
-		case call.Kind == stepCall && call.Tool != "use_tool", !jsontext.Value(call.Text).IsValid():
+		case call.Kind == scripted.KindCall && call.Tool != "use_tool", !jsontext.Value(call.Text).IsValid():
 			t.finishCall(call, "failed", "Tool not found")
 		case t.Unasked || t.ask(call):
 			allowed = append(allowed, call)

@@ -1,10 +1,12 @@
-package groktest
+package scripted
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -29,7 +31,7 @@ const (
 	clientID = "stand-in"
 )
 
-// An Account is the part of a back end that tests can change.
+// An Account is the part of a back end that a script can change.
 type Account struct {
 	// Models are ids, each optionally followed by a space and its family.
 	Models []string
@@ -64,9 +66,9 @@ type Backend struct {
 	strays    []string
 }
 
-// StartBackend listens on a loopback address, whose port may be 0.
-func StartBackend(address string) (*Backend, error) {
-	listener, err := net.Listen("tcp", address)
+// Start listens on a loopback address, whose port may be 0.
+func Start(address string) (*Backend, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +80,9 @@ func StartBackend(address string) (*Backend, error) {
 		},
 	}
 	b.issuer = strings.Replace(b.URL, FirstPartyAddress, "localhost:22255", 1)
-	b.server = &http.Server{Handler: http.HandlerFunc(b.serve)}
+	b.server = &http.Server{
+		Handler: http.HandlerFunc(b.serve), ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+	}
 	go func() { _ = b.server.Serve(listener) }()
 	return b, nil
 }
@@ -141,9 +145,8 @@ func (b *Backend) Seeds() int {
 	return len(sessions)
 }
 
-// Point makes the real CLI, and the fake with these habits, use the back end
-// from a Grok home. It does not sign in.
-func (b *Backend) Point(home string, habits Habits) error {
+// Point makes a CLI use the back end from a Grok home. It does not sign in.
+func (b *Backend) Point(home string) error {
 	config := fmt.Sprintf(`[endpoints]
 cli_chat_proxy_base_url = "%[1]s/v1"
 xai_api_base_url = "%[1]s/v1"
@@ -159,13 +162,10 @@ client_id = "%[4]s"
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(home, "config.toml"), []byte(config), 0o600); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(home, fakeSettingsName), encode(fakeSettings{b.URL, habits}), 0o600)
+	return os.WriteFile(filepath.Join(home, "config.toml"), []byte(config), 0o600)
 }
 
-// SignIn puts a credential in a Grok home.
+// SignIn puts a made-up credential in a Grok home.
 func (b *Backend) SignIn(home string) error {
 	now := time.Now().UTC()
 	credential := fmt.Sprintf(`{"%[1]s::%[2]s": {"key": "access", "refresh_token": "refresh", "auth_mode": "oidc",

@@ -1,8 +1,7 @@
-// Package groktest has stand-ins for tests and the demo: a scripted xAI back
-// end that the real Grok CLI can be pointed at, a fake CLI that takes the same
-// scripts, and a client that holds conversations as Codex does. The shipped
-// binary never imports it.
-package groktest
+// Package scripted is a stand-in for xAI's back end, on loopback, whose model
+// does what a script says. The real Grok CLI can be pointed at it. The self-test
+// and the project's tests share it.
+package scripted
 
 import (
 	"context"
@@ -12,7 +11,7 @@ import (
 
 // A Step is one thing that the scripted model does in a reply.
 type Step struct {
-	Kind   stepKind
+	Kind   Kind
 	Text   string // words, an error's body, a tool's arguments or a raw line
 	Tool   string
 	CallID string
@@ -22,36 +21,36 @@ type Step struct {
 	wait   func(context.Context)
 }
 
-type stepKind uint8
+// A Kind is a kind of step.
+type Kind uint8
 
+// The kinds. Those from KindOther up are for a reader of bare steps to define.
 const (
-	stepText stepKind = iota
-	stepThought
-	stepCall
-	stepUsage
-	stepReject
-	stepDrop
-	stepTruncate
-	stepWait
-	stepPrint
-	stepCrash
-	stepRunNative
-	stepAskNative
+	KindText Kind = iota
+	KindThought
+	KindCall
+	KindUsage
+	KindReject
+	KindDrop
+	KindTruncate
+	KindWait
+	KindOther
 )
 
 // Usage is what a reply is billed as. Input includes Cached.
 type Usage struct{ Input, Cached, Output, CostTicks int64 }
 
-var usualUsage = Usage{Input: 100, Cached: 40, Output: 20, CostTicks: 12_000_000}
+// UsualUsage is the bill of a reply that names none.
+var UsualUsage = Usage{Input: 100, Cached: 40, Output: 20, CostTicks: 12_000_000}
 
 // Text is one delta of the answer.
-func Text(text string) Step { return Step{Kind: stepText, Text: text} }
+func Text(text string) Step { return Step{Kind: KindText, Text: text} }
 
 // Thought is one delta of reasoning.
-func Thought(text string) Step { return Step{Kind: stepThought, Text: text} }
+func Thought(text string) Step { return Step{Kind: KindThought, Text: text} }
 
 // Call calls one of the CLI's own tools.
-func Call(tool, arguments string) Step { return Step{Kind: stepCall, Tool: tool, Text: arguments} }
+func Call(tool, arguments string) Step { return Step{Kind: KindCall, Tool: tool, Text: arguments} }
 
 // Use calls one of the gateway's tools by its alias.
 func Use(alias, input string) Step {
@@ -59,11 +58,11 @@ func Use(alias, input string) Step {
 }
 
 // Bill sets the reply's usage.
-func Bill(usage Usage) Step { return Step{Kind: stepUsage, Usage: usage} }
+func Bill(usage Usage) Step { return Step{Kind: KindUsage, Usage: usage} }
 
 // Reject answers with an HTTP error. It must come before any output.
 func Reject(status int, message string) Step {
-	return Step{Kind: stepReject, Status: status, Text: message}
+	return Step{Kind: KindReject, Status: status, Text: message}
 }
 
 // Overflow rejects the request as too long for the context.
@@ -79,14 +78,14 @@ func Overfull() Step {
 }
 
 // Drop cuts the connection with the reply unfinished.
-func Drop() Step { return Step{Kind: stepDrop} }
+func Drop() Step { return Step{Kind: KindDrop} }
 
 // Truncate ends the reply as if at the output limit.
-func Truncate() Step { return Step{Kind: stepTruncate} }
+func Truncate() Step { return Step{Kind: KindTruncate} }
 
 // Wait holds the reply until a channel closes or the CLI hangs up.
 func Wait(release <-chan struct{}) Step {
-	return Step{Kind: stepWait, wait: func(ctx context.Context) {
+	return Step{Kind: KindWait, wait: func(ctx context.Context) {
 		select {
 		case <-release:
 		case <-ctx.Done():
@@ -99,7 +98,7 @@ func Hang() Step { return Wait(nil) }
 
 // Pause holds the reply for a while.
 func Pause(d time.Duration) Step {
-	return Step{Kind: stepWait, wait: func(ctx context.Context) {
+	return Step{Kind: KindWait, wait: func(ctx context.Context) {
 		select {
 		case <-time.After(d):
 		case <-ctx.Done():
@@ -108,16 +107,4 @@ func Pause(d time.Duration) Step {
 }
 
 // Do runs a function when the reply reaches this point.
-func Do(act func()) Step { return Step{Kind: stepWait, wait: func(context.Context) { act() }} }
-
-// Print makes the fake CLI write a line of its own to its output.
-func Print(line string) Step { return Step{Kind: stepPrint, Text: line} }
-
-// Crash makes the fake CLI exit on the spot.
-func Crash() Step { return Step{Kind: stepCrash} }
-
-// RunNative makes the fake CLI report a tool of its own as run, unasked.
-func RunNative(tool string) Step { return Step{Kind: stepRunNative, Tool: tool} }
-
-// AskNative makes the fake CLI ask permission for a tool of its own.
-func AskNative(tool string) Step { return Step{Kind: stepAskNative, Tool: tool, Text: "{}"} }
+func Do(act func()) Step { return Step{Kind: KindWait, wait: func(context.Context) { act() }} }

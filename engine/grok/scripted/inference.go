@@ -1,4 +1,4 @@
-package groktest
+package scripted
 
 import (
 	"crypto/rand"
@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// fakeHeader asks for a reply as bare steps, which is all that the fake reads.
-const fakeHeader = "X-Fake-Grok"
+// BareHeader asks for a reply as bare steps, for a CLI that is itself a stand-in.
+const BareHeader = "X-Bare-Steps"
 
 func (b *Backend) infer(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
@@ -30,20 +30,20 @@ func (b *Backend) infer(w http.ResponseWriter, r *http.Request) {
 	}
 	b.mu.Unlock()
 
-	out := &eventStream{w: w, model: req.Model, usage: usualUsage, status: "completed"}
+	out := &eventStream{w: w, model: req.Model, usage: UsualUsage, status: "completed"}
 	for _, step := range reply(req) {
 		step.CallID = "call_" + rand.Text()
 		switch {
-		case step.Kind == stepWait:
+		case step.Kind == KindWait:
 			step.wait(r.Context())
-		case r.Header.Get(fakeHeader) != "":
+		case r.Header.Get(BareHeader) != "":
 			_, _ = w.Write(append(encode(step), '\n'))
 			w.(http.Flusher).Flush()
 		case !out.add(step):
 			return
 		}
 	}
-	if r.Header.Get(fakeHeader) == "" {
+	if r.Header.Get(BareHeader) == "" {
 		out.finish()
 	}
 }
@@ -66,9 +66,9 @@ type streamedItem struct {
 func (it streamedItem) json(index int, status string) string {
 	head, text := fmt.Sprintf(`{"id":"item_%d","status":%q,`, index, status), encode(it.text.String())
 	switch it.Kind {
-	case stepText:
+	case KindText:
 		return fmt.Sprintf(`%s"type":"message","role":"assistant","content":[{"type":"output_text","text":%s,"annotations":[]}]}`, head, text)
-	case stepThought:
+	case KindThought:
 		return fmt.Sprintf(`%s"type":"reasoning","encrypted_content":"sealed","summary":[{"type":"summary_text","text":%s}]}`, head, text)
 	default:
 		return fmt.Sprintf(`%s"type":"function_call","name":%q,"call_id":%q,"arguments":%s}`, head, it.Tool, it.CallID, text)
@@ -77,7 +77,7 @@ func (it streamedItem) json(index int, status string) string {
 
 func (s *eventStream) add(step Step) (more bool) {
 	switch step.Kind {
-	case stepReject:
+	case KindReject:
 		s.w.Header().Set("Content-Type", "application/json")
 		if step.Window > 0 {
 			s.w.Header().Set("x-grok-context-window", fmt.Sprint(step.Window))
@@ -85,28 +85,28 @@ func (s *eventStream) add(step Step) (more bool) {
 		s.w.WriteHeader(step.Status)
 		_, _ = fmt.Fprintf(s.w, `{"error":%s}`, encode(step.Text))
 		return false
-	case stepDrop:
+	case KindDrop:
 		panic(http.ErrAbortHandler)
-	case stepUsage:
+	case KindUsage:
 		s.usage = step.Usage
-	case stepTruncate:
+	case KindTruncate:
 		s.status = "incomplete"
-	case stepText:
+	case KindText:
 		s.delta(step, "output_text", `"content_index":0,"logprobs":[],`)
-	case stepThought:
+	case KindThought:
 		s.delta(step, "reasoning_summary_text", `"summary_index":0,`)
-	case stepCall:
+	case KindCall:
 		last := s.delta(step, "function_call_arguments", "")
 		s.emit("output_item.done", fmt.Sprintf(`"output_index":%d,"item":%s`, last, s.items[last].json(last, "completed")))
 	default:
-		panic("only the fake CLI can take this step")
+		panic("this step can only be sent bare")
 	}
 	return true
 }
 
 func (s *eventStream) delta(step Step, kind, fields string) (index int) {
 	index = len(s.items) - 1
-	if index < 0 || s.items[index].Kind != step.Kind || step.Kind == stepCall {
+	if index < 0 || s.items[index].Kind != step.Kind || step.Kind == KindCall {
 		s.items, index = append(s.items, streamedItem{step, new(strings.Builder)}), index+1
 		s.emit("output_item.added", fmt.Sprintf(`"output_index":%d,"item":%s`, index, s.items[index].json(index, "in_progress")))
 	}

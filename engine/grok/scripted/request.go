@@ -1,4 +1,4 @@
-package groktest
+package scripted
 
 import (
 	"fmt"
