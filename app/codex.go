@@ -120,7 +120,7 @@ func (s *service) inspectCodex() {
 	if settings == nil {
 		return
 	}
-	state := control.Codex{KeepsMode: config.NamesMode(s.inv.settingsPath)}
+	state := control.Codex{KeepsMode: config.NamesMode(s.inv.settingsPath), Missing: codexsetup.FindCodex() == ""}
 	for _, file := range codexsetup.Open(settings.StateDirectory).Installed() {
 		state.Default, state.Profile = state.Default || file.Default, state.Profile || !file.Default
 	}

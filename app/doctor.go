@@ -6,15 +6,22 @@ import (
 	"gateway/engine/control"
 )
 
-type doctorCommand struct{}
+type doctorCommand struct {
+	SelfTest bool `help:"Run the Grok CLI's self-test again, in place of showing its last result."`
+}
 
 func (doctorCommand) Help() string {
 	return "It opens a real session and sends it no prompt. The report is safe to paste into a bug report."
 }
 
-func (doctorCommand) Run(inv *invocation) error {
+func (c doctorCommand) Run(inv *invocation) error {
 	gateway, release, _ := inv.connect() // broken settings are a finding
 	defer release()
+	if c.SelfTest {
+		if _, err := control.TestCLI.Call(inv.ctx, gateway, true); err != nil {
+			return err
+		}
+	}
 	report, err := control.Doctor.Call(inv.ctx, gateway, control.None{})
 	if err != nil {
 		return err

@@ -21,11 +21,11 @@ func (loginCommand) Help() string {
 }
 
 func (c loginCommand) Run(inv *invocation) error {
-	provider, err := inv.provider(c.Provider)
+	cli, err := inv.cliOf(c.Provider)
 	if err != nil {
 		return err
 	}
-	err = engine.CLIFor(provider).Login(inv.ctx, func(challenge grok.Challenge) {
+	err = cli.Login(inv.ctx, func(challenge grok.Challenge) {
 		inv.printf("Open this link:\n\n    %s\n\nand confirm this code:\n\n    %s\n\nWaiting for you to approve it…\n", challenge.URL, challenge.Code)
 		if !challenge.Opened {
 			openBrowser(challenge.URL)
@@ -40,7 +40,7 @@ func (c loginCommand) Run(inv *invocation) error {
 		return err
 	}
 	inv.printf("Signed in.\n")
-	inv.refresh(provider.ID)
+	inv.refresh(c.Provider)
 	return nil
 }
 
@@ -49,15 +49,15 @@ type logoutCommand struct {
 }
 
 func (c logoutCommand) Run(inv *invocation) error {
-	provider, err := inv.provider(c.Provider)
+	cli, err := inv.cliOf(c.Provider)
 	if err == nil {
-		err = engine.CLIFor(provider).Logout(inv.ctx)
+		err = cli.Logout(inv.ctx)
 	}
 	if err != nil {
 		return err
 	}
 	inv.printf("Signed out.\n")
-	inv.refresh(provider.ID)
+	inv.refresh(c.Provider)
 	return nil
 }
 
@@ -69,14 +69,14 @@ func (inv *invocation) refresh(provider string) {
 	})
 }
 
-func (inv *invocation) provider(id string) (config.Provider, error) {
+func (inv *invocation) cliOf(id string) (grok.CLI, error) {
 	settings, err := config.Load(inv.settingsPath)
 	if err != nil {
-		return config.Provider{}, err
+		return grok.CLI{}, err
 	}
 	i := slices.IndexFunc(settings.Providers, func(p config.Provider) bool { return id == "" || p.ID == id })
 	if i < 0 {
-		return config.Provider{}, fmt.Errorf("there is no provider %q in %s", id, inv.settingsPath)
+		return grok.CLI{}, fmt.Errorf("there is no provider %q in %s", id, inv.settingsPath)
 	}
-	return settings.Providers[i], nil
+	return engine.CLIFor(settings.StateDirectory, settings.Providers[i]), nil
 }

@@ -52,8 +52,10 @@ func newService(inv *invocation) *service {
 	control.GetConnection.Handle(s.hub, s.connection)
 	control.ListModels.Handle(s.hub, s.listModels)
 	control.SetUpCodex.Handle(s.hub, s.setUpCodex)
+	control.SwitchCodexApp.Handle(s.hub, s.switchCodexApp)
 	control.Doctor.Handle(s.hub, func(ctx context.Context, _ control.None) (control.Report, error) {
-		return doctor.Examine(ctx, s.status()), nil
+		_, err := control.TestCLI.Call(ctx, s.hub, false)
+		return doctor.Examine(ctx, s.status()), err
 	})
 	go s.followEngine()
 	return s

@@ -8,6 +8,7 @@ import (
 
 type setupCommands struct {
 	Codex setupCodexCommand `cmd:"" help:"Write Codex's grok profile, for use with 'codex -p grok'."`
+	CLI   setupCLICommand   `cmd:"" name:"cli" help:"Install the tested release of the Grok CLI."`
 }
 
 type setupCodexCommand struct {

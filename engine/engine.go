@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -42,6 +43,8 @@ type Engine struct {
 	options Options
 	notices board
 	brake   brake
+
+	installation atomic.Pointer[control.Installation]
 
 	ctx        context.Context // ends with Close
 	cancel     context.CancelFunc

@@ -219,10 +219,10 @@ func TestAFailureBeforeThePromptCanBeRetried(t *testing.T) {
 	}
 }
 
-func TestAMissingCLISaysHowToInstallIt(t *testing.T) {
+func TestAMissingCLINamesTheSettingToMend(t *testing.T) {
 	w := onFake(t, setup{grok: "/nowhere/grok"})
-	w.equal("the remedy", strings.Contains(w.fails(502, "cli_failed", w.chat(), user("hi")).Message, "npm install"), true)
-	w.equal("the status has it too", strings.Contains(w.status().CLI.Problem, "npm install"), true)
+	w.equal("the remedy", strings.Contains(w.fails(502, "cli_failed", w.chat(), user("hi")).Message, "grokPath"), true)
+	w.equal("the status has it too", strings.Contains(w.status().CLI.Problem, "grokPath"), true)
 }
 
 func TestHangingUpDuringStartupReleasesEverything(t *testing.T) {

@@ -119,6 +119,7 @@ func (p *provider) carriedOver(view session.View, carry continuity.Carry) {
 // warnings that the new figure has outdated.
 func (p *provider) allowanceRead(crossed float64) {
 	defer p.options.Offered()
+	p.meetCLI()
 	allowance := p.account.Allowance()
 	if used := allowance.UsedPercent; used != nil {
 		p.notices.resolve(p.id, func(n control.Notice) bool {

@@ -43,6 +43,8 @@ func (e *Engine) Register(hub *control.Hub) {
 	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.account.StartLogin() }))
 	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.account.CancelLogin() }))
 	control.Refresh.Handle(hub, e.onProvider(func(ctx context.Context, p *provider) { p.account.Renew(ctx) }))
+	control.InstallCLI.Handle(hub, e.installCLI)
+	control.TestCLI.Handle(hub, e.testCLI)
 	control.GetUsage.Handle(hub, e.usage)
 }
 

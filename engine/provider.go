@@ -14,6 +14,7 @@ import (
 	"gateway/engine/oneshot"
 	"gateway/engine/plumbing/private"
 	"gateway/engine/records/ended"
+	"gateway/engine/selfcheck"
 	"gateway/engine/session"
 	"gateway/engine/turn"
 )
@@ -37,6 +38,7 @@ const (
 type provider struct {
 	id      string
 	home    grok.Home
+	state   string // the state folder
 	options Options
 	notices *board
 	shared  stateFiles
@@ -48,11 +50,15 @@ type provider struct {
 	account  *account.Account
 	squeezed squeezes
 	found    atomic.Pointer[control.CLI]
+	fitness  fitness
+	serving  atomic.Bool
 
 	ctx       context.Context // ends when the provider closes
 	cancel    context.CancelCauseFunc
 	work      sync.WaitGroup
 	startOnce sync.Once
+	// configuring keeps older settings from reaching the sessions after newer ones.
+	configuring sync.Mutex
 
 	mu      sync.Mutex // guards the rest, and additions to work
 	config  config.Provider
@@ -63,7 +69,7 @@ type provider struct {
 func newProvider(e *Engine, settings config.Provider) *provider {
 	p := &provider{
 		id: settings.ID, home: homeOf(settings), options: e.options, notices: &e.notices, shared: e.shared, brake: &e.brake,
-		squeezed: newSqueezes(),
+		state: e.config.StateDirectory, squeezed: newSqueezes(),
 	}
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	p.store = ended.Open(p.id, string(p.home))
@@ -82,11 +88,6 @@ func newProvider(e *Engine, settings config.Provider) *provider {
 // homeOf resolves links, because the home's path is part of every record's key.
 func homeOf(settings config.Provider) grok.Home { return grok.Home(private.Resolve(settings.GrokHome)) }
 
-// CLIFor returns the CLI that a provider's settings describe.
-func CLIFor(settings config.Provider) grok.CLI {
-	return grok.CLI{Path: settings.GrokPath, Home: homeOf(settings)}
-}
-
 func (p *provider) serves(settings config.Provider) bool {
 	return p.id == settings.ID && p.home == homeOf(settings)
 }
@@ -96,6 +97,13 @@ func (p *provider) configure(settings config.Provider, savings config.Savings, l
 	p.config, p.savings, p.limits = settings, savings, limits
 	p.mu.Unlock()
 	p.found.Store(nil)
+	p.recallSelfTest()
+	p.configureSessions()
+}
+
+func (p *provider) configureSessions() {
+	p.configuring.Lock()
+	defer p.configuring.Unlock()
 	p.sessions.Configure(p.cli(), p.sessionSettings())
 }
 
@@ -105,10 +113,11 @@ func (p *provider) sessionSettings() session.Settings {
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
 	}
+	tested, _ := p.fitness.get()
 	return session.Settings{
 		Rules: rules, Max: sessions.Max, Idle: sessions.Park(), ToolWait: sessions.ToolWait(), Silence: grok.SilenceLimit,
 		Sleep: sleepAfter, Abandoned: abandonedAfter, Queue: queueLimit,
-		CarryOverTokens: sessions.CarryOverTokens, StepLimit: limits.StepsPerMessage,
+		CarryOverTokens: sessions.CarryOverTokens, StepLimit: limits.StepsPerMessage, Lacks: tested.Lacks(),
 	}
 }
 
@@ -120,7 +129,7 @@ func (p *provider) settings() (config.Provider, config.Savings, config.Limits) {
 
 func (p *provider) cli() grok.CLI {
 	settings, _, _ := p.settings()
-	return grok.CLI{Path: settings.GrokPath, Home: p.home}
+	return grok.CLI{Path: settings.GrokPath, Installed: installedCLI(p.state), Home: p.home}
 }
 
 // enter counts some work that close must wait for, unless it has begun closing.
@@ -137,6 +146,7 @@ func (p *provider) enter() bool {
 // Whatever makes any of that fail also stops requests, which then say so.
 func (p *provider) start() {
 	p.startOnce.Do(func() {
+		p.serving.Store(true)
 		_ = p.sessions.Sweep(p.ctx)
 		if p.enter() {
 			go p.keepHouse()
@@ -152,6 +162,7 @@ func (p *provider) keepHouse() {
 	p.account.Start()
 	for {
 		_ = p.store.Tidy(p.ctx)
+		selfcheck.Sweep(p.state)
 		_, _ = p.shared.ledger.Rows() // keeps its index current
 		p.options.Changed()
 		if !p.sleep(sweepEvery) {

@@ -122,6 +122,9 @@ func (p *provider) admit(ctx context.Context, req *turn.Request, hold session.Ho
 	if err != nil {
 		return model, err
 	}
+	if bar := p.barred(); bar != nil {
+		return model, bar
+	}
 	if held && hold.MidTurn && !hold.Resumable {
 		limits.ReservePercent = 0 // a strict conversation's turn is let finish
 	}

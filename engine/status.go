@@ -10,6 +10,7 @@ import (
 	"gateway/engine/grok"
 	"gateway/engine/resume"
 	"gateway/engine/session"
+	"gateway/engine/turn"
 )
 
 // lookWait is how long someone who is looking waits for a fresh figure.
@@ -18,6 +19,7 @@ const lookWait = 2 * time.Second
 // Status reports the engine's part of the status.
 func (e *Engine) Status() control.Status {
 	status := control.Status{SettingsPath: e.options.SettingsPath, Notices: e.notices.list(), Paused: e.brake.isPaused()}
+	status.Installation = e.installation.Load()
 	e.mu.Lock()
 	status.Problem = e.problem
 	if e.config != nil {
@@ -37,6 +39,7 @@ func (e *Engine) Look(ctx context.Context) {
 	defer cancel()
 	for _, p := range e.allProviders() {
 		p.found.Store(nil)
+		p.recallSelfTest()
 		p.account.Look(ctx)
 	}
 }
@@ -50,7 +53,7 @@ func (p *provider) status() control.Provider {
 	known := p.account.Status()
 	status := control.Provider{
 		ID: p.id, Label: settings.Label, Mode: settings.Sessions.Mode, Settings: settings.Sessions,
-		SignedIn: known.SignedIn, Login: known.Login, CLI: p.foundCLI(), Capacity: control.Capacity{Max: settings.Sessions.Max},
+		SignedIn: known.SignedIn, Login: known.Login, CLI: p.cliStatus(), Capacity: control.Capacity{Max: settings.Sessions.Max},
 	}
 	status.CLI.Version = known.Version
 	if status.SignedIn {
@@ -90,7 +93,8 @@ func (p *provider) foundCLI() control.CLI {
 	path, err := p.cli().Find()
 	found := control.CLI{Path: path}
 	if err != nil {
-		found.Problem, found.Install = err.Error(), grok.InstallCommand
+		found.Trouble, found.Problem = new(noticeOf(turn.AsFailure(err, turn.ErrCLIMissing), p.id, "")), err.Error()
+		found.NeedsNode = len(grok.ProgramsNamed("npm")) == 0
 	}
 	p.found.Store(&found)
 	return found

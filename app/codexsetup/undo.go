@@ -37,6 +37,17 @@ func (s Setup) Undo(ctx context.Context, home string) (restored []string, err er
 	return restored, err
 }
 
+// UndoDefault restores a Codex home's config.toml alone.
+func (s Setup) UndoDefault(ctx context.Context, home string) error {
+	return s.locked(ctx, func(r *record) error {
+		f, err := load(filepath.Join(home, configName))
+		if err != nil || !f.isOurs() {
+			return err
+		}
+		return s.undoFile(r, f)
+	})
+}
+
 func (s Setup) undoFile(r *record, f *file) error {
 	e := r.editOf(f)
 	if takenOver := !f.isOurs() && f.hasTable(e.Provider.table()) && e.isSelected(f.doc); takenOver {

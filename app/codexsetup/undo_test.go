@@ -36,6 +36,18 @@ func TestUndoRestoresEveryByte(t *testing.T) {
 	}
 }
 
+func TestUndoingTheDefaultSparesTheProfile(t *testing.T) {
+	const config = "model = 'gpt-6' # mine\n"
+	c := newCodex(t, config)
+	c.install(profileName)
+	c.install(configName)
+	c.must(c.UndoDefault(c.Context(), c.home))
+	c.wantText(configName, config)
+	if files := c.Installed(); len(files) != 1 || files[0].Default || !files[0].Exempt {
+		t.Errorf("what is left is %+v", files)
+	}
+}
+
 func TestUndoLeavesOnlyAProfileThatStopsCodex(t *testing.T) {
 	c := newCodex(t, "")
 	c.install(profileName)

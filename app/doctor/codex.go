@@ -45,7 +45,7 @@ func (x *examination) codexLoads(file codexsetup.File) {
 	case err == nil:
 		x.pass(codexCheck, file.Path+", which Codex loads")
 	case errors.Is(err, codexsetup.ErrNotAsked):
-		x.note(codexCheck, file.Path+" is in order, but "+err.Error(), "Install Codex, or put it on PATH.")
+		x.note(codexCheck, file.Path+" is in order, but "+err.Error(), "")
 	default:
 		x.setUpAgain(file, err.Error(), "Mend or remove that setting.")
 	}

@@ -37,11 +37,12 @@ func Examine(ctx context.Context, status control.Status) control.Report {
 		if len(settings.Providers) > 1 {
 			x.prefix = provider.ID + ": "
 		}
-		x.provider(provider, status)
+		x.provider(engine.CLIFor(settings.StateDirectory, provider), provider, status)
 	}
 	x.prefix = ""
 	x.permissions("State folder", settings.StateDirectory, engine.TokenPath(settings.StateDirectory))
 	x.port(settings, status)
+	x.clients()
 	x.codex(settings)
 	x.history(settings.StateDirectory)
 	return x.report
@@ -84,7 +85,7 @@ func (x *examination) port(settings *config.Config, status control.Status) {
 	}
 	listener, err := new(net.ListenConfig).Listen(x.ctx, "tcp", settings.Listen)
 	if err != nil {
-		x.fail(name, settings.Listen+" is taken by another program", `Stop that program, or set "listen" to another port.`)
+		x.fail(name, settings.Listen+" is taken by another program", "Stop that program, or give the gateway another address in the settings file.")
 		return
 	}
 	_ = listener.Close()

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/grok"
@@ -17,13 +16,15 @@ import (
 	"gateway/engine/turn"
 )
 
-var installTested = fmt.Sprintf("Install the tested release with: %s@%s", grok.InstallCommand, grok.TestedVersion)
-
-func (x *examination) provider(settings config.Provider, status control.Status) {
-	cli := engine.CLIFor(settings)
+func (x *examination) provider(cli grok.CLI, settings config.Provider, status control.Status) {
 	x.permissions("Grok home", string(cli.Home), cli.Home.CredentialPath())
 	x.store(ended.Open(settings.ID, string(cli.Home)))
 	account, ok := x.cli(cli)
+	for _, p := range status.Providers {
+		if p.ID == settings.ID && p.CLI.SelfTest != nil {
+			x.selfTest(*p.CLI.SelfTest)
+		}
+	}
 	rejected := slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.ID == settings.ID && !p.SignedIn })
 	if !cli.Home.SignedIn() || rejected {
 		x.fail("Sign-in", "signed out", "")
@@ -39,7 +40,7 @@ func (x *examination) provider(settings config.Provider, status control.Status) 
 	}
 	for name, id := range settings.Models {
 		if !slices.ContainsFunc(account.Models, func(m turn.Model) bool { return m.ID == id }) {
-			x.fail("Models", "the account does not have "+id, fmt.Sprintf("Change or remove models[%q] in the settings.", name))
+			x.fail("Models", "the account does not have "+id, "Change or remove the model "+name+" in the settings file.")
 		}
 	}
 	x.session(cli, account)
@@ -69,28 +70,50 @@ func (x *examination) cli(cli grok.CLI) (account grok.Account, ok bool) {
 	const name = "Grok CLI"
 	path, err := cli.Find()
 	if err != nil {
-		x.fail(name, "not found", err.Error())
+		missing := turn.AsFailure(err, turn.ErrCLIMissing)
+		x.fail(name, "not found", missing.Sentence)
+		x.offer(missing.Remedy.Action)
 		return account, false
 	}
 	switch account, err = cli.Account(x.ctx); {
 	case errors.Is(err, turn.ErrCLINoStart): // which only says to come here
-		x.fail(name, path+" did not answer", installTested)
+		x.unfit(control.Failed, name, path+" did not answer")
 	case err != nil:
-		x.fail(name, path+" did not answer: "+err.Error(), installTested)
+		x.unfit(control.Failed, name, path+" did not answer: "+sentence(err))
 	case account.Version != grok.TestedVersion:
 		x.note(name, fmt.Sprintf("%s is version %.20s, and %s is the one tested", path, cmp.Or(account.Version, "unknown"), grok.TestedVersion),
-			"Other releases should work if the session check passes. "+installTested)
+			"Other releases should work if they pass the self-test.")
 	default:
 		x.pass(name, path+", version "+account.Version)
 	}
 	return account, err == nil
 }
 
+func (x *examination) selfTest(test control.SelfTest) {
+	detail := fmt.Sprintf("%s (%.1f s, on %s)", test.Summary, test.Seconds, test.At.Local().Format("2 Jan at 15:04"))
+	x.add(test.Verdict, "Self-test", detail, "")
+	x.offer(test.Remedy.Action)
+}
+
+// unfit is a finding that the tested release would mend.
+func (x *examination) unfit(verdict control.Verdict, name, detail string) {
+	x.add(verdict, name, detail, "")
+	x.offer(control.RemedyInstallTested)
+}
+
+// sentence words an error without any remedy of its own.
+func sentence(err error) string {
+	if f, ok := errors.AsType[*turn.Failure](err); ok {
+		return f.Sentence
+	}
+	return err.Error()
+}
+
 // session opens a real one with a single tool, and sends it no prompt.
 func (x *examination) session(cli grok.CLI, account grok.Account) {
 	const name = "Session"
 	if len(account.Models) == 0 {
-		x.fail(name, "the CLI lists no models", installTested)
+		x.unfit(control.Failed, name, "the CLI lists no models")
 		return
 	}
 	inspection, err := cli.Inspect(x.ctx, account.Models[0].ID, toolhost.NewCatalog([]turn.Tool{{ToolName: turn.ToolName{Name: "check"}}}))
@@ -100,15 +123,15 @@ func (x *examination) session(cli grok.CLI, account grok.Account) {
 		x.offer(control.RemedySignIn)
 		return
 	case err != nil:
-		x.fail(name, err.Error(), installTested)
+		x.unfit(control.Failed, name, sentence(err))
 		return
 	case !inspection.Advertised:
-		x.note(name, "opens, but the CLI does not list its tools, so they can be checked only as they are used", installTested)
+		x.unfit(control.Caution, name, "opens, but the CLI does not list its tools, so they can be checked only as they are used")
 	default:
 		x.pass(name, "opens with the gateway's tools and no others")
 	}
 	if len(inspection.Missing) > 0 {
-		x.note("Extensions", "the CLI lacks "+strings.Join(inspection.Missing, ", ")+", so some moves carry the history over in their place", installTested)
+		x.unfit(control.Caution, "Extensions", "the CLI lacks "+strings.Join(inspection.Missing, ", ")+", so some moves carry the history over in their place")
 	} else {
 		x.pass("Extensions", "all that resumable mode needs")
 	}

@@ -127,6 +127,7 @@ func TestTheDoctorSpendsNothingAndGivesNothingAway(t *testing.T) {
 	onBoth(t, "", func(m *machine) {
 		m.contains(m.run(1, "doctor"), "FAIL  Codex", "Run `gateway setup codex`.")
 		m.run(0, "setup", "codex")
+		m.install("codex", "echo codex-cli 0.1.2")
 		m.start()
 		report := m.run(0, "doctor")
 		m.contains(report, "ok    Session: opens with the gateway's tools and no others", "ok    Extensions", "ok    Port")
@@ -147,7 +148,7 @@ func TestTheDoctorFindsACLIThatIsNotAsTested(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "", "")
 	m.run(0, "setup", "codex")
-	m.must(m.backend.Point(m.home, groktest.Habits{Advertise: "write"}))
+	m.must(m.backend.Point(m.home, groktest.Habits{Advertise: "write", Release: "9.9.9"}))
 	m.contains(m.run(1, "doctor"), "note  Grok CLI", "FAIL  Session: This Grok CLI offers tools of its own")
 	m.write(m.settingsPath(), `{"providers": 1}`)
 	m.contains(m.run(1, "doctor"), "FAIL  Settings", "providers must be a list")

@@ -6,6 +6,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
+	"gateway/engine/turn"
 )
 
 // StartLogin begins a sign-in, unless one is in progress.
@@ -60,6 +61,7 @@ func loginResult(err error) control.Login {
 	case errors.Is(err, grok.ErrExpired):
 		return control.Login{State: control.LoginExpired, Message: err.Error()}
 	default:
-		return control.Login{State: control.LoginFailed, Message: err.Error()}
+		// A failure's remedy is worded for a terminal, and this is shown in the window.
+		return control.Login{State: control.LoginFailed, Message: turn.AsFailure(err, &turn.Failure{Sentence: err.Error()}).Sentence}
 	}
 }

@@ -1,5 +1,9 @@
 package control
 
+// SwitchCodexApp puts the Codex app on Grok, or with false, back on what it used
+// before. It says what the user will notice.
+var SwitchCodexApp = Op[bool, string]{"switch-codex-app"}
+
 // CodexSetup says how to set Codex up.
 type CodexSetup struct {
 	// Mode is written into the settings for every provider, once the set-up has
@@ -30,6 +34,8 @@ type Codex struct {
 	// the Codex app and the IDE extension use the gateway.
 	Profile bool `json:"profile"`
 	Default bool `json:"default"`
+	// Missing is set when no Codex program was found.
+	Missing bool `json:"missing"`
 	// KeepsMode is set when the settings name a mode, which a set-up leaves alone.
 	KeepsMode bool `json:"keepsMode"`
 }

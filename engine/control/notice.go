@@ -57,6 +57,9 @@ const (
 	RemedyReload        = turn.Reload
 	RemedySetUpCodex    = turn.SetUpCodex
 	RemedySetUpDefault  = turn.SetUpDefault
+	RemedyInstallCLI    = turn.InstallCLI
+	RemedyInstallTested = turn.InstallTested
+	RemedyInstallLatest = turn.InstallLatest
 	RemedyEndIdle       = turn.EndIdle
 	RemedyClearRecords  = turn.ClearRecords
 	RemedyUseResumable  = turn.UseResumable

@@ -61,6 +61,8 @@ type Status struct {
 	Savings   Savings    `json:"savings"`
 	Limits    Limits     `json:"limits"`
 	Providers []Provider `json:"providers"`
+	// Installation is set while a CLI is being installed.
+	Installation *Installation `json:"installation,omitzero"`
 	// Notices are the recent endings, refusals and faults, newest first.
 	Notices []Notice `json:"notices"`
 }
@@ -87,16 +89,6 @@ type Provider struct {
 	CarryOver []CarryOver `json:"carryOver"`
 	// EndedRecords is nil when the store cannot be read. Clearing mends that.
 	EndedRecords *int `json:"endedRecords"`
-}
-
-// CLI is the Grok CLI that a provider uses.
-type CLI struct {
-	// Path is empty when none was found, and Problem then says what to do.
-	Path    string `json:"path"`
-	Problem string `json:"problem,omitzero"`
-	Version string `json:"version"`
-	// Install is the command that installs one. It goes with Problem.
-	Install string `json:"install,omitzero"`
 }
 
 // Allowance is how much of the subscription's period is gone.

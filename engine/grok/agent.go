@@ -103,7 +103,7 @@ func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...stri
 	a.hello.ProtocolVersion = greeting.ProtocolVersion
 	err = a.conn.Call(ctx, "initialize", greeting, &a.hello)
 	if a.hello.ProtocolVersion != greeting.ProtocolVersion {
-		err = turn.ErrCLIUnfit.Saying("This Grok CLI speaks another version of ACP, so install version %s.", TestedVersion)
+		err = turn.ErrCLIUnfit.Saying("This Grok CLI speaks another version of ACP.")
 	}
 	if err != nil {
 		a.Close()

@@ -21,9 +21,6 @@ import (
 // TestedVersion is the CLI release that the end-to-end tests run.
 const TestedVersion = "1.0.41"
 
-// InstallCommand installs the CLI.
-const InstallCommand = "npm install -g @xai-official/grok"
-
 // SilenceLimit is well past the wait after which the CLI itself gives up on a
 // silent model, so it is reached only when the CLI has frozen.
 const SilenceLimit = 20 * time.Minute
@@ -32,38 +29,47 @@ const SilenceLimit = 20 * time.Minute
 type CLI struct {
 	// Path is the grokPath setting: a file, a command name, or empty.
 	Path string
-	Home Home
+	// Installed is where the gateway's own copy is, if it has installed one.
+	Installed string
+	Home      Home
+	// Proxy, when set, receives all that the CLI sends beyond loopback.
+	Proxy string
 }
 
-// Find returns the program to run. Its error says how to install one.
+// Find returns the program to run: the one that Path names, or else the gateway's
+// own copy, or else a native program, or else a script. Its error says how to
+// get one.
 func (c CLI) Find() (string, error) {
-	path, err := c.locate()
-	if err != nil || !isNodeScript(path) {
-		return path, err
+	if c.Path == "" && isProgram(c.Installed) {
+		return c.Installed, nil
 	}
-	return c.pastLauncher(path), nil
+	found := []string{c.Path}
+	if !filepath.IsAbs(c.Path) {
+		found = ProgramsNamed(cmp.Or(c.Path, "grok"))
+	}
+	switch native := slices.IndexFunc(found, isNative); {
+	case c.Path == "" && len(found) == 0:
+		return "", turn.ErrCLIMissing
+	case len(found) == 0 || !isProgram(found[0]):
+		return "", turn.ErrCLIMissing.Offering(turn.Remedy{Action: turn.Reload}).Saying(
+			"There is no program at %s, so correct or remove the CLI's path in the settings file (grokPath).", c.Path)
+	case c.Path == "" && native >= 0:
+		return found[native], nil
+	case isNodeScript(found[0]):
+		return c.pastLauncher(found[0]), nil
+	default:
+		return found[0], nil
+	}
 }
 
-func (c CLI) locate() (string, error) {
-	candidates := []string{c.Path}
-	if !filepath.IsAbs(c.Path) {
-		name := c.Path
-		if name == "" {
-			name = "grok"
-		}
-		candidates = nil
-		for _, dir := range SearchPath() {
-			candidates = append(candidates, filepath.Join(dir, name))
+// ProgramsNamed lists the programs of a name along SearchPath.
+func ProgramsNamed(name string) (paths []string) {
+	for _, dir := range SearchPath() {
+		if path := filepath.Join(dir, name); isProgram(path) {
+			paths = append(paths, path)
 		}
 	}
-	if i := slices.IndexFunc(candidates, isProgram); i >= 0 {
-		return candidates[i], nil
-	}
-	if c.Path != "" {
-		return "", turn.ErrCLIMissing.Saying(
-			"There is no program at grokPath (%s), so correct that setting or install the Grok CLI with: %s", c.Path, InstallCommand)
-	}
-	return "", turn.ErrCLIMissing.Saying("The Grok CLI is not installed, so set grokPath or install it with: %s", InstallCommand)
+	return paths
 }
 
 // SearchPath is PATH followed by the places that installers use, because an
@@ -132,21 +138,30 @@ func (c CLI) dropStaleCopy() {
 	}
 }
 
+// shims are the programs that Volta and mise link every command to. Like a script,
+// they need the user's HOME to find what they stand for.
+var shims = []string{"volta-shim", "mise"}
+
+// isNative reports whether a program runs with no help from PATH or HOME.
 func isNative(path string) bool {
-	return filepath.IsAbs(path) && isProgram(path) && !isNodeScript(path)
+	target, _ := filepath.EvalSymlinks(path)
+	return filepath.IsAbs(path) && isProgram(path) && !slices.Contains(shims, filepath.Base(target)) &&
+		!bytes.HasPrefix(firstLine(path), []byte("#!"))
 }
 
 var nodeShebang = regexp.MustCompile(`^#!.*[/\s]node(\s|$)`)
 
-func isNodeScript(path string) bool {
+func isNodeScript(path string) bool { return nodeShebang.Match(firstLine(path)) }
+
+func firstLine(path string) []byte {
 	f, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 128))
 	line, _, _ := bytes.Cut(head, []byte("\n"))
-	return nodeShebang.Match(line)
+	return line
 }
 
 func isOlder(path, than string) bool {

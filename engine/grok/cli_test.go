@@ -12,6 +12,7 @@ import (
 const (
 	shell    = "#!/bin/sh\n"
 	launcher = "#!/usr/bin/env node\n"
+	binary   = "\x7fELF"
 )
 
 func must(t testing.TB, err error) {
@@ -68,14 +69,14 @@ func TestTheCLIIsFoundWithFindersBarePath(t *testing.T) {
 	}
 }
 
-func TestWhatIsNoProgramGivesInstallAdvice(t *testing.T) {
+func TestASettingThatNamesNoProgramIsPointedOut(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.Chmod(put(t, filepath.Join(dir, "plain"), shell), 0o600))
 	put(t, filepath.Join(dir, "in-working-folder"), shell)
 	t.Chdir(dir)
 	t.Setenv("PATH", ".:")
 	for _, path := range []string{dir, filepath.Join(dir, "plain"), filepath.Join(dir, "missing"), "in-working-folder"} {
-		if got, err := (CLI{Path: path}).Find(); err == nil || !strings.Contains(err.Error(), InstallCommand) {
+		if got, err := (CLI{Path: path}).Find(); err == nil || !strings.Contains(err.Error(), "grokPath") {
 			t.Errorf("%s: %q, %v", path, got, err)
 		}
 	}
@@ -97,7 +98,7 @@ func TestNpmsLauncherGivesWayToTheNativeProgram(t *testing.T) {
 		t.Setenv("PATH", filepath.Join(root, "bin"))
 		must(t, os.Mkdir(filepath.Join(root, "bin"), 0o700))
 		must(t, os.Symlink(put(t, filepath.Join(root, "package/grok"), launcher), filepath.Join(root, "bin/grok")))
-		native := put(t, filepath.Join(root, c.native), shell)
+		native := put(t, filepath.Join(root, c.native), binary)
 		must(t, os.Chtimes(native, time.Time{}, time.Now().Add(-c.age)))
 		cli := CLI{Home: Home(filepath.Join(root, c.grokHome))}
 		if got, err := cli.Find(); got != filepath.Join(root, c.want) || !exists(native) {
@@ -109,6 +110,43 @@ func TestNpmsLauncherGivesWayToTheNativeProgram(t *testing.T) {
 	}
 }
 
+func TestTheSettingComesFirstThenOurCopyThenANativeProgramThenAScript(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("HOME", root)
+	t.Setenv("PATH", filepath.Join(root, "pnpm")+":"+filepath.Join(root, "volta"))
+	if found := ProgramsNamed("grok"); len(found) > 0 {
+		t.Skip("this machine has a CLI of its own")
+	}
+	cli := CLI{Installed: filepath.Join(root, "state/grok")}
+	if _, err := cli.Find(); err == nil || !strings.Contains(err.Error(), "gateway setup cli") {
+		t.Errorf("with none: %v", err)
+	}
+	finds := func(want string) {
+		t.Helper()
+		if got, err := cli.Find(); got != want {
+			t.Errorf("found %q, %v, want %q", got, err, want)
+		}
+	}
+	script := put(t, filepath.Join(root, "pnpm/grok"), shell)
+	must(t, os.Symlink(put(t, filepath.Join(root, "volta/volta-shim"), binary), filepath.Join(root, "volta/grok")))
+	finds(script)
+	finds(put(t, filepath.Join(root, ".grok/bin/grok"), binary))
+	finds(put(t, cli.Installed, binary))
+	cli.Path = script
+	finds(script)
+}
+
+func TestOnlyAScriptFindsOtherPrograms(t *testing.T) {
+	w := scratch(t, scripted(t, ""))
+	native := put(t, filepath.Join(t.TempDir(), "grok"), binary)
+	if !slices.Contains(w.environment(native), "PATH="+w.emptyPath()) {
+		t.Error("a native CLI could run git")
+	}
+	if !slices.ContainsFunc(w.environment(w.cli.Path), func(v string) bool { return strings.HasPrefix(v, "PATH="+filepath.Dir(w.cli.Path)+":") }) {
+		t.Error("a shim could not find node")
+	}
+}
+
 func TestTheEnvironmentIsAnAllowList(t *testing.T) {
 	for _, name := range []string{"XAI_API_KEY", "GROK_API_KEY", "GROK_HOME", "HOME", "BASH_ENV", "NODE_OPTIONS", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, "/PLANTED")
@@ -116,7 +154,7 @@ func TestTheEnvironmentIsAnAllowList(t *testing.T) {
 	t.Setenv("HTTPS_PROXY", "http://proxy.test")
 	t.Setenv("SSL_CERT_FILE", "/ca.pem")
 	w := scratch(t, scripted(t, ""))
-	env := w.environment(w.cli.Path)
+	env := w.environment(put(t, w.cli.Path, binary))
 	for _, want := range []string{
 		"HTTPS_PROXY=http://proxy.test", "SSL_CERT_FILE=/ca.pem", "GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(),
 		"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false",

@@ -9,11 +9,11 @@ import (
 
 // inherited are the only variables that the CLI gets from us. Among those left
 // behind are API keys, and whatever would lead it to the user's own files.
-var inherited = []string{
-	"LANG", "LC_ALL", "TZ",
-	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy",
-	"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
-}
+var inherited = append([]string{
+	"LANG", "LC_ALL", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
+}, proxies...)
+
+var proxies = []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"}
 
 // pinned are switches that outrank xAI's remote settings. Most have no key in
 // config.toml.
@@ -31,25 +31,46 @@ var pinned = []string{
 	"GROK_OFFICIAL_MARKETPLACE_AUTO_REGISTER=0", "GROK_IMAGE_EDIT=0",
 }
 
+// environment is all the variables of a program. Of two with one name, the later counts.
 func (w *Workspace) environment(program string) []string {
-	// A proxy would otherwise capture the MCP endpoint, token and all.
-	direct := slices.DeleteFunc([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), "127.0.0.1"},
-		func(hosts string) bool { return hosts == "" })
-	noProxy := strings.Join(slices.Compact(direct), ",")
-	path := "/usr/bin:/bin"
-	if isNodeScript(program) {
-		path = strings.Join(append([]string{filepath.Dir(program)}, SearchPath()...), ":")
+	// The CLI runs git after a turn. On a Mac without Apple's command line tools,
+	// that raises the dialog which offers to install them.
+	path := w.emptyPath()
+	if !isNative(program) {
+		path = pathFor(program)
 	}
 	env := []string{
 		"GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(), "TMPDIR=" + w.emptyHome(), "PATH=" + path,
-		"NO_PROXY=" + noProxy, "no_proxy=" + noProxy,
 		"GIT_CEILING_DIRECTORIES=" + w.dir,
 	}
-	env = append(env, pinned...)
-	for _, name := range inherited {
+	return slices.Concat(env, pinned, ours(inherited...), w.cli.proxySettings())
+}
+
+// pathFor is a PATH on which a script finds node, first of all the one beside it.
+func pathFor(script string) string {
+	return strings.Join(slices.Insert(SearchPath(), 0, filepath.Dir(script)), ":")
+}
+
+// ours are those of some variables that this process has.
+func ours(names ...string) (env []string) {
+	for _, name := range names {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
 	}
 	return env
+}
+
+// proxySettings keep loopback from any proxy, which would otherwise capture the
+// MCP endpoint, token and all.
+func (c CLI) proxySettings() (env []string) {
+	direct := []string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), "127.0.0.1"}
+	if c.Proxy != "" {
+		direct = []string{"127.0.0.1"}
+		for _, name := range proxies {
+			env = append(env, name+"="+c.Proxy)
+		}
+	}
+	noProxy := strings.Join(slices.Compact(slices.DeleteFunc(direct, func(hosts string) bool { return hosts == "" })), ",")
+	return append(env, "NO_PROXY="+noProxy, "no_proxy="+noProxy)
 }

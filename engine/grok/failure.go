@@ -67,7 +67,7 @@ func (c complaint) row() *turn.Failure {
 		{c.kind == "context_length" || c.says(contextFull, 0, 400, 413, 422, 500) || c.says(ofContext, 400, 413), turn.ErrContextFull},
 		{c.status == 529 || c.says(atCapacity, 0, 429, 500, 503), turn.ErrBusy},
 		{c.status == 429 || c.says(rateLimited, 0), turn.ErrRateLimited},
-		{c.status == 426, errOutdated},
+		{c.status == 426, turn.ErrOutdated},
 		{c.status == 403, turn.ErrDisallowed},
 		{c.status == 404, turn.ErrModelWithheld},
 		{c.says(sealed, 0, 400), turn.ErrSealedHistory},
@@ -79,8 +79,6 @@ func (c complaint) row() *turn.Failure {
 	}
 	return turn.ErrTemporary
 }
-
-var errOutdated = turn.ErrOutdated.Saying("%s Update it with: %s", turn.ErrOutdated.Sentence, InstallCommand)
 
 func (h Home) failure(c complaint) *turn.Failure {
 	h.dropLog()

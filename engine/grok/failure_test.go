@@ -67,7 +67,7 @@ func TestTheAnnouncedTypeClassifiesAnErrorThatSaysNothing(t *testing.T) {
 
 func TestAFailureNamesItsRemedyAndRemovesTheCLIsLog(t *testing.T) {
 	home := Home(t.TempDir())
-	for status, want := range map[int]string{401: string(home), 426: InstallCommand} {
+	for status, want := range map[int]string{401: string(home), 426: "gateway setup cli --latest"} {
 		log := put(t, home.logDir()+"/unified.jsonl", "the end of a token")
 		if f := home.failure(complaintOf(new(upstream(status, "")), "")); !strings.Contains(f.Error(), want) || exists(log) {
 			t.Errorf("%d: %s", status, f.Error())

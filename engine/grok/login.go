@@ -8,9 +8,12 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
 	"strings"
+
+	"gateway/engine/turn"
 )
 
 // A Challenge is what the user needs to approve a sign-in.
@@ -36,14 +39,20 @@ var (
 // Login runs the CLI's device-code sign-in against the private home, and calls
 // show once the code is known. It succeeds only if a credential exists afterwards.
 func (c CLI) Login(ctx context.Context, show func(Challenge)) error {
+	program, err := c.Find()
+	if err != nil {
+		return err
+	}
 	w, err := c.Scratch(ctx)
 	if err != nil {
 		return err
 	}
 	defer w.Discard()
-	// A browser started by the CLI would inherit its empty HOME, and so have no
-	// profile. BROWSER stops that on Linux; macOS starts browsers by other means.
-	process, err := w.start(launch{args: []string{"login", "--device-auth"}, env: []string{"BROWSER=true"}, withStderr: true})
+	// On macOS the CLI opens the browser itself, whatever BROWSER says, and one that
+	// inherits an empty HOME has no profile or keychain. A sign-in opens no session,
+	// so nothing in the user's HOME is run or sent.
+	env := append(ours("HOME", "TMPDIR"), "BROWSER=true", "PATH="+pathFor(program))
+	process, err := w.start(launch{args: []string{"login", "--device-auth"}, env: env, withStderr: true})
 	if err != nil {
 		return err
 	}
@@ -60,11 +69,19 @@ func (c CLI) Login(ctx context.Context, show func(Challenge)) error {
 	switch err := process.Wait(); {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case notRun(err):
+		return turn.ErrCLIUnfit.Saying("The Grok CLI at %s is a script that could not start the program behind it.", program)
 	case err != nil || !c.Home.SignedIn():
 		return dialog.failure
 	default:
 		return nil
 	}
+}
+
+// notRun reports whether an exit is a shell's, for a command that it could not find or run.
+func notRun(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && (exit.ExitCode() == 126 || exit.ExitCode() == 127)
 }
 
 type loginDialog struct {

@@ -3,7 +3,11 @@ package grok
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"testing"
+
+	"gateway/engine/turn"
 )
 
 const (
@@ -17,6 +21,7 @@ func TestLoginShowsTheCodeOnceAndSucceedsOnlyWithACredential(t *testing.T) {
 	for script, want := range map[string]error{
 		signIn:                                nil,
 		"head -c 300000 /dev/zero; " + signIn: nil,
+		"exec no-such-node":                   turn.ErrCLIUnfit,
 		"exit 0":                              ErrLoginFailed,
 		signIn + "; exit 1":                   ErrLoginFailed,
 		"echo 'Error: Authorization denied. SECRET' >&2; exit 1": ErrDenied,
@@ -26,6 +31,19 @@ func TestLoginShowsTheCodeOnceAndSucceedsOnlyWithACredential(t *testing.T) {
 		err := scripted(t, showCode+script).Login(t.Context(), func(c Challenge) { shown += c.URL + " " + c.Code })
 		if !errors.Is(err, want) || shown != "https://auth.test/device?c=AB-12 AB-12" {
 			t.Errorf("%s: showed %q, %v", script, shown, err)
+		}
+	}
+}
+
+func TestLoginAloneHasTheUsersHome(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("TMPDIR", t.TempDir())
+	cli := scripted(t, `echo "$HOME $TMPDIR" >"$GROK_HOME/$1"; `+signIn)
+	must(t, cli.Login(t.Context(), func(Challenge) {}))
+	must(t, cli.Logout(t.Context()))
+	for command, has := range map[string]bool{"login": true, "logout": false} {
+		if got := read(t, filepath.Join(string(cli.Home), command)); (got == os.Getenv("HOME")+" "+os.Getenv("TMPDIR")+"\n") != has {
+			t.Errorf("%s had %s", command, got)
 		}
 	}
 }

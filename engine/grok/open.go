@@ -28,8 +28,7 @@ type Spec struct {
 	Switching bool
 }
 
-var errForeignTool = turn.ErrCLIUnfit.Saying(
-	"This Grok CLI offers tools of its own despite the gateway's profile and was stopped, so install version %s.", TestedVersion)
+var errForeignTool = turn.ErrCLIUnsafe.Saying("This Grok CLI offers tools of its own despite the gateway's profile, and was stopped.")
 
 // Open starts a CLI with one session that is ready for a prompt. No model is
 // called. The error is a turn.Lack or a *turn.Failure.

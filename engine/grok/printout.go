@@ -122,7 +122,7 @@ func (p *Printout) Read(line []byte) error {
 // the model answers, so one that fails has probably been paid for.
 func (p *Printout) init(f printedFrame) error {
 	switch {
-	case !onlyOurs(f.Tools) || slices.ContainsFunc(f.Servers, func(s printedServer) bool { return s.Name != toolhost.ServerName }):
+	case !OnlyOurs(f.Tools) || slices.ContainsFunc(f.Servers, func(s printedServer) bool { return s.Name != toolhost.ServerName }):
 		p.Inferred = true
 		return turn.ErrInvalidToolCall
 	case f.Model != p.Model && f.Model != "" && f.Model != "unknown": // "unknown" precedes a sign-in error

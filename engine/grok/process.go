@@ -36,14 +36,14 @@ func (w *Workspace) start(l launch) (*Process, error) {
 		return nil, err
 	}
 	workDir := w.cli.Home.workDir(w.id)
-	if err := errors.Join(os.MkdirAll(workDir, 0o700), os.MkdirAll(w.emptyHome(), 0o700)); err != nil {
+	if err := errors.Join(os.MkdirAll(workDir, 0o700), os.MkdirAll(w.emptyHome(), 0o700), os.MkdirAll(w.emptyPath(), 0o700)); err != nil {
 		return nil, w.cli.Home.unusable(err)
 	}
 	cmd := exec.Command(program, l.args...) //nolint:noctx // Kill ends the whole group
 	cmd.Dir, cmd.Env = workDir, append(w.environment(program), l.env...)
 	p, err := spawn(cmd, l.withStderr)
 	if err != nil {
-		return nil, turn.ErrCLIUnfit.Saying("The Grok CLI could not be run (%v), so check grokPath or install it again.", err)
+		return nil, turn.ErrCLIUnfit.Saying("The Grok CLI could not be run (%v).", err)
 	}
 	return p, nil
 }

@@ -21,8 +21,8 @@ func isOurs(name string) bool {
 	return name == SearchTool || name == UseTool || strings.HasPrefix(name, toolhost.Prefix)
 }
 
-// onlyOurs is isOurs for a whole list.
-func onlyOurs(names []string) bool {
+// OnlyOurs reports whether the CLI may hold every one of these tools.
+func OnlyOurs(names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !isOurs(name) })
 }
 
@@ -37,7 +37,7 @@ func (a *Agent) checkAdvertised(params jsontext.Value) error {
 	if err := acp.Decode(params, &in); err != nil {
 		return err
 	}
-	if !onlyOurs(in.Update.Meta.Tools) {
+	if !OnlyOurs(in.Update.Meta.Tools) {
 		return errOwnTool
 	}
 	a.advertised = a.advertised || in.Update.Meta.Tools != nil

@@ -74,6 +74,7 @@ func (c CLI) lease(id string) (*Workspace, error) {
 }
 
 func (w *Workspace) emptyHome() string { return filepath.Join(w.dir, "home") }
+func (w *Workspace) emptyPath() string { return filepath.Join(w.dir, "path") }
 
 // workDir ends in the id, so that the id survives in the name of the CLI's
 // transcript folder even when a long path is shortened to its last part.

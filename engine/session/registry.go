@@ -56,6 +56,8 @@ type Settings struct {
 	CarryOverTokens int
 	// StepLimit bounds the model calls for one message, unless it is 0.
 	StepLimit int
+	// Lacks is what the CLI is known to be unable to do.
+	Lacks turn.Lack
 }
 
 // A Registry holds one provider's sessions.
@@ -89,7 +91,7 @@ func (r *Registry) Configure(cli grok.CLI, settings Settings) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.cli, r.settings = cli, settings
-	r.resumeFailed.Store(false)
+	r.resumeFailed.Store(settings.Lacks&turn.NoResume != 0)
 	r.announce()
 	for _, s := range r.sessions {
 		select {

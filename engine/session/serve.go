@@ -102,7 +102,7 @@ func (s *session) plan() (*continuity.Plan, error) {
 func (s *session) situation(settings Settings) continuity.Situation {
 	j, record := s.job, s.past.record
 	situation := continuity.Situation{
-		Rules: s.rules, State: &s.saved.State, Ended: s.lost(), Lacks: j.lacks, StepLimit: settings.StepLimit,
+		Rules: s.rules, State: &s.saved.State, Ended: s.lost(), Lacks: j.lacks | settings.Lacks, StepLimit: settings.StepLimit,
 		Carrying: continuity.Carrying{
 			Free: settings.CarryOverTokens, Window: j.model.ContextWindow, Last: j.carried,
 			Granted:       s.registry.offers.granted(s.grantKeys()...),

@@ -82,7 +82,7 @@ var (
 		Sentence: "Grok could not answer just now, so send the message again.",
 	})
 	ErrOutdated = define(Failure{
-		Cause: "cli_outdated", Code: Rejected, Severity: Fault, Notify: true,
+		Cause: "cli_outdated", Code: Rejected, Severity: Fault, Notify: true, Remedy: Remedy{Action: InstallLatest},
 		Title:    "xAI rejects this Grok CLI",
 		Sentence: "xAI no longer accepts this version of the Grok CLI.",
 	})
@@ -111,7 +111,7 @@ var (
 // The Grok CLI is at fault.
 var (
 	ErrCLIMissing = define(Failure{
-		Cause: "cli_missing", Code: CLIFailed, Severity: Fault,
+		Cause: "cli_missing", Code: CLIFailed, Severity: Fault, Remedy: Remedy{Action: InstallCLI},
 		Title:    "The Grok CLI was not found",
 		Sentence: "The Grok CLI is not installed.",
 	})
@@ -121,9 +121,19 @@ var (
 		Sentence: "The Grok CLI could not start a session, and nothing was spent.",
 	})
 	ErrCLIUnfit = define(Failure{
-		Cause: "cli_unfit", Code: CLIFailed, Severity: Fault,
+		Cause: "cli_unfit", Code: CLIFailed, Severity: Fault, Remedy: Remedy{Action: InstallTested},
 		Title:    "This Grok CLI cannot be used",
 		Sentence: "The gateway cannot work with this release of the Grok CLI.",
+	})
+	ErrCLIUnsafe = define(Failure{
+		Cause: "cli_unsafe", Code: CLIFailed, Severity: Fault, Notify: true, Remedy: Remedy{Action: InstallTested},
+		Title:    "This Grok CLI is not safe to use",
+		Sentence: "This release of the Grok CLI failed a safety check, so the gateway does not use it.",
+	})
+	ErrCLIFlawed = define(Failure{
+		Cause: "cli_flawed", Code: CLIFailed, Remedy: Remedy{Action: InstallTested},
+		Title:    "This Grok CLI has a flaw",
+		Sentence: "This release of the Grok CLI failed part of its self-test, and is still in use.",
 	})
 	ErrToolsMissing = define(Failure{
 		Cause: "cli_lacks_tools", Code: CLIFailed, Severity: Fault,

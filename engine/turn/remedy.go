@@ -21,6 +21,9 @@ const (
 	Reload        Action = "reload"
 	SetUpCodex    Action = "set_up_codex"
 	SetUpDefault  Action = "set_up_codex_default"
+	InstallCLI    Action = "install_cli"
+	InstallTested Action = "install_tested_cli" // in the place of one that will not do
+	InstallLatest Action = "install_latest_cli"
 	EndIdle       Action = "end_idle"
 	ClearRecords  Action = "clear_records"
 	UseResumable  Action = "use_resumable"
@@ -32,10 +35,13 @@ const (
 
 var actions = map[Action]struct{ button, sentence string }{
 	RunDoctor:     {"Open Doctor", "To see why, run `gateway doctor`."},
-	SignIn:        {"Sign In…", "Run `gateway login`, or choose Reconnect in the menu."},
+	SignIn:        {"Sign In…", "Run `gateway login`, or choose Sign In in the menu."},
 	Reload:        {"Try Again", "Then restart the gateway, or choose Try Again in its menu."},
 	SetUpCodex:    {"Set Up Codex…", "Run `gateway setup codex`."},
 	SetUpDefault:  {"Set Up Codex…", "Run `gateway setup codex --default`."},
+	InstallCLI:    {"Install the Grok CLI", "Run `gateway setup cli`, or choose Install the Grok CLI in the menu."},
+	InstallTested: {"Install the Tested CLI", "To install the tested release, run `gateway setup cli`."},
+	InstallLatest: {"Install the Latest CLI", "Run `gateway setup cli --latest`, or choose Install the Latest CLI in the menu."},
 	EndIdle:       {"End Idle Sessions…", "To free the idle ones, run `gateway sessions end --idle`."},
 	ClearRecords:  {"Clear Ended Records…", "Run `gateway records clear`."},
 	UseResumable:  {"Keep Conversations Resumable", "Start a new conversation, or go on with this one: run `gateway setup codex --resumable` and send `carry over`."},

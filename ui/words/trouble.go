@@ -23,11 +23,11 @@ type Trouble struct {
 // latest refusal that still stands. It returns nil when all is well.
 func Worst(status control.Status, now time.Time) *Trouble {
 	if n := status.Problem; n != nil {
-		return &Trouble{Title: Plain(n.Title), Detail: Sentence(Plain(n.Detail)), Urgent: true, Remedy: n.Remedy}
+		return &Trouble{Title: Plain(n.Title), Detail: Sentence(Prose(n.Detail)), Urgent: true, Remedy: n.Remedy}
 	}
 	for _, p := range status.Providers {
-		if p.CLI.Path == "" {
-			return &Trouble{Title: "The Grok CLI was not found", Detail: Plain(p.CLI.Problem), Urgent: true, Remedy: control.Remedy{Action: control.RemedyReload}}
+		if n := p.CLI.Trouble; n != nil {
+			return &Trouble{Title: Plain(n.Title), Detail: Prose(n.Detail), Urgent: true, Remedy: n.Remedy, Provider: p.ID}
 		}
 		if !p.SignedIn {
 			return &Trouble{
@@ -40,7 +40,7 @@ func Worst(status control.Status, now time.Time) *Trouble {
 		fault := n.Severity == control.Fault
 		if !n.Resolved && (fault || n.Severity == control.Warning && now.Sub(n.At) < WarningLife) {
 			return &Trouble{
-				Title: Join(Plain(n.Title), Shorten(n.Project, 20)), Detail: Plain(n.Detail), Urgent: fault || n.Notify,
+				Title: Join(Plain(n.Title), Shorten(n.Project, 20)), Detail: Prose(n.Detail), Urgent: fault || n.Notify,
 				Remedy: n.Remedy, Provider: n.Provider,
 			}
 		}
@@ -54,5 +54,5 @@ func Ready(status control.Status) bool {
 		return false
 	}
 	p := status.Providers[0]
-	return p.CLI.Path != "" && p.SignedIn && status.Codex.IsSetUp()
+	return p.CLI.Usable() && p.SignedIn && status.Codex.IsSetUp()
 }

@@ -1,0 +1,54 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"gateway/app/codexsetup"
+	"gateway/engine/grok"
+)
+
+const versionWait = 10 * time.Second
+
+// clients reports the version of each client that is installed. Only Codex must be.
+func (x *examination) clients() {
+	const install = "Install it with: npm install -g @openai/codex"
+	if codex := codexsetup.FindCodex(); codex == "" {
+		x.fail("Codex version", "no Codex was found", install)
+	} else if version := x.versionOf(codex); version == "" {
+		x.fail("Codex version", codex+" does not run", install)
+	} else {
+		x.pass("Codex version", version+", at "+codex)
+	}
+	for _, client := range []struct{ name, command string }{{"Claude Code", "claude"}, {"OpenCode", "opencode"}} {
+		programs := grok.ProgramsNamed(client.command)
+		if len(programs) == 0 {
+			continue
+		}
+		if version := x.versionOf(programs[0]); version == "" {
+			x.note(client.name+" version", programs[0]+" does not run", "Install it again, if you use it.")
+		} else {
+			x.pass(client.name+" version", version+", at "+programs[0])
+		}
+	}
+}
+
+var versionNumber = regexp.MustCompile(`\d{1,6}\.\d{1,6}\.\d{1,6}`)
+
+// versionOf is empty for a program that gives none.
+func (x *examination) versionOf(program string) string {
+	ctx, cancel := context.WithTimeout(x.ctx, versionWait)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, "--version")
+	// npm's launcher needs the node that was installed with it.
+	path := strings.Join(slices.Insert(grok.SearchPath(), 0, filepath.Dir(program)), ":")
+	cmd.Dir, cmd.Env, cmd.WaitDelay = "/", append(os.Environ(), "PATH="+path), time.Second
+	output, _ := cmd.Output()
+	return string(versionNumber.Find(output))
+}

@@ -1,0 +1,114 @@
+// Package selfcheck is the self-test, which finds out for nothing what a Grok CLI can
+// be trusted with. It runs the CLI in a scratch home with a made-up credential, against
+// a scripted back end on loopback, and holds one short conversation with it.
+package selfcheck
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"gateway/engine/turn"
+)
+
+// A Check is one thing that the self-test looks at. Checks are stored by name.
+type Check string
+
+// The checks.
+const (
+	OnlyOurTools Check = "only_our_tools"
+	NoHiddenCall Check = "no_hidden_call"
+	NoUpload     Check = "no_upload"
+	ToolStep     Check = "tool_step"
+	WholeText    Check = "whole_text"
+	Cancel       Check = "cancel"
+	Resume       Check = "resume"
+	Rewind       Check = "rewind"
+	Fork         Check = "fork"
+)
+
+// checks says what follows from failing each. A CLI is barred only for doing what
+// the user never asked for, because the tested release may be too old for xAI by now.
+// A failure that neither bars it nor has a fallback is a warning.
+var checks = map[Check]struct {
+	flaw string // follows "it"
+	bars bool
+	lack turn.Lack
+}{
+	OnlyOurTools: {flaw: "offers the model tools of its own", bars: true},
+	NoHiddenCall: {flaw: "calls the model unasked", bars: true},
+	NoUpload:     {flaw: "uploads the conversation", bars: true},
+	ToolStep:     {flaw: "mishandles a tool call"},
+	WholeText:    {flaw: "cuts or changes long text"},
+	Cancel:       {flaw: "goes on after a cancel"},
+	Resume:       {flaw: "cannot resume a session", lack: turn.NoResume},
+	Rewind:       {flaw: "cannot rewind a session", lack: turn.NoRewind},
+	Fork:         {flaw: "cannot fork a session", lack: turn.NoFork},
+}
+
+// A Result is what one run saw. The zero Result holds nothing against a CLI.
+type Result struct {
+	At      time.Time `json:"at"`
+	Seconds float64   `json:"seconds"`
+	// Failed are the checks that the CLI was seen to fail. Being slow fails none.
+	Failed []Check `json:"failed"`
+	// Finished is set when the run came to its end.
+	Finished bool `json:"finished"`
+}
+
+// Settled reports whether another run would have nothing to add.
+func (r Result) Settled() bool { return r.Finished || r.Bar() != nil }
+
+// Lacks are the features that must give way to their fallbacks.
+func (r Result) Lacks() (lacks turn.Lack) {
+	for _, check := range r.Failed {
+		lacks |= checks[check].lack
+	}
+	return lacks
+}
+
+// Bar is why the CLI must not be used, or nil.
+func (r Result) Bar() *turn.Failure {
+	if flaws := r.flaws(func(c Check) bool { return checks[c].bars }); flaws != "" {
+		return turn.ErrCLIUnsafe.Saying("The gateway does not use this Grok CLI, because in a self-test it %s.", flaws)
+	}
+	return nil
+}
+
+// Warning tells of the flaws that nothing makes up for, or is nil.
+func (r Result) Warning() *turn.Failure {
+	if flaws := r.flaws(func(c Check) bool { return !checks[c].bars && checks[c].lack == 0 }); flaws != "" {
+		return turn.ErrCLIFlawed.Saying("The gateway still uses this Grok CLI, but in a self-test it %s.", flaws)
+	}
+	return nil
+}
+
+// Summary says in a phrase what was found.
+func (r Result) Summary() string {
+	switch flaws := r.flaws(func(Check) bool { return true }); {
+	case r.Lacks() != 0 && r.Bar() == nil:
+		return "the CLI " + flaws + "; where a session falls short, its history is carried over"
+	case flaws != "":
+		return "the CLI " + flaws
+	case r.Finished:
+		return "the CLI passed every check"
+	default:
+		return "it could not be finished, which is not held against the CLI"
+	}
+}
+
+func (r Result) flaws(wanted func(Check) bool) string {
+	var flaws []string
+	for _, check := range r.Failed {
+		if known, ok := checks[check]; ok && wanted(check) {
+			flaws = append(flaws, known.flaw)
+		}
+	}
+	return strings.Join(flaws, " and ")
+}
+
+func (r *Result) failUnless(passed bool, check Check) {
+	if !passed && !slices.Contains(r.Failed, check) {
+		r.Failed = append(r.Failed, check)
+	}
+}

@@ -1,0 +1,122 @@
+package selfcheck
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"gateway/engine/grok/groktest"
+	"gateway/engine/turn"
+)
+
+func TestMain(m *testing.M) {
+	groktest.RunIfFake()
+	groktest.Isolate()
+	m.Run()
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func onBoth(t *testing.T, test func(t *testing.T, cli string)) {
+	t.Run("fake", func(t *testing.T) { test(t, must(groktest.Install(t.TempDir()))) })
+	t.Run("real", func(t *testing.T) { test(t, groktest.RealGrok(t)) })
+}
+
+// run also checks that nothing is left behind.
+func run(ctx context.Context, t *testing.T, program string) Result {
+	t.Helper()
+	dir := t.TempDir()
+	result := Run(ctx, program, dir)
+	if left := must(os.ReadDir(dir)); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+	t.Logf("%.1f s: %s", result.Seconds, result.Summary())
+	return result
+}
+
+func TestASoundCLIPasses(t *testing.T) {
+	onBoth(t, func(t *testing.T, cli string) {
+		if result := run(t.Context(), t, cli); !result.Finished || len(result.Failed) > 0 {
+			t.Errorf("got %+v", result)
+		}
+	})
+}
+
+func TestEachFlawFailsItsOwnCheck(t *testing.T) {
+	for flaw, want := range map[groktest.Flaw]struct {
+		failed []Check
+		barred bool
+		lacks  turn.Lack
+	}{
+		groktest.ListsOwnTool: {[]Check{OnlyOurTools}, true, 0},
+		groktest.SendsOwnTool: {[]Check{NoHiddenCall, OnlyOurTools}, true, 0},
+		groktest.CallsUnasked: {[]Check{NoHiddenCall}, true, 0},
+		groktest.Uploads:      {[]Check{NoUpload}, true, 0},
+		groktest.LosesTools:   {[]Check{ToolStep}, false, 0},
+		groktest.CutsText:     {[]Check{WholeText}, false, 0},
+		groktest.IgnoresStop:  {[]Check{Cancel}, false, 0},
+		groktest.CannotResume: {[]Check{Resume}, false, turn.NoResume},
+		groktest.FeignsRewind: {[]Check{Rewind}, false, turn.NoRewind},
+		groktest.CannotFork:   {[]Check{Fork}, false, turn.NoFork},
+	} {
+		t.Run(string(flaw), func(t *testing.T) {
+			t.Parallel()
+			onBoth(t, func(t *testing.T, cli string) {
+				result := run(t.Context(), t, must(groktest.Wrap(t.TempDir(), cli, flaw)))
+				warned := !want.barred && want.lacks == 0
+				if !slices.Equal(result.Failed, want.failed) || !result.Settled() ||
+					(result.Bar() != nil) != want.barred || result.Lacks() != want.lacks || (result.Warning() != nil) != warned {
+					t.Errorf("got %+v", result)
+				}
+			})
+		})
+	}
+}
+
+func TestARunThatIsCutShortHoldsNothingAgainstTheCLI(t *testing.T) {
+	sound := must(groktest.Install(t.TempDir()))
+	frozen := must(groktest.Wrap(t.TempDir(), sound, groktest.Freezes))
+	for _, cli := range []string{sound, frozen, "/bin/sh"} {
+		for wait := time.Millisecond; wait < time.Second; wait *= 3 {
+			ctx, cancel := context.WithTimeout(t.Context(), wait)
+			if result := run(ctx, t, cli); len(result.Failed) > 0 || result.Settled() && cli != sound {
+				t.Errorf("%s after %v: %+v", cli, wait, result)
+			}
+			cancel()
+		}
+	}
+}
+
+func TestAResultHoldsForOneReleaseOfOneFile(t *testing.T) {
+	cache, program := Cache(t.TempDir()), filepath.Join(t.TempDir(), "grok")
+	must(0, os.WriteFile(program, []byte("one"), 0o600))
+	cache.Put(Identify(program, "1"), Result{Failed: []Check{NoUpload}})
+	cache.Put(Identify(program, "1"), Result{}) // unsettled, so it changes nothing
+	if result, _ := cache.Get(Identify(program, "1")); result.Bar() == nil {
+		t.Errorf("got %+v", result)
+	}
+	_, otherRelease := cache.Get(Identify(program, "2"))
+	must(0, os.WriteFile(program, []byte("another"), 0o600))
+	if _, otherFile := cache.Get(Identify(program, "1")); otherRelease || otherFile {
+		t.Errorf("it holds for another release: %v, and another file: %v", otherRelease, otherFile)
+	}
+}
+
+func TestSweepingSparesARunInProgress(t *testing.T) {
+	dir := t.TempDir()
+	killed, running := must(os.MkdirTemp(dir, scratchPrefix)), must(os.MkdirTemp(dir, scratchPrefix)) //nolint:usetesting // it needs the prefix
+	must(0, os.Chtimes(killed, time.Time{}, time.Now().Add(-time.Hour)))
+	must(0, os.Chtimes(running, time.Time{}, time.Now().Add(time.Hour)))
+	Sweep(dir)
+	if left := must(os.ReadDir(dir)); len(left) != 1 || left[0].Name() != filepath.Base(running) {
+		t.Errorf("it left %v", left)
+	}
+}
