@@ -11,5 +11,5 @@ const FailureTitle = "That did not work"
 
 // Failure is the intent that shows an error.
 func Failure(err error) Intent {
-	return Intent{Verb: ShowFailure, Target: words.Sentence(words.Plain(err.Error()))}
+	return Intent{Verb: ShowFailure, Target: words.Sentence(words.Prose(err.Error()))}
 }

@@ -25,12 +25,14 @@ type Verb string
 
 // The verbs that only the window can carry out.
 const (
-	Open         Verb = "open"
-	ShowSessions Verb = "show-sessions"
-	ShowUsage    Verb = "show-usage"
-	ShowDoctor   Verb = "show-doctor"
-	SetUpCodex   Verb = "set-up-codex"
-	SignIn       Verb = "sign-in"
+	Open          Verb = "open"
+	ShowSessions  Verb = "show-sessions"
+	ShowUsage     Verb = "show-usage"
+	ShowDoctor    Verb = "show-doctor"
+	SetUpCodex    Verb = "set-up-codex"
+	SignIn        Verb = "sign-in"
+	InstallTested Verb = "install-tested-cli"
+	InstallLatest Verb = "install-latest-cli"
 )
 
 // CopyEndpoint is for whichever process can reach the clipboard.
@@ -53,17 +55,20 @@ const (
 	ForbidCredit     Verb = "forbid-paid-credit"
 	EnableAutostart  Verb = "enable-launch-at-login"
 	DisableAutostart Verb = "disable-launch-at-login"
+	CodexAppToGrok   Verb = "codex-app-to-grok"
+	CodexAppBack     Verb = "codex-app-back"
 	Quit             Verb = "quit"
 )
 
 // NeedsWindow reports whether the intent is for a screen, or has a question.
 func (i Intent) NeedsWindow(status control.Status) bool {
-	return slices.Contains([]Verb{Open, ShowSessions, ShowUsage, ShowDoctor, SetUpCodex, SignIn}, i.Verb) || i.Question(status) != nil
+	return slices.Contains([]Verb{Open, ShowSessions, ShowUsage, ShowDoctor, SetUpCodex, SignIn, InstallTested, InstallLatest}, i.Verb) || i.Question(status) != nil
 }
 
 var remedies = map[control.Action]Verb{
 	control.RemedyDoctor: ShowDoctor, control.RemedySignIn: SignIn, control.RemedyReload: Reload,
 	control.RemedySetUpCodex: SetUpCodex, control.RemedySetUpDefault: SetUpCodex,
+	control.RemedyInstallCLI: InstallTested, control.RemedyInstallTested: InstallTested, control.RemedyInstallLatest: InstallLatest,
 	control.RemedyEndIdle: EndIdle, control.RemedyClearRecords: ClearRecords,
 	control.RemedyUseResumable: UseResumable, control.RemedyAllowCredit: AllowCredit, control.RemedyUnpause: Unpause,
 	control.RemedyCarryOver: CarryOver, control.RemedyCarryOverByID: CarryOver,
@@ -126,6 +131,8 @@ func (i Intent) Perform(ctx context.Context, g control.Gateway, status control.S
 		_, err = control.SetLimits.Call(ctx, g, status.Limits)
 	case EnableAutostart, DisableAutostart:
 		_, err = control.SetLaunchAtLogin.Call(ctx, g, i.Verb == EnableAutostart)
+	case CodexAppToGrok, CodexAppBack:
+		outcome, err = control.SwitchCodexApp.Call(ctx, g, i.Verb == CodexAppToGrok)
 	case Quit:
 		_, err = control.Quit.Call(ctx, g, control.None{})
 	default:

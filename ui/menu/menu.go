@@ -64,6 +64,8 @@ func Build(status control.Status, now time.Time) Menu {
 		m.Icon.Activity, state = assets.Attention, "Needs attention"
 	case working > 0:
 		m.Icon.Activity, state = assets.Working, "Working"
+	case !status.Codex.IsSetUp():
+		state = "Codex is not set up"
 	}
 	m.Tooltip = words.Join(name, state, fmt.Sprintf("%d of %s", live, words.Count(limit, "session")), meter.Figure)
 

@@ -26,7 +26,7 @@ func healthy(sessions int) control.Status {
 			Name: control.Name{ID: fmt.Sprint(i), Project: "api"}, Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
 		})
 	}
-	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Providers: []control.Provider{p}}
+	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
 }
 
 func find(m Menu, text string) (Row, bool) {
@@ -81,7 +81,12 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 			p.Allowance.CheckedAt, p.Allowance.ResetsAt = new(now.Add(-time.Hour)), new(now.Add(-time.Minute))
 		}},
 		{"Sign In…", intent.SignIn, assets.Attention, func(_ S, p P) { p.SignedIn = false }},
-		{"Try Again", intent.Reload, assets.Attention, func(_ S, p P) { p.CLI.Path = "" }},
+		{"Install the Grok CLI", intent.InstallTested, assets.Attention, func(_ S, p P) {
+			p.CLI = control.CLI{Trouble: &control.Notice{Remedy: control.Remedy{Action: control.RemedyInstallCLI}}}
+		}},
+		{"Grok Gateway · Codex is not set up", "", assets.Idle, func(s S, _ P) { s.Codex.Profile = false }},
+		{"Use Grok in the Codex App", intent.CodexAppToGrok, assets.Idle, func(S, P) {}},
+		{"Use Grok in the Codex App", intent.CodexAppBack, assets.Idle, func(s S, _ P) { s.Codex.Default = true }},
 		{"Try Again", intent.Reload, assets.Attention, func(s S, _ P) {
 			*s = control.Status{Problem: &control.Notice{Title: "Broken", Remedy: control.Remedy{Action: control.RemedyReload}}}
 		}},

@@ -151,7 +151,7 @@ func providerActions(p control.Provider) []Row {
 	return []Row{
 		{Label: "End Idle Sessions…", Intent: when(len(intent.Idle(p)) > 0, intent.EndIdle)},
 		records,
-		{Label: "Reconnect…", Intent: when(p.CLI.Path != "", intent.SignIn)},
+		{Label: words.SignIn(p), Intent: when(p.CLI.Path != "", intent.SignIn)},
 		mode,
 	}
 }
@@ -169,9 +169,21 @@ func appActions(status control.Status) []Row {
 		creditRow(status),
 		{Label: "Open Window", Intent: intent.Intent{Verb: intent.Open}},
 		{Label: "Set Up Codex…", Intent: intent.Intent{Verb: intent.SetUpCodex}},
+		codexAppRow(status),
 		endpoint,
 		login,
 	}
+}
+
+func codexAppRow(status control.Status) Row {
+	row := Row{
+		Label: "Use Grok in the Codex App", Tooltip: "Switches the Codex app and the IDE extension between Grok and what they used before.",
+		Checkable: true, Checked: status.Codex.Default, Intent: intent.Intent{Verb: intent.CodexAppToGrok},
+	}
+	if row.Checked {
+		row.Intent.Verb = intent.CodexAppBack
+	}
+	return row
 }
 
 // creditRow is hidden while there is no credit to decide about.

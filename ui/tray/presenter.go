@@ -75,7 +75,7 @@ func (p *Presenter) announce(notices []control.Notice) {
 	seen := p.notified
 	for _, n := range notices {
 		if n.Seq > seen && n.Notify && !n.Resolved {
-			p.Notify(words.Join(words.Plain(n.Title), words.Shorten(n.Project, 30)), words.Plain(n.Detail))
+			p.Notify(words.Join(words.Plain(n.Title), words.Shorten(n.Project, 30)), words.Prose(n.Detail))
 		}
 		p.notified = max(p.notified, n.Seq)
 	}

@@ -62,4 +62,6 @@ func (w *Window) tell(heading, detail string) {
 	w.openDialog(message(heading, detail), w.button("OK", w.closeDialog))
 }
 
-func (w *Window) fail(err error) { w.tell(intent.FailureTitle, words.Sentence(err.Error())) }
+func (w *Window) fail(err error) {
+	w.tell(intent.FailureTitle, words.Sentence(words.Prose(err.Error())))
+}

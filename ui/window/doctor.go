@@ -14,16 +14,19 @@ func (w *Window) doctorScreen() *screen {
 	findings, verdict := column(8), line(strong, "")
 	results := card(findings)
 	copyReport, again := w.copyButton("Copy Report", func() string { return report }), w.button("Check Again", nil)
-	examine := func() {
+	retest := w.button("Repeat Self-Test", nil)
+	examine := func(selfTest bool) {
 		if again.Disabled() {
 			return
 		}
 		verdict.set("Checking…")
 		again.enable(false)
+		retest.enable(false)
 		copyReport.enable(false)
 		showIf(len(findings.Objects) > 0, results)
-		request(w, func() (control.Report, error) { return control.Doctor.Call(w.ctx, w.Gateway, control.None{}) }, func(found control.Report, err error) {
+		request(w, func() (control.Report, error) { return w.examine(selfTest) }, func(found control.Report, err error) {
 			again.enable(true)
+			retest.enable(true)
 			if err != nil {
 				verdict.set(words.Sentence(err.Error()))
 				return
@@ -40,10 +43,19 @@ func (w *Window) doctorScreen() *screen {
 			verdict.set(summary(found))
 		})
 	}
-	again.OnTapped = examine
-	return &screen{name: "Doctor", icon: theme.SearchIcon(), enter: examine, object: column(16,
+	again.OnTapped, retest.OnTapped = func() { examine(false) }, func() { examine(true) }
+	return &screen{name: "Doctor", icon: theme.SearchIcon(), enter: again.OnTapped, object: column(16,
 		pageHeading("Doctor", "Checks the whole set-up without spending allowance. The report is safe to paste into a bug report."),
-		column(8, row(0, inset(0, 2, verdict), copyReport, again), results))}
+		column(8, row(0, inset(0, 2, verdict), copyReport, retest, again), results))}
+}
+
+func (w *Window) examine(selfTest bool) (control.Report, error) {
+	if selfTest {
+		if _, err := control.TestCLI.Call(w.ctx, w.Gateway, true); err != nil {
+			return control.Report{}, err
+		}
+	}
+	return control.Doctor.Call(w.ctx, w.Gateway, control.None{})
 }
 
 func summary(report control.Report) string {
@@ -72,8 +84,8 @@ func (w *Window) findingRow(f control.Finding) fyne.CanvasObject {
 		icon = theme.NewErrorThemedResource(theme.ErrorIcon())
 	}
 	fix := paragraph(body, "")
-	fix.setOrHide(words.Plain(f.Fix))
+	fix.setOrHide(words.Prose(f.Fix))
 	act, showRemedy := w.remedyButton()
 	showRemedy(f.Remedy, "")
-	return row(2, widget.NewIcon(icon), fixedWidth(130, paragraph(strong, f.Name)), column(2, paragraph(caption, f.Detail), fix), act)
+	return row(2, widget.NewIcon(icon), fixedWidth(130, paragraph(strong, f.Name)), column(2, paragraph(caption, words.Prose(f.Detail)), fix), act)
 }

@@ -25,7 +25,7 @@ func (w *Window) noticeView() view[control.Notice] {
 		showRemedy(n.Remedy, n.Provider)
 		light.tint(severityColors[n.Severity])
 		heading.set(words.Join(words.Plain(n.Title), words.Plain(n.Project)))
-		detail.setOrHide(words.Plain(n.Detail))
+		detail.setOrHide(words.Prose(n.Detail))
 		times := ""
 		if n.Count > 1 {
 			times = words.Count(n.Count, "time")

@@ -22,6 +22,7 @@ type step struct {
 	number          *text
 	check           fyne.CanvasObject
 	heading, detail *text
+	extras          []fyne.CanvasObject // what stands under them
 }
 
 func newStep(number string, buttons fyne.CanvasObject, more ...fyne.CanvasObject) *step {
@@ -32,7 +33,9 @@ func newStep(number string, buttons fyne.CanvasObject, more ...fyne.CanvasObject
 	badge := fixedSize(28, 28, container.NewStack(s.disc, container.NewCenter(s.number, s.check)))
 	content := column(6, row(1, badge, column(1, s.heading, s.detail), buttons))
 	for _, o := range more {
-		content.Add(container.New(layout.NewCustomPaddedLayout(0, 0, 28+rowGap, 0), o))
+		indented := container.New(layout.NewCustomPaddedLayout(0, 0, 28+rowGap, 0), o)
+		s.extras = append(s.extras, indented)
+		content.Add(indented)
 	}
 	s.object = card(content)
 	return s
@@ -59,12 +62,12 @@ func weightIf(next bool) widget.Importance {
 }
 
 func (w *Window) setupScreen() *screen {
-	cli, account, codex := w.cliStep(), w.accountStep(), w.codexStep()
-	launch := line(command, "")
-	ready := container.NewStack(newSurface(theme.ColorNameSelection, 10), inset(12, 16, row(0,
-		column(4, line(strong, "All set. Start Codex in any project with:"), launch),
-		w.copyButton("Copy", func() string { return launch.segment.Text }))))
-	steps := column(10, cli.object, account.object, codex.object, ready)
+	cli, account, codex, ready := w.cliStep(), w.accountStep(), w.codexStep(), w.readyCard()
+	atLogin := widget.NewCheck("Launch at Login", func(on bool) {
+		request(w, func() (control.None, error) { return control.SetLaunchAtLogin.Call(w.ctx, w.Gateway, on) }, w.failIfNeeded)
+	})
+	steps := column(10, ready.object, cli.object, account.object, codex.object,
+		inset(0, 16, option(atLogin, "Codex can reach Grok only while the gateway is running.")))
 	object := column(16, pageHeading("Set Up", "Three steps, and Codex works on your Grok subscription."), steps)
 	return &screen{name: "Set Up", icon: theme.ConfirmIcon(), object: object, update: func() {
 		showIf(len(w.status.Providers) > 0, steps)
@@ -74,30 +77,31 @@ func (w *Window) setupScreen() *screen {
 		for _, v := range []view[control.Provider]{cli, account, codex} {
 			v.show(w.status.Providers[0])
 		}
-		showIf(words.Ready(w.status), ready)
-		launch.set(w.status.Codex.Command())
+		ready.show(w.status)
+		tick(atLogin, w.status.LaunchAtLogin)
+	}}
+}
+
+// readyCard says how to start Codex, once the checklist is complete.
+func (w *Window) readyCard() view[control.Status] {
+	heading, next := line(strong, ""), line(command, "")
+	card := container.NewStack(newSurface(theme.ColorNameSelection, 10), inset(12, 16, row(0,
+		column(4, heading, next), w.copyButton("Copy", func() string { return next.segment.Text }).weighted(primary))))
+	return view[control.Status]{card, func(status control.Status) {
+		showIf(words.Ready(status), card)
+		lead, text := "All set. Start Codex in any project with:", status.Codex.Command()
+		if status.Codex.Missing {
+			lead, text = "Codex itself was not found. Install it, and start it, with:", "npm install -g @openai/codex && "+text
+		} else if status.Codex.Default {
+			lead = "All set. Restart the Codex app, or start Codex in any project with:"
+		}
+		heading.set(lead)
+		next.set(text)
 	}}
 }
 
 func pageHeading(name, purpose string) fyne.CanvasObject {
 	return column(0, line(title, name), paragraph(caption, purpose))
-}
-
-func (w *Window) cliStep() view[control.Provider] {
-	var install string
-	copyInstall := w.copyButton("Copy Command", func() string { return install }).weighted(primary)
-	buttons := row(0, copyInstall, w.button("Check Again", func() { w.Handle(intent.Intent{Verb: intent.Reload}) }))
-	s := newStep("1", buttons)
-	return view[control.Provider]{s.object, func(p control.Provider) {
-		install = p.CLI.Install
-		showIf(install != "", copyInstall)
-		showIf(p.CLI.Path == "", buttons)
-		if p.CLI.Path == "" {
-			s.show(false, "Install the Grok CLI", p.CLI.Problem)
-		} else {
-			s.show(true, "The Grok CLI is installed", words.Join(words.Shorten(p.CLI.Path, 64), words.Plain(p.CLI.Version)))
-		}
-	}}
 }
 
 func (w *Window) accountStep() view[control.Provider] {
@@ -106,13 +110,11 @@ func (w *Window) accountStep() view[control.Provider] {
 	s := newStep("2", act)
 	return view[control.Provider]{s.object, func(p control.Provider) {
 		signIn.Target = p.ID
-		act.weighted(weightIf(p.CLI.Path != "" && !p.SignedIn))
+		act.weighted(weightIf(p.CLI.Usable() && !p.SignedIn)).set(words.SignIn(p), p.CLI.Path != "" && !w.installing)
 		if p.SignedIn {
 			s.show(true, "You are signed in", words.Join(words.Account(p), words.Plain(p.Plan)))
-			act.set("Reconnect…", p.CLI.Path != "")
 		} else {
 			s.show(false, "Sign in to Grok", "You approve a short code in your browser. The gateway never sees your password.")
-			act.set("Sign In…", p.CLI.Path != "")
 		}
 	}}
 }
@@ -129,7 +131,7 @@ func (w *Window) codexStep() view[control.Provider] {
 		busy = true
 		request(w, func() (control.CodexOutcome, error) { return control.SetUpCodex.Call(w.ctx, w.Gateway, setup) },
 			func(done control.CodexOutcome, err error) {
-				busy, outcome = false, strings.TrimSpace(done.Summary+" "+done.Chats)
+				busy, outcome = false, words.Prose(strings.TrimSpace(done.Summary+" "+undoButton.Replace(done.Chats)))
 				w.failIfNeeded(control.None{}, err)
 			})
 		w.redraw()
@@ -149,7 +151,7 @@ func (w *Window) codexStep() view[control.Provider] {
 	undo := w.button("Undo", func() { apply(control.CodexSetup{Undo: true}) })
 	s := newStep("3", row(0, undo, act),
 		option(resumable, control.ResumableGain+" "+control.ResumablePrice),
-		option(asDefault, "The Codex app and the IDE extension need this. It edits config.toml, and hides your other chats until you undo it."))
+		option(asDefault, "The Codex app and the IDE extension need this. It hides your other chats until you choose Undo."))
 	return view[control.Provider]{s.object, func(p control.Provider) {
 		done := w.status.Codex.IsSetUp()
 		// The boxes follow the facts when those change, and the user in between.
@@ -174,5 +176,8 @@ func (w *Window) codexStep() view[control.Provider] {
 		}
 	}}
 }
+
+// undoButton names the button in the place of the command.
+var undoButton = strings.NewReplacer("`gateway setup codex --undo`", "Undo")
 
 type codexChoices struct{ resumable, asDefault bool }

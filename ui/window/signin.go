@@ -50,7 +50,11 @@ func (w *Window) signIn(provider string) {
 	shown.signIn, shown.closed = provider, cancel
 	update := func(p control.Provider) {
 		w.Post(func() {
-			if w.dialog == shown && p.Login != nil {
+			switch {
+			case w.dialog != shown || p.Login == nil:
+			case p.Login.State == control.LoginSucceeded && w.current == w.setup && !w.status.Codex.IsSetUp():
+				w.closeDialog() // the checklist says so, and has the next step
+			default:
 				d.show(p)
 				shown.fit()
 			}
@@ -68,12 +72,12 @@ func (w *Window) signIn(provider string) {
 
 func (d *signInDialog) show(p control.Provider) {
 	d.login = *p.Login
-	heading, detail, leave := "Sign in to Grok", words.Sentence(d.login.Message), "Close"
+	heading, detail, leave := "Sign in to Grok", words.Sentence(words.Prose(d.login.Message)), "Close"
 	switch d.login.State {
 	case control.LoginStarting:
 		detail, leave = "Asking Grok for a code…", "Cancel"
 	case control.LoginWaiting:
-		detail, leave = "Check that your browser shows this code, and approve it there. Live sessions carry on meanwhile.", "Cancel"
+		detail, leave = "Check that your browser shows this code, and approve it there.", "Cancel"
 	case control.LoginSucceeded:
 		heading, detail, leave = "You are signed in", words.Join(words.Account(p), words.Plain(p.Plan)), "Done"
 	case control.LoginDenied:

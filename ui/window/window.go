@@ -33,6 +33,8 @@ type Window struct {
 	native fyne.Window
 	status control.Status
 
+	installing bool // it has asked for a CLI, and has no answer yet
+
 	shortcuts fyne.ShortcutHandler
 
 	sidebar *sidebar
@@ -134,6 +136,10 @@ func (w *Window) Handle(i intent.Intent) {
 		w.signIn(i.Target)
 	case intent.ShowFailure:
 		w.tell(intent.FailureTitle, i.Target)
+	case intent.InstallTested:
+		w.install(control.TestedRelease)
+	case intent.InstallLatest:
+		w.install(control.LatestRelease)
 	case intent.CopyEndpoint:
 		w.app.Clipboard().SetContent(w.status.Endpoint)
 		w.tell("The endpoint was copied", w.status.Endpoint+"\nPaste it before you close this window.")

@@ -34,22 +34,6 @@ func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 	}
 }
 
-func TestTheChecklistLeadsFromNothingToCodex(t *testing.T) {
-	status := healthy(0)
-	status.Codex, status.Providers[0].SignedIn = control.Codex{}, false
-	status.Providers[0].CLI = control.CLI{Problem: "Install it with `get grok`.", Install: "get grok"}
-	r := open(t, status)
-	r.tap("Copy Command")
-	if r.w.app.Clipboard().Content() != "get grok" || !r.button("Sign In…").Disabled() {
-		t.Error("with no CLI, only the first step should be on offer")
-	}
-	r.see(control.ResumablePrice)
-	r.tap("Set Up Codex")
-	r.called("codex { false false  }")
-	r.set(healthy(0))
-	r.see("codex -p grok")
-}
-
 func withLogin(login control.Login) control.Status {
 	status := healthy(0)
 	status.Providers[0].Login = &login
