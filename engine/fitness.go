@@ -61,9 +61,9 @@ func (p *provider) barred() *turn.Failure {
 // meetCLI follows each reading of the account, which is how a new release comes to
 // light. It starts a self-test if one is due, and waits for nothing.
 func (p *provider) meetCLI() {
-	subject := p.recallSelfTest()
+	p.recallSelfTest()
 	// The project's own tests run this very build. They run on no Mac.
-	known := subject.Release == grok.TestedVersion && runtime.GOOS == "linux"
+	known := p.account.Status().Version == grok.TestedVersion && runtime.GOOS == "linux"
 	if _, tested := p.fitness.get(); tested || known || !p.serving.Load() || !p.enter() {
 		return
 	}

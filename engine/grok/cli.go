@@ -47,7 +47,7 @@ func (c CLI) Find() (string, error) {
 	if !filepath.IsAbs(c.Path) {
 		found = ProgramsNamed(cmp.Or(c.Path, "grok"))
 	}
-	switch native := slices.IndexFunc(found, isNative); {
+	switch native := slices.IndexFunc(found, IsNative); {
 	case c.Path == "" && len(found) == 0:
 		return "", turn.ErrCLIMissing
 	case len(found) == 0 || !isProgram(found[0]):
@@ -113,12 +113,12 @@ func (c CLI) pastLauncher(path string) string {
 	script, _ := filepath.EvalSymlinks(path)
 	home, _ := os.UserHomeDir()
 	for _, installed := range []string{filepath.Join(filepath.Dir(script), "grok-native"), filepath.Join(home, ".grok/bin/grok")} {
-		if isNative(installed) {
+		if IsNative(installed) {
 			return installed
 		}
 	}
 	// This comes last because grokHome may be the very folder of that install.
-	if isNative(c.unpacked()) && !isOlder(c.unpacked(), script) {
+	if IsNative(c.unpacked()) && !isOlder(c.unpacked(), script) {
 		return c.unpacked()
 	}
 	return path
@@ -142,8 +142,8 @@ func (c CLI) dropStaleCopy() {
 // they need the user's HOME to find what they stand for.
 var shims = []string{"volta-shim", "mise"}
 
-// isNative reports whether a program runs with no help from PATH or HOME.
-func isNative(path string) bool {
+// IsNative reports whether a program runs with no help from PATH or HOME.
+func IsNative(path string) bool {
 	target, _ := filepath.EvalSymlinks(path)
 	return filepath.IsAbs(path) && isProgram(path) && !slices.Contains(shims, filepath.Base(target)) &&
 		!bytes.HasPrefix(firstLine(path), []byte("#!"))

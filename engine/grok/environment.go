@@ -36,7 +36,7 @@ func (w *Workspace) environment(program string) []string {
 	// The CLI runs git after a turn. On a Mac without Apple's command line tools,
 	// that raises the dialog which offers to install them.
 	path := w.emptyPath()
-	if !isNative(program) {
+	if !IsNative(program) {
 		path = pathFor(program)
 	}
 	env := []string{

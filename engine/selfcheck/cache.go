@@ -7,13 +7,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"gateway/engine/grok"
 	"gateway/engine/plumbing/private"
 )
 
-// A Subject is what a result holds for. The release is there because a script stays
-// the same file while the CLI behind it changes, and the gateway because a newer
-// one may know how to tame a CLI that an older one could not.
+// A Subject is what a result holds for. The gateway is part of it because a newer one
+// may know how to tame a CLI that an older one could not.
 type Subject struct {
+	// Release is set for a script, which stays the same file while the CLI behind it changes.
 	Release string `json:"release"`
 	Program File   `json:"program"`
 	Gateway File   `json:"gateway"`
@@ -28,6 +29,9 @@ type File struct {
 
 // Identify describes a program as it is now, given the release that it last reported.
 func Identify(program, release string) Subject {
+	if grok.IsNative(program) {
+		release = ""
+	}
 	gateway, _ := os.Executable()
 	return Subject{Release: release, Program: fileAt(program), Gateway: fileAt(gateway)}
 }

@@ -97,16 +97,19 @@ func TestARunThatIsCutShortHoldsNothingAgainstTheCLI(t *testing.T) {
 
 func TestAResultHoldsForOneReleaseOfOneFile(t *testing.T) {
 	cache, program := Cache(t.TempDir()), filepath.Join(t.TempDir(), "grok")
-	must(0, os.WriteFile(program, []byte("one"), 0o600))
+	must(0, os.WriteFile(program, []byte("#!/bin/sh"), 0o700))
 	cache.Put(Identify(program, "1"), Result{Failed: []Check{NoUpload}})
 	cache.Put(Identify(program, "1"), Result{}) // unsettled, so it changes nothing
 	if result, _ := cache.Get(Identify(program, "1")); result.Bar() == nil {
 		t.Errorf("got %+v", result)
 	}
 	_, otherRelease := cache.Get(Identify(program, "2"))
-	must(0, os.WriteFile(program, []byte("another"), 0o600))
+	must(0, os.WriteFile(program, []byte("native"), 0o700))
 	if _, otherFile := cache.Get(Identify(program, "1")); otherRelease || otherFile {
 		t.Errorf("it holds for another release: %v, and another file: %v", otherRelease, otherFile)
+	}
+	if Identify(program, "") != Identify(program, "1") {
+		t.Error("a native program's result is lost once its release is known")
 	}
 }
 

@@ -86,6 +86,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		}},
 		{"Grok Gateway · Codex is not set up", "", assets.Idle, func(s S, _ P) { s.Codex.Profile = false }},
 		{"Use Grok in the Codex App", intent.CodexAppToGrok, assets.Idle, func(S, P) {}},
+		{"Use Grok in the Codex App", "", assets.Attention, func(_ S, p P) { p.SignedIn = false }},
 		{"Use Grok in the Codex App", intent.CodexAppBack, assets.Idle, func(s S, _ P) { s.Codex.Default = true }},
 		{"Try Again", intent.Reload, assets.Attention, func(s S, _ P) {
 			*s = control.Status{Problem: &control.Notice{Title: "Broken", Remedy: control.Remedy{Action: control.RemedyReload}}}

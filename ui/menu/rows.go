@@ -178,10 +178,12 @@ func appActions(status control.Status) []Row {
 func codexAppRow(status control.Status) Row {
 	row := Row{
 		Label: "Use Grok in the Codex App", Tooltip: "Switches the Codex app and the IDE extension between Grok and what they used before.",
-		Checkable: true, Checked: status.Codex.Default, Intent: intent.Intent{Verb: intent.CodexAppToGrok},
+		Checkable: true, Checked: status.Codex.Default,
 	}
 	if row.Checked {
 		row.Intent.Verb = intent.CodexAppBack
+	} else if slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.CLI.Usable() && p.SignedIn }) {
+		row.Intent.Verb = intent.CodexAppToGrok
 	}
 	return row
 }

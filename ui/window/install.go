@@ -56,7 +56,7 @@ func (w *Window) cliStep() view[control.Provider] {
 			heading, detail, label := trouble.Title, words.Prose(trouble.Detail), trouble.Remedy.Button()
 			if trouble.Remedy.Action == control.RemedyInstallCLI {
 				heading, label = "Install the Grok CLI", "Install"
-				detail = "The gateway fetches xAI's own program with npm, about 50 MB, and keeps it in its own folder."
+				detail = "The gateway fetches xAI's program with npm, about 50 MB, for its own use."
 			}
 			needsNode := p.CLI.NeedsNode && remedy.Verb != intent.Reload
 			if needsNode {
