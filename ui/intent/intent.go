@@ -52,7 +52,7 @@ const (
 	Pause            Verb = "pause"
 	Unpause          Verb = "unpause"
 	AllowCredit      Verb = "allow-paid-credit"
-	ForbidCredit     Verb = "forbid-paid-credit"
+	ForbidCredit     Verb = "forbid-paid-credit" //nolint:gosec // credit, not a credential
 	EnableAutostart  Verb = "enable-launch-at-login"
 	DisableAutostart Verb = "disable-launch-at-login"
 	CodexAppToGrok   Verb = "codex-app-to-grok"

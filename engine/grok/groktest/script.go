@@ -35,10 +35,20 @@ const (
 
 // The steps that both the real CLI and the fake can take.
 var (
-	Text, Thought, Call, Use, Bill = scripted.Text, scripted.Thought, scripted.Call, scripted.Use, scripted.Bill
-	Reject, Overflow, Overfull     = scripted.Reject, scripted.Overflow, scripted.Overfull
-	Drop, Truncate                 = scripted.Drop, scripted.Truncate
-	Wait, Hang, Pause, Do          = scripted.Wait, scripted.Hang, scripted.Pause, scripted.Do
+	Text     = scripted.Text
+	Thought  = scripted.Thought
+	Call     = scripted.Call
+	Use      = scripted.Use
+	Bill     = scripted.Bill
+	Reject   = scripted.Reject
+	Overflow = scripted.Overflow
+	Overfull = scripted.Overfull
+	Drop     = scripted.Drop
+	Truncate = scripted.Truncate
+	Wait     = scripted.Wait
+	Hang     = scripted.Hang
+	Pause    = scripted.Pause
+	Do       = scripted.Do
 )
 
 const (

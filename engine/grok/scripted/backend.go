@@ -190,7 +190,7 @@ func (b *Backend) serve(w http.ResponseWriter, r *http.Request) {
 	status, body := b.answer(r)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, body)
+	_, _ = io.WriteString(w, body) //nolint:gosec // JSON of our own making
 }
 
 func (b *Backend) answer(r *http.Request) (int, string) {
