@@ -142,6 +142,7 @@ func (w *world) start() {
 		OpenBrowser: func(url string) { w.opened <- url },
 	})
 	gateway.Register(w.hub)
+	http.DefaultClient.CloseIdleConnections() // those to an earlier gateway
 	awaitFree(w.listen)
 	w.gateway = gateway
 	w.must(gateway.Start())
@@ -150,7 +151,6 @@ func (w *world) start() {
 func (w *world) restart() {
 	w.Helper()
 	w.gateway.Close()
-	http.DefaultClient.CloseIdleConnections()
 	w.start()
 }
 
