@@ -9,6 +9,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/selfcheck"
 )
 
 // flawed is a resumable world whose CLI has one flaw, once the self-test has run unasked.
@@ -22,6 +23,11 @@ func flawed(t *testing.T, flaw groktest.Flaw) *world {
 	}
 	w := onFake(t, s)
 	w.await("the self-test", func(p control.Provider) bool { return p.CLI.SelfTest != nil })
+	for range 3 { // a busy machine can run it out of time
+		if w.status().CLI.SelfTest.Seconds >= selfcheck.Limit.Seconds() {
+			ask(w, control.TestCLI, true)
+		}
+	}
 	return w
 }
 
