@@ -66,10 +66,11 @@ func (w *Window) setupScreen() *screen {
 	atLogin := widget.NewCheck("Launch at Login", func(on bool) {
 		request(w, func() (control.None, error) { return control.SetLaunchAtLogin.Call(w.ctx, w.Gateway, on) }, w.failIfNeeded)
 	})
+	clients, fetchClients := w.clientsCard()
 	steps := column(10, ready.object, cli.object, account.object, codex.object,
 		inset(0, 16, option(atLogin, "Codex can reach Grok only while the gateway is running.")))
-	object := column(16, pageHeading("Set Up", "Three steps, and Codex works on your Grok subscription."), steps)
-	return &screen{name: "Set Up", icon: theme.ConfirmIcon(), object: object, update: func() {
+	object := column(16, pageHeading("Set Up", "Three steps, and Codex works on your Grok subscription."), steps, clients)
+	return &screen{name: "Set Up", icon: theme.ConfirmIcon(), object: object, enter: fetchClients, update: func() {
 		showIf(len(w.status.Providers) > 0, steps)
 		if len(w.status.Providers) == 0 {
 			return
