@@ -56,15 +56,16 @@ func TestManagingSessionsAndRecords(t *testing.T) {
 	m.contains(m.run(0, "status"), id, "resumable")
 
 	m.stop(syscall.SIGTERM) // the rest needs no gateway
+	m.contains(m.run(0, "records", "clear", "--yes"), "Cleared 0 records.") // a saved conversation keeps its own
+	m.contains(m.run(1, "sessions", "forget", id), "has to be sent to Grok again")
+	m.equal("the transcript and its title are still there", len(m.filesHolding("CANARY")), 2)
+	m.contains(m.run(0, "sessions", "forget", "--all", "--yes"), "Forgot 1 conversation.")
+	m.equal("the files that hold it", m.filesHolding("CANARY"), "[]")
 	m.contains(m.run(1, "records", "clear"), "charged again", "nothing was changed")
 	typed := m.gatewayCommand("records", "clear")
 	typed.Stdin = strings.NewReader("yes\n")
 	out, _ := typed.Output()
 	m.contains(string(out), "Cleared 1 record.")
-	m.contains(m.run(1, "sessions", "forget", id), "has to be sent to Grok again")
-	m.equal("the transcript is still there", len(m.filesHolding("CANARY")), 1)
-	m.contains(m.run(0, "sessions", "forget", "--all", "--yes"), "Forgot 1 conversation.")
-	m.equal("the files that hold it", m.filesHolding("CANARY"), "[]")
 	m.contains(m.run(0, "usage"), groktest.Model, "40%", "$0.0012")
 	m.contains(m.run(0, "skills"), "Micro-skills are off")
 	m.contains(m.run(0, "skills", "forget"), "Forgot 0 facts.")
