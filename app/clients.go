@@ -36,7 +36,7 @@ func (inv *invocation) launch(client clients.Client, args []string) error {
 	if program == "" {
 		return fmt.Errorf("there is no %s here; install it with `npm install -g %s`", client.Name, client.Package)
 	}
-	if _, err := inv.prepareGateway(); err != nil {
+	if err := inv.prepareGateway(); err != nil {
 		return err
 	}
 	if !config.NamesMode(inv.settingsPath) {

@@ -36,19 +36,19 @@ func (c codexCommand) Run(inv *invocation) error {
 }
 
 func become(command, env []string) error {
-	return fmt.Errorf("%s could not be run: %w", command[0], syscall.Exec(command[0], command, env)) //nolint:gosec // the user's own command
+	return fmt.Errorf("%s could not be run: %w", command[0], syscall.Exec(command[0], command, env))
 }
 
 // prepareGateway has a gateway running that can answer, or that lacks only a
 // sign-in which cannot be asked for here.
-func (inv *invocation) prepareGateway() (control.Status, error) {
+func (inv *invocation) prepareGateway() error {
 	status, err := inv.ensureRunning()
 	if err != nil {
-		return status, err
+		return err
 	}
 	switch p := status.Providers[0]; {
 	case p.CLI.Path == "":
-		return status, errors.New(p.CLI.Problem)
+		return errors.New(p.CLI.Problem)
 	case p.SignedIn:
 	case inv.interactive():
 		inv.printf("Sign in to Grok first.\n\n")
@@ -59,7 +59,7 @@ func (inv *invocation) prepareGateway() (control.Status, error) {
 	if status.Paused {
 		inv.remark("The gateway is paused. Run `gateway unpause` to lift that.")
 	}
-	return status, err
+	return err
 }
 
 // prepareCodex returns the command that starts Codex on Grok.
@@ -68,7 +68,7 @@ func (inv *invocation) prepareCodex() ([]string, error) {
 	if program == "" {
 		return nil, errors.New("there is no Codex here; install it with `npm install -g @openai/codex`")
 	}
-	if _, err := inv.prepareGateway(); err != nil {
+	if err := inv.prepareGateway(); err != nil {
 		return nil, err
 	}
 	settings, err := config.Load(inv.settingsPath)

@@ -153,8 +153,8 @@ func TestNoDamageToWhatIsStoredLosesATurn(t *testing.T) {
 		pattern string
 		damage  func(string) string
 	}{
-		"half a transcript":   {transcript, func(s string) string { return s[:strings.Index(s, "ANSWER1")] }},
-		"no last answer":      {transcript, func(s string) string { return s[:strings.Index(s, "ANSWER3")] }},
+		"half a transcript":   {transcript, func(s string) string { return strings.Split(s, "ANSWER1")[0] }},
+		"no last answer":      {transcript, func(s string) string { return strings.Split(s, "ANSWER3")[0] }},
 		"a garbled line":      {transcript, func(s string) string { return strings.Replace(s, "ANSWER2", "\x00\"", 1) }},
 		"an empty transcript": {transcript, func(string) string { return "" }},
 		"no transcript":       {transcript, nil},

@@ -103,7 +103,12 @@ func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.
 	if savings.MicroSkills {
 		p.study(ctx, req, !held)
 	}
-	switch err = p.sessions.Respond(ctx, req, model, reply); {
+	return p.respondInSession(ctx, req, model, reply)
+}
+
+func (p *provider) respondInSession(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	err := p.sessions.Respond(ctx, req, model, reply)
+	switch {
 	case err == nil && req.Purpose == turn.Ordinary:
 		p.squeezed.Remove(req.Conversation)
 	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.squeeze(req, model, reply):

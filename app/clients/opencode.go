@@ -13,7 +13,7 @@ var Opencode = Client{Name: "opencode", Program: "opencode", Package: "opencode-
 
 const (
 	opencodeProvider = "grok-gateway"
-	tokenVariable    = "GROK_GATEWAY_TOKEN" //nolint:gosec // a variable's name
+	tokenVariable    = "GROK_GATEWAY_TOKEN"
 )
 
 type opencodeConfig struct {

@@ -55,7 +55,7 @@ func TestManagingSessionsAndRecords(t *testing.T) {
 	m.contains(m.run(0, "sessions", "end", id), "Ended 1 session.")
 	m.contains(m.run(0, "status"), id, "resumable")
 
-	m.stop(syscall.SIGTERM) // the rest needs no gateway
+	m.stop(syscall.SIGTERM)                                                 // the rest needs no gateway
 	m.contains(m.run(0, "records", "clear", "--yes"), "Cleared 0 records.") // a saved conversation keeps its own
 	m.contains(m.run(1, "sessions", "forget", id), "has to be sent to Grok again")
 	m.equal("the transcript and its title are still there", len(m.filesHolding("CANARY")), 2)

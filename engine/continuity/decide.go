@@ -40,23 +40,28 @@ func Decide(s Situation, req *turn.Request) (*Plan, error) {
 		}
 		return plan, err
 	}
-	if errors.Is(err, turn.ErrSessionMissing) && s.Parent != nil {
+	return p.findAWay(plan, err)
+}
+
+// findAWay takes what following came to, and goes on where the strict rules stop.
+func (p *planner) findAWay(plan *Plan, err error) (*Plan, error) {
+	if errors.Is(err, turn.ErrSessionMissing) && p.Parent != nil {
 		plan, err = p.fork()
 	}
 	why := turn.ErrUnexpectedTail
 	switch f := turn.AsFailure(err, nil); {
-	case f != nil && f.Remedy.Action == turn.UseResumable && req.After != "":
+	case f != nil && f.Remedy.Action == turn.UseResumable && p.req.After != "":
 		return nil, turn.ErrNeedsHistory
 	case f != nil && f.Remedy.Action == turn.UseResumable: // what live mode ends at
 		why = f
 		plan, err = p.startOver()
-	case err == nil && plan.Move == Seed && s.Ended != nil:
+	case err == nil && plan.Move == Seed && p.Ended != nil:
 		plan.Carry = new(Carry)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return p.permit(plan, cmp.Or(s.Ended, why))
+	return p.permit(plan, cmp.Or(p.Ended, why))
 }
 
 // A planner holds one decision's working.
@@ -103,7 +108,13 @@ func (p *planner) follow() (plan *Plan, err error) {
 		return p.seedWithKeptSteps()
 	case p.req.Question != "":
 		return p.ask()
+	default:
+		return p.goOn()
 	}
+}
+
+// goOn adds to the session, after a rewind if the history was edited.
+func (p *planner) goOn() (plan *Plan, err error) {
 	if p.Rules == Strict && p.setup != p.State.Setup {
 		return nil, turn.ErrSetupChanged
 	}

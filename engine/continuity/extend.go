@@ -58,7 +58,7 @@ func (p *planner) checkTail() error {
 	switch {
 	case p.lastMatched().Kind == 0 && hasHistory(rest): // it shares nothing with the session
 		return turn.ErrDiverged
-	case p.Rules == Strict && !(whole && p.strictlyContinues(withoutRemarks(p.tail, rest))):
+	case p.Rules == Strict && (!whole || !p.strictlyContinues(withoutRemarks(p.tail, rest))):
 		return turn.ErrUnexpectedTail
 	case !whole && !hasUser(p.tail):
 		return turn.ErrResultMissing

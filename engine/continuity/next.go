@@ -102,13 +102,8 @@ func (p *planner) tell(plan *Plan) error {
 		if i < p.unsent && (mark.Prompt >= 0 || mark.Form == unwritten) {
 			return turn.ErrNeedsHistory
 		}
-		// A quotation that xAI turned down was not paid for. One that was cancelled may have been.
-		sentBefore := mark.Prompt >= 0 || i < len(p.matched) && !p.State.Bounced
-		repeated := mark.Form == unwritten || mark.Form >= quoted && sentBefore
-		mark.Prompt, mark.Step = owed, 0
-		if mark.Form == unwritten || mark.Form == original && it.Kind.FromModel() {
-			mark.Form = retold
-		}
+		repeated := p.paidFor(*mark, i)
+		mark.owe(it.Kind)
 		if it.Kind == turn.Reasoning || it.Kind == turn.Foreign || it.Kind == turn.Blank || mark.Form == omitted {
 			continue
 		}
@@ -127,6 +122,21 @@ func (p *planner) tell(plan *Plan) error {
 		plan.Carry.Tokens += again
 	}
 	return nil
+}
+
+// paidFor reports whether telling the item at i gives it to the model a second time. A
+// quotation that xAI turned down was not paid for. One that was cancelled may have been.
+func (p *planner) paidFor(mark Mark, i int) bool {
+	sentBefore := mark.Prompt >= 0 || i < len(p.matched) && !p.State.Bounced
+	return mark.Form == unwritten || mark.Form >= quoted && sentBefore
+}
+
+// owe puts an item into the next prompt, where the model's own words can only be retold.
+func (m *Mark) owe(kind turn.Kind) {
+	m.Prompt, m.Step = owed, 0
+	if m.Form == unwritten || m.Form == original && kind.FromModel() {
+		m.Form = retold
+	}
 }
 
 // toolOf finds the tool of a call that comes shortly before history[at].

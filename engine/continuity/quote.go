@@ -91,6 +91,11 @@ func (p *planner) fit(items []turn.Item, marks []Mark) (trimmed bool) {
 			marks[i].Form, excess = emptied, excess-saved
 		}
 	}
+	omitOldest(items, marks, excess, room)
+	return true
+}
+
+func omitOldest(items []turn.Item, marks []Mark, excess, room int) {
 	lastTurn := 0
 	for i, it := range items {
 		if isUsers(it) {
@@ -107,7 +112,6 @@ func (p *planner) fit(items []turn.Item, marks []Mark) (trimmed bool) {
 			marks[i].Form = omitted
 		}
 	}
-	return true
 }
 
 // shape returns an item in the mark's form.

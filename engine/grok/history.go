@@ -102,10 +102,15 @@ func outline(history []byte) (Outline, error) {
 			unknown = true
 		}
 	}
-	if len(o.Prompts) == 0 && (unknown || o.Answered[-1]) || len(o.Prompts) > 0 && len(o.Answered) == 0 && unknown {
-		return o, ErrUnknownLayout
+	return o, o.checkLayout(unknown)
+}
+
+// checkLayout tells a transcript in another layout from one that is merely short.
+func (o Outline) checkLayout(unknownLines bool) error {
+	if len(o.Prompts) == 0 && o.Answered[-1] || unknownLines && (len(o.Prompts) == 0 || len(o.Answered) == 0) {
+		return ErrUnknownLayout
 	}
-	return o, nil
+	return nil
 }
 
 // titleFile lies among a conversation's transcripts, because it too is

@@ -38,15 +38,23 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool)
 		}
 		size += len(it.Arguments) + bytesOf(*it)
 	}
-	for i := 0; lenient && i < newest && newest < len(items) && size > MaxNewBytes; i++ {
-		if bytes := bytesOf(items[i]); bytes > 64<<10 {
-			items[i].Parts, size = []turn.Part{{Text: TooLarge}}, size-bytes
-		}
+	if lenient && newest < len(items) {
+		size = shed(items[:newest], size)
 	}
 	if size > MaxNewBytes {
 		return nil, turn.ErrTooLarge.Saying("The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
 	}
 	return items, checkChoice(req)
+}
+
+// shed puts a note in the place of large items until the size is within the limit.
+func shed(items []turn.Item, size int) int {
+	for i := range items {
+		if bytes := bytesOf(items[i]); size > MaxNewBytes && bytes > 64<<10 {
+			items[i].Parts, size = []turn.Part{{Text: TooLarge}}, size-bytes
+		}
+	}
+	return size
 }
 
 func bytesOf(it turn.Item) (size int) {

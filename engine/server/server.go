@@ -137,5 +137,5 @@ func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeWait))
-	_, _ = w.Write(body) //nolint:gosec // encoded JSON, labelled as such
+	_, _ = w.Write(body)
 }

@@ -102,21 +102,8 @@ func (s *session) close(end *ending) {
 // leave gives up the workspace and writes the record. It reports whether the
 // conversation can be resumed.
 func (s *session) leave(end *ending) (saved bool) {
-	r, state := s.registry, &s.saved.State
-	// A conversation that has cost nothing is left as it was found.
-	record, touched := s.past.record, s.tally.prompts > 0 && end.fate != unspent
-	if touched || end.fate == discarded && s.resumed {
-		record = ended.Record{Reason: end.why.Reason, Resumable: s.resumable(), Carried: state.Carried}
-	}
-	nameless := s.saved.About.Name != ""
-	// The user's End counts even if the session was already closing by itself.
-	if s.endedByUser.Load() && state.Started() && s.resumable() {
-		state.Stopped, record.Carried = true, state.Message
-		_ = s.save() // the request in hand is refused all the same
-	}
-	if nameless { // nothing could come back under its name and be charged twice
-		record = ended.Record{}
-	}
+	r, touched := s.registry, s.tally.prompts > 0 && end.fate != unspent
+	record := s.lastRecord(end, touched)
 	if end.fate == discarded || !touched && !s.resumed && !s.damaged {
 		r.shelf.Remove(s.id())
 	}
@@ -128,12 +115,29 @@ func (s *session) leave(end *ending) (saved bool) {
 	s.unrecorded = r.Store.End(context.Background(), s.key, record) // replayed later on failure
 	r.remove(s)
 	s.report(end)
-	if touched && !nameless {
+	if touched && !s.nameless() {
 		view := s.view
 		view.Resumable = s.resumable()
 		r.Ended(view, end.why)
 	}
 	return saved
+}
+
+// lastRecord leaves a conversation that has cost nothing as it was found.
+func (s *session) lastRecord(end *ending, touched bool) ended.Record {
+	record, state := s.past.record, &s.saved.State
+	if touched || end.fate == discarded && s.resumed {
+		record = ended.Record{Reason: end.why.Reason, Resumable: s.resumable(), Carried: state.Carried}
+	}
+	// The user's End counts even if the session was already closing by itself.
+	if s.endedByUser.Load() && state.Started() && s.resumable() {
+		state.Stopped, record.Carried = true, state.Message
+		_ = s.save() // the request in hand is refused all the same
+	}
+	if s.nameless() { // nothing could come back under its name and be charged twice
+		return ended.Record{}
+	}
+	return record
 }
 
 func (s *session) report(end *ending) {
@@ -175,3 +179,6 @@ func (s *session) lastWord(end *ending, saved bool) error {
 		return end.why
 	}
 }
+
+// nameless reports whether the conversation came with no id of its own.
+func (s *session) nameless() bool { return s.saved.About.Name != "" }

@@ -16,7 +16,7 @@ func (w *Window) accountView(signIn func()) view[control.Provider] {
 	forecast, credit := line(caption, ""), paragraph(caption, "")
 	slots, mode, capacity := line(subtitle, ""), line(caption, ""), newMeter()
 	object := column(14, row(0, column(0, name, who), reconnect),
-		even(12, card(column(7, left, allowance.object, resets, forecast, credit)), card(column(7, slots, capacity.object, mode))))
+		even(card(column(7, left, allowance.object, resets, forecast, credit)), card(column(7, slots, capacity.object, mode))))
 	return view[control.Provider]{object, func(p control.Provider) {
 		name.set(words.Plain(p.Label))
 		who.set(words.Join(words.Account(p), words.Plain(p.Plan)))

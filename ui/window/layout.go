@@ -102,8 +102,8 @@ func inset(vertical, horizontal float32, o fyne.CanvasObject) *fyne.Container {
 // evenLayout makes columns of equal width.
 type evenLayout struct{ gap float32 }
 
-func even(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(evenLayout{gap}, objects...)
+func even(objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(evenLayout{gap: 12}, objects...)
 }
 
 func (l evenLayout) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {

@@ -37,7 +37,7 @@ func (w *Window) limitsView() view[control.Limits] {
 		reflow(w.content)
 	}
 	object := section(line(strong, "Limits"), column(8,
-		even(12,
+		even(
 			numberField("Steps for one message", "0 for no limit", steps, check, apply),
 			numberField("Allowance to keep in reserve", "%", reserve, check, apply)),
 		paragraph(caption, "Work stops at either limit and nothing is lost. In live mode the turn finishes first."),

@@ -122,7 +122,7 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 	field := func(name, unit string, e *entry) fyne.CanvasObject { return numberField(name, unit, e, check, apply) }
 	object := section(heading, column(12,
 		column(0, inset(0, -innerPadding, f.mode), note),
-		even(12,
+		even(
 			field("Sessions at once", control.MaxRange.String(), f.limit),
 			field("Close when idle for", control.ParkRange.String()+" min", f.park),
 			field("Wait for a tool", control.ToolWaitRange.String()+" min", f.toolWait)),

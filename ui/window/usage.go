@@ -16,7 +16,7 @@ func (w *Window) usageScreen() *screen {
 	problem := paragraph(body, "")
 	pace, projects := newPaceChart(), newRuledList(func(p control.ProjectUsage) string { return p.Project }, projectView)
 	byProject := section(line(strong, "By project, last 7 days"), projects.box)
-	figures := column(12, pace.object, even(12, today.object, week.object), byProject, card(month.object))
+	figures := column(12, pace.object, even(today.object, week.object), byProject, card(month.object))
 	showIf(false, problem, figures)
 	var (
 		fetching bool

@@ -39,15 +39,21 @@ func ReadMeter(a control.Allowance, now time.Time) Meter {
 	if m.Old {
 		m.Figure += " (old)"
 	}
+	m.Forecast = forecast(a, now, m.Old)
+	return m
+}
+
+func forecast(a control.Allowance, now time.Time, old bool) string {
 	switch {
 	case a.Lasts:
-		m.Forecast = "lasts until the reset"
+		return "lasts until the reset"
 	case a.RunsOutAt != nil && a.RunsOutAt.After(now.Add(time.Hour)):
-		m.Forecast = "runs out about " + control.Moment(a.RunsOutAt.Round(time.Hour), now)
-	case a.RunsOutAt != nil && !m.Old:
-		m.Forecast = "runs out within the hour"
+		return "runs out about " + control.Moment(a.RunsOutAt.Round(time.Hour), now)
+	case a.RunsOutAt != nil && !old:
+		return "runs out within the hour"
+	default:
+		return ""
 	}
-	return m
 }
 
 // Credit says how much paid credit there is and whether it may be used. It is
