@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gateway/app/clients"
 	"gateway/engine"
@@ -18,6 +19,9 @@ type claudeCommand struct {
 }
 
 func (c claudeCommand) Run(inv *invocation) error {
+	if slices.ContainsFunc(c.Args, func(arg string) bool { return arg == "--settings" || strings.HasPrefix(arg, "--settings=") }) {
+		return errors.New("--settings would replace the file that keeps Claude Code on the gateway; put yours in .claude/settings.local.json")
+	}
 	if inv.interactive() {
 		inv.remark("Auto mode and WebSearch are off, because both need Anthropic's servers.")
 	}

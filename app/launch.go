@@ -43,6 +43,11 @@ func become(command, env []string) error {
 // sign-in which cannot be asked for here.
 func (inv *invocation) prepareGateway() error {
 	status, err := inv.ensureRunning()
+	if err == nil && status.Providers[0].CLI.Path == "" && inv.interactive() {
+		if err = (setupCLICommand{}).Run(inv); err == nil {
+			status, err = inv.ensureRunning()
+		}
+	}
 	if err != nil {
 		return err
 	}

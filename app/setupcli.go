@@ -4,13 +4,15 @@ import (
 	"context"
 	"sync"
 
+	"gateway/engine"
+	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/ui/words"
 )
 
 type setupCLICommand struct {
 	Latest    bool `help:"Install xAI's latest release, for when xAI no longer accepts the tested one."`
-	IfMissing bool `help:"Do nothing if the gateway finds a CLI already."`
+	IfMissing bool `help:"Do nothing if the gateway has its own copy, or grokPath names one."`
 }
 
 func (setupCLICommand) Help() string {
@@ -23,11 +25,10 @@ func (c setupCLICommand) Run(inv *invocation) error {
 	if c.Latest {
 		release = control.LatestRelease
 	}
+	if settings, err := config.Load(inv.settingsPath); c.IfMissing && err == nil && engine.HasChosenCLI(settings) {
+		return nil
+	}
 	return inv.withGateway(func(g control.Gateway) error {
-		status, err := inv.status(g)
-		if err != nil || c.IfMissing && len(status.Providers) > 0 && status.Providers[0].CLI.Path != "" {
-			return err
-		}
 		stop := inv.followInstallation(g)
 		outcome, err := control.InstallCLI.Call(inv.ctx, g, release)
 		if stop(); err == nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -76,4 +78,11 @@ func (e *Engine) install(providers []*provider, release control.Release) (outcom
 		return "", errors.New(bar.Sentence)
 	}
 	return outcome + ". Self-test: " + result.Summary() + ".", nil
+}
+
+// HasChosenCLI reports whether the CLI is one that was named or installed, and not
+// merely found.
+func HasChosenCLI(settings *config.Config) bool {
+	_, err := os.Stat(installedCLI(settings.StateDirectory))
+	return err == nil || slices.ContainsFunc(settings.Providers, func(p config.Provider) bool { return p.GrokPath != "" })
 }

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"gateway/engine/control"
@@ -31,6 +32,18 @@ func TestTwoScriptsThatOpenAlikeStayApart(t *testing.T) {
 	w.equal("the seeds", w.backend.Seeds(), 2)
 }
 
+func TestAScriptThatEditsItsLastMessageGetsAFork(t *testing.T) {
+	w := onFake(t, resumable)
+	script := w.script()
+	w.say(script, user("FIRST"))
+	before := script.With(func(c *groktest.Chat) { c.History = slices.Clone(c.History) })
+	w.say(script, user("MISTAKE"))
+	w.say(before, user("SECOND"))
+	w.heard("FIRST", "SECOND")
+	w.neverHeard("MISTAKE")
+	w.carriedOver(0)
+}
+
 func TestManyStandaloneCallsLeaveFewTracesAndTakeNobodysSlot(t *testing.T) {
 	w := onFake(t, resumable)
 	w.say(w.chat(), user("MINE"))
@@ -40,7 +53,7 @@ func TestManyStandaloneCallsLeaveFewTracesAndTakeNobodysSlot(t *testing.T) {
 	p := w.status()
 	files, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
 	w.equal("the first row, and what is listed", []any{p.Sessions[0].Title, len(p.Sessions), len(p.Saved), *p.EndedRecords}, "[MINE 4 0 0]")
-	w.equal("few are stored, and no notice is", len(files) <= 10 && len(w.gateway.Status().Notices) == 0, true)
+	w.equal("few are stored, and no notice is", len(files) <= 18 && len(w.gateway.Status().Notices) == 0, true)
 }
 
 func TestAnEarlierResponseIsABranchAndAnUnknownOneIsRefused(t *testing.T) {

@@ -19,6 +19,8 @@ var Claude = Client{Name: "Claude Code", Program: "claude", Package: "@anthropic
 var claudeSwitches = map[string]string{
 	// Any of these would send its requests elsewhere, or with another key.
 	"ANTHROPIC_API_KEY": "", "CLAUDE_CODE_USE_BEDROCK": "", "CLAUDE_CODE_USE_VERTEX": "", "CLAUDE_CODE_USE_FOUNDRY": "",
+	// A sub-agent then runs on its parent's model.
+	"CLAUDE_CODE_SUBAGENT_MODEL": "",
 	// It then says what each request is for.
 	"CLAUDE_CODE_GATEWAY_HINT_HEADERS": "1",
 	// These would spend allowance that nobody asked for.
@@ -33,7 +35,7 @@ var claudeSwitches = map[string]string{
 
 // claudeModels are the variables that name a model, for the chat or for an alias.
 var claudeModels = []string{
-	"ANTHROPIC_MODEL", "ANTHROPIC_SMALL_FAST_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL",
+	"ANTHROPIC_MODEL", "ANTHROPIC_SMALL_FAST_MODEL",
 	"ANTHROPIC_DEFAULT_FABLE_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL",
 }
 
@@ -48,7 +50,7 @@ type claudeSettings struct {
 }
 
 // prepareClaude gives the variables twice: the file outranks the user's own settings,
-// and the environment still holds if they name a file of their own.
+// and the environment holds from before it is read.
 func prepareClaude(c control.Connection, dir string) (Launch, error) {
 	model, env := c.Models[0], direct(c.Endpoint)
 	maps.Copy(env, claudeSwitches)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"gateway/app/clients"
 	"gateway/app/codexsetup"
 	"gateway/engine/grok"
 )
@@ -26,15 +27,15 @@ func (x *examination) clients() {
 	} else {
 		x.pass("Codex version", version+", at "+codex)
 	}
-	for _, client := range []struct{ name, command string }{{"Claude Code", "claude"}, {"OpenCode", "opencode"}} {
-		programs := grok.ProgramsNamed(client.command)
-		if len(programs) == 0 {
+	for _, client := range clients.All {
+		program := client.Find()
+		if program == "" {
 			continue
 		}
-		if version := x.versionOf(programs[0]); version == "" {
-			x.note(client.name+" version", programs[0]+" does not run", "Install it again, if you use it.")
+		if version := x.versionOf(program); version == "" {
+			x.note(client.Name+" version", program+" does not run", "Install it again, if you use it.")
 		} else {
-			x.pass(client.name+" version", version+", at "+programs[0])
+			x.pass(client.Name+" version", version+", at "+program)
 		}
 	}
 }

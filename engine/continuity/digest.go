@@ -44,8 +44,10 @@ func digestItem(it turn.Item) Digest {
 			fields = append(fields, p.Attachment.Base64)
 		}
 	}
-	if it.Lax && it.Kind != turn.Output {
+	if it.Lax && it.Kind.FromModel() { // a client may join a reply's messages with any space
 		text = bytes.Join(bytes.Fields(text), nil)
+	} else if it.Lax && it.Kind != turn.Output {
+		text = bytes.TrimSpace(text)
 	}
 	return digest(append(fields, string(text))...)
 }

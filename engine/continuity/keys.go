@@ -24,24 +24,56 @@ func (s *State) Named(id string) {
 	s.Replies = append(slices.Clip(s.Replies[max(len(s.Replies)-maxReplies+1, 0):]), Reply{ReplyKey(id), len(s.Marks)})
 }
 
-// Keys are what a request that names no conversation can find this one by: its whole
-// history, and then its replies, the newest first.
-func (s *State) Keys() []Digest {
-	fields := []string{string(s.Setup.Instructions[:])}
+// maxEarlier is how many replies back a history can be edited and still be found.
+const maxEarlier = 3
+
+// Keys are what a request that names no conversation can find one by.
+type Keys struct {
+	// Latest name the conversation as it stands, and Earlier a point to branch off at.
+	Latest  []Digest `json:"latest"`
+	Earlier []Digest `json:"earlier"`
+	// Tools tells apart conversations that have said the same.
+	Tools Digest `json:"tools"`
+}
+
+// Keys are made of the history up to a reply, and of that reply's id.
+func (s *State) Keys() Keys {
+	var (
+		fields   = []string{string(s.Setup.Instructions[:])}
+		ends     []int // where each earlier reply ends in the fields
+		replying bool
+	)
 	for _, m := range s.Marks {
-		if m.Kind != turn.Reasoning && !m.Loose {
-			fields = append(fields, string(m.Digest[:]))
+		if m.Kind == turn.Reasoning || m.Loose {
+			continue
 		}
+		if replying && !m.Kind.FromModel() {
+			ends = append(ends, len(fields))
+		}
+		fields, replying = append(fields, string(m.Digest[:])), m.Kind.FromModel()
 	}
-	keys := []Digest{digest(fields...)}
-	for _, reply := range slices.Backward(s.Replies) {
-		keys = append(keys, reply.ID)
+	keys := Keys{Latest: []Digest{digest(fields...)}, Tools: s.Setup.Tools}
+	for _, end := range ends[max(len(ends)-maxEarlier, 0):] {
+		keys.Earlier = append(keys.Earlier, digest(fields[:end]...))
+	}
+	for i, reply := range s.Replies {
+		if i == len(s.Replies)-1 {
+			keys.Latest = append(keys.Latest, reply.ID)
+		} else {
+			keys.Earlier = append(keys.Earlier, reply.ID)
+		}
 	}
 	return keys
 }
 
-// HistoryKey is the first of the Keys of the conversation that a request goes on
-// from. It is zero when no model has spoken in the request's history.
+// ToolsKey is what Keys.Tools would be for a request.
+func ToolsKey(req *turn.Request) Digest {
+	tools, _ := req.Tools.Get() // the planner reports any error
+	return digestTools(tools)
+}
+
+// HistoryKey is the key of a request's history up to its last reply. It is zero when
+// no model has spoken there.
 func HistoryKey(req *turn.Request) (Digest, error) {
 	instructions, start, err := Instructions(req)
 	if err != nil {

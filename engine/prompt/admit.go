@@ -16,12 +16,7 @@ const MaxNewBytes = 16 << 20
 // those back and its conversation would be stuck for good. Lenient does the same
 // for every message but the newest, and for what is too large among them.
 func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
-	items, size, newest := slices.Clone(items), 0, len(items)
-	for i, it := range items {
-		if it.Typed() {
-			newest = i
-		}
-	}
+	items, size, newest := slices.Clone(items), 0, newestMessage(items, req.Echo)
 	for i := range items {
 		it := &items[i]
 		it.Parts = slices.Clone(it.Parts)
@@ -45,6 +40,21 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool)
 		return nil, turn.ErrTooLarge.Saying("The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
 	}
 	return items, checkChoice(req)
+}
+
+// newestMessage is where the user's last message starts, or else the end of the items.
+// Where each block is an item, the attachments ahead of its text belong to it.
+func newestMessage(items []turn.Item, echo turn.Echo) int {
+	start := len(items)
+	for i, it := range items {
+		if it.Typed() {
+			start = i
+		}
+	}
+	for echo != turn.Exact && start > 0 && start < len(items) && items[start-1].Typed() && items[start-1].Text() == "" {
+		start--
+	}
+	return start
 }
 
 // shed puts a note in the place of large items until the size is within the limit.

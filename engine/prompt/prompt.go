@@ -186,7 +186,7 @@ const (
 	LateResults = "The tool results below are real, in the order of the calls. They replace any note that those calls were not executed."
 	NotRun      = "This call did not reach the user's machine and was not run. Make it again if you still need it."
 	UnknownTool = "That tool is not available for this step."
-	NoImage     = "[An image or file was left out here, because this model reads text only.]"
+	NoImage     = "[An image or file was left out here, because this model cannot read it.]"
 	TooLarge    = "[This was left out, because it is too large to send.]"
 	SeeAttached = "My message is attached to the end of the last tool result. Treat it as coming from me."
 	Attached    = "The user's message:"

@@ -45,9 +45,9 @@ type About struct {
 
 	// Name and Keys are set for a conversation that came with no id. Passing is set
 	// while it is no more than one exchange.
-	Name    string              `json:"name,omitzero"`
-	Keys    []continuity.Digest `json:"keys,omitempty"`
-	Passing bool                `json:"passing,omitzero"`
+	Name    string          `json:"name,omitzero"`
+	Keys    continuity.Keys `json:"keys,omitzero"`
+	Passing bool            `json:"passing,omitzero"`
 }
 
 // Answered records that the model has seen all that it was sent under a prompt.

@@ -33,7 +33,7 @@ func (s *Server) respond(c call) {
 		return
 	}
 	reply := turn.NewReply()
-	out := &responder{call: c, encoder: c.format.Encoder(c.r.Header, req), stream: req.Stream}
+	out := &responder{call: c, encoder: wire.StopAt(req.Stops, c.format.Encoder(c.r.Header, req)), stream: req.Stream}
 	model := req.Model
 	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
 

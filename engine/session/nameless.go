@@ -21,8 +21,8 @@ import (
 // maxNameless is how many such conversations are kept, and maxPassing how many of
 // those may be single exchanges, which most scripts never come back to.
 const (
-	maxNameless = 32
-	maxPassing  = 8
+	maxNameless = 40
+	maxPassing  = 16
 )
 
 const namePrefix = "script/"
@@ -56,7 +56,7 @@ func (r *Registry) Identify(ctx context.Context, req *turn.Request) (release fun
 	} else {
 		req.Conversation, req.Parent = newName(), cmp.Or(append(found, forkFrom)...)
 		r.claims.take(req.Conversation)
-		r.thinNameless(ctx)
+		r.thinNameless(ctx, req.Parent)
 	}
 	req.Nameless = cmp.Or(req.Nameless, req.Conversation)
 	return func() { r.claims.names.Delete(req.Conversation) }, nil
@@ -76,12 +76,15 @@ func (r *Registry) matches(req *turn.Request) (found []string, forkFrom string, 
 		}
 	}
 	req.Nameless = fmt.Sprintf("%x", key)
+	tools, alike := continuity.ToolsKey(req), 0
 	for _, about := range r.nameless() {
-		switch i := slices.Index(about.Keys, key); {
-		case i == 0 || i == 1: // its whole history, or its newest reply
+		switch latest := slices.Contains(about.Keys.Latest, key); {
+		case latest && about.Keys.Tools == tools:
+			found, alike = slices.Insert(found, alike, about.Name), alike+1
+		case latest:
 			found = append(found, about.Name)
-		case i > 1:
-			forkFrom = about.Name
+		case slices.Contains(about.Keys.Earlier, key):
+			forkFrom = cmp.Or(forkFrom, about.Name)
 		}
 	}
 	if len(found) == 0 && tagged != "" { // an edit, or a reply that was cut off
@@ -118,8 +121,9 @@ func (r *Registry) nameless() (all []resume.About) {
 	return slices.DeleteFunc(all, func(about resume.About) bool { return about.Name == "" })
 }
 
-// thinNameless forgets the saved ones that are past the limits.
-func (r *Registry) thinNameless(ctx context.Context) {
+// thinNameless forgets the saved ones that are past the limits, but for one that is
+// about to be forked.
+func (r *Registry) thinNameless(ctx context.Context, parent string) {
 	var excess []string
 	passing, others := 0, 0
 	for _, about := range r.nameless() {
@@ -127,7 +131,7 @@ func (r *Registry) thinNameless(ctx context.Context) {
 		if about.Passing {
 			count, limit = &passing, maxPassing
 		}
-		if *count++; *count > limit {
+		if *count++; *count > limit && about.Name != parent {
 			excess = append(excess, r.Store.Key(about.Name).ID())
 		}
 	}

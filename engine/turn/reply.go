@@ -60,6 +60,8 @@ type End struct {
 	Stop    Stop
 	Usage   *Usage // of the last model call; nil when unknown
 	Failure *Failure
+	// Sequence is the caller's stop sequence, if the reply was cut at one.
+	Sequence string
 }
 
 // A Reply carries events from the goroutine that produces them to the one

@@ -168,6 +168,16 @@ func Defer[T any](raw []byte, index int, decode func([]byte, int) (T, error)) La
 	return Lazy[T]{raw: raw, sum: maphash.Bytes(seed, raw), index: index, decode: decode}
 }
 
+// AfterModel is where the items that follow the model's last one start.
+func (h History) AfterModel() int {
+	for i := len(h) - 1; i >= 0; i-- {
+		if it, _ := h[i].Get(); it.Kind.FromModel() { // the planner reports any error
+			return i + 1
+		}
+	}
+	return 0
+}
+
 // Known wraps a value that needs no decoding.
 func Known[T any](value T) Lazy[T] { return Lazy[T]{value: &value} }
 

@@ -50,6 +50,9 @@ var requests = []struct{ format, members, want string }{
 	{"chat", `"messages":[{"role":"tool","content":"SECRET"}]`, "messages[0].tool_call_id is missing"},
 	{"chat", `"messages":[{"role":"user","content":"a"}],"n":2`, "n must be 1"},
 	{"chat", `"messages":[{"role":"user","content":"a"}],"tool_choice":"SECRET"`, "tool_choice must be"},
+	{"chat", `"messages":[{"role":"user","content":"a"}],"stop":null,"tool_choice":{"allowed_tools":{"tools":[{"function":{"name":"f"}}]}}`, "Ua 0"},
+	{"chat", `"messages":[{"role":"user","content":"a"}],"functions":[{"name":"SECRET"}]`, "give them as tools"},
+	{"chat", `"messages":[{"role":"user","content":"a"}],"stop":7`, "stop must be"},
 }
 
 func TestWhatEachFormatReadsAndWhatItRefuses(t *testing.T) {
@@ -75,6 +78,29 @@ func TestAFailureInMidStreamHasTheFormatsOwnShape(t *testing.T) {
 }
 
 // FuzzFormats sends a body, then one that starts like it, then the first again.
+func TestAReplyEndsAtTheFirstStopSequence(t *testing.T) {
+	for name, test := range map[string]struct{ member, reason string }{
+		"messages": {`"stop_sequences":["LOST","END"]`, `"stop_reason":"stop_sequence","stop_sequence":"END"`},
+		"chat":     {`"stop":"END"`, `"finish_reason":"stop"`},
+	} {
+		format, reply := formats[name](), turn.NewReply()
+		req, err := format.Parse(nil, []byte(`{"model":"m","stream":true,"messages":[{"role":"user","content":"a"}],`+test.member+"}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply.Say(turn.Assistant, "kept E")
+		reply.Say(turn.Assistant, "ND LOST")
+		reply.Finish(turn.StopEndTurn, nil, turn.Item{Kind: turn.Call, CallID: "LOST"})
+		encoder := wire.StopAt(req.Stops, format.Encoder(nil, req))
+		for _, event := range reply.Take(nil) {
+			encoder.Add(event)
+		}
+		if got := string(encoder.Take()); strings.Count(got, `"kept "`) != 1 || strings.Contains(got, "LOST") || !strings.Contains(got, test.reason) {
+			t.Errorf("%s sent %s", name, got)
+		}
+	}
+}
+
 func FuzzFormats(f *testing.F) {
 	for _, test := range requests {
 		f.Add(`{"model":"m",`+test.members, "}", `,"system":[{"type":"text","text":"b"}]}`)

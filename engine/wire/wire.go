@@ -39,6 +39,8 @@ type Request struct {
 	DryRun bool
 	// Reasoning and Usage ask for those, in a format that can leave them out.
 	Reasoning, Usage bool
+	// Stops are the sequences that end the reply.
+	Stops []string
 }
 
 // An Encoder builds one response from a reply's events.

@@ -26,7 +26,8 @@ case $#:${1-} in
 esac
 own=$prefix/lib/grok-gateway
 link=$prefix/bin/gateway
-config=${XDG_CONFIG_HOME:-$HOME/.config}
+# shellcheck disable=SC2016 # the user's shell expands them
+config=$(as_user sh -c 'echo "${XDG_CONFIG_HOME:-$HOME/.config}"') state=$(as_user sh -c 'echo "${XDG_STATE_HOME:-$HOME/.local/state}"')
 
 data=$(readlink "$own/share") || fail "Grok Gateway is not installed in $prefix. Name the prefix that install.sh was given."
 [ -w "$own" ] || fail "You cannot change $own, so nothing was removed. Use sudo."
@@ -48,5 +49,5 @@ cat <<END
 Removed Grok Gateway, and its launch at login. If it is running, quit it from its menu.
 Your settings, sign-in and records were kept. Unless you moved them, they are in:
   $config/grok-gateway
-  ${XDG_STATE_HOME:-$HOME/.local/state}/grok-gateway
+  $state/grok-gateway
 END

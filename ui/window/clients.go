@@ -15,7 +15,7 @@ func (w *Window) clientsCard() (object fyne.CanvasObject, fetch func()) {
 		row(0, column(0, line(body, "Anything that speaks OpenAI's or Anthropic's API"), address),
 			w.copyButton("Copy Base URL", func() string { return connection.Endpoint }),
 			w.copyButton("Copy Key", func() string { return connection.Token })),
-		paragraph(caption, "Anthropic's SDKs take the base URL without its /v1.")))
+		paragraph(caption, "Anthropic's SDKs take the base URL without its /v1. Tool loops need resumable mode.")))
 	object.Hide()
 	return object, func() {
 		request(w, func() (control.Connection, error) {

@@ -35,8 +35,25 @@ func cue(it *turn.Item) {
 		it.Cue = turn.Summary
 	case strings.HasPrefix(text, "<system-reminder>") && strings.HasSuffix(text, "</system-reminder>"):
 		it.Cue, it.Loose = turn.Automatic, true
-	case strings.HasPrefix(text, "<task-notification>"), strings.HasPrefix(text, "<local-command-"):
+	case strings.HasPrefix(text, "<task-notification>"), strings.HasPrefix(text, "<local-command-"), hookFeedback.MatchString(text):
 		it.Cue = turn.Automatic
+	}
+}
+
+var hookFeedback = regexp.MustCompile(`^\w+ hook feedback:`)
+
+// cueSkills marks the text of each skill that the last step launched. It comes in the
+// user's role, after the results, and nothing in it says what it is.
+func cueSkills(history turn.History) {
+	launched := 0
+	for i := history.AfterModel(); i < len(history); i++ {
+		switch it, _ := history[i].Get(); { // the planner reports any error
+		case it.Kind == turn.Output && len(it.Parts) > 0 && strings.HasPrefix(it.Parts[0].Text, "Launching skill:"):
+			launched++
+		case it.Typed() && launched > 0:
+			launched--
+			history[i].Refine(func(it *turn.Item) { it.Cue = turn.Automatic })
+		}
 	}
 }
 

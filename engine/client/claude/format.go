@@ -44,8 +44,11 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	for i := range req.History {
 		req.History[i].Refine(cue)
 	}
+	cueSkills(req.History)
 	req.Tools.Refine(markRare)
-	classify(&req.Request, cmp.Or(header.Get("x-claude-code-request-class"), header.Get("x-claude-1p-request-class")))
+	if !classifyHook(&req.Request) {
+		classify(&req.Request, cmp.Or(header.Get("x-claude-code-request-class"), header.Get("x-claude-1p-request-class")))
+	}
 	return req, nil
 }
 
@@ -78,7 +81,7 @@ func classify(req *turn.Request, class string) {
 		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
 	case side && strings.Contains(req.Schema, `"title"`):
 		req.Purpose = turn.Title
-	case side && slices.ContainsFunc(texts, pageToRead.MatchString): // for WebFetch
+	case side && slices.ContainsFunc(texts, pageToRead.MatchString):
 		req.Purpose, req.Conversation = turn.Errand, ""
 	case class != "main" && class != "subagent" && slices.ContainsFunc(texts, sideQuestion.MatchString): // what follows /btw
 		req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
@@ -87,6 +90,7 @@ func classify(req *turn.Request, class string) {
 	}
 }
 
+// pageToRead opens what WebFetch asks.
 var pageToRead = regexp.MustCompile(`(?i)^\W*(?:web ?page|fetched)[ _]content`)
 
 var sideQuestion = regexp.MustCompile(`^(?:<system-reminder>\s*)+This is a side question`)

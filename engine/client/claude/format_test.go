@@ -22,6 +22,8 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 		{"auxiliary", "", title, "<session>Mend the cart</session>", turn.Title, ""},
 		{"auxiliary", "", tools, "<system-reminder>This is a side question from the user.", turn.Ordinary, turn.SideQuestion},
 		{"auxiliary", "", "", "Web page content:", turn.Errand, ""},
+		{"auxiliary", "", `"system":"You are evaluating a hook in Claude Code.",`, "Deny it", turn.Errand, ""},
+		{"main", "", tools + `"system":"You are evaluating a PreToolUse hook in Claude Code.",`, "Deny it", turn.Ordinary, turn.SubAgent},
 		{"auxiliary", "", tools, "something of a later release", turn.Unasked, ""},
 		{"", "", tools, "CRITICAL: Respond with TEXT ONLY.", turn.Compaction, ""},
 		{"", "", tools, "The user stepped away", turn.Unasked, ""},
@@ -33,6 +35,21 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 		req, err := NewFormat().Parse(header, fmt.Appendf(nil, `{%s"model":"m","messages":[{"role":"user","content":%q}]}`, test.members, test.words))
 		if err != nil || req.Purpose != test.purpose || req.Role != test.role || (req.Role != "") != (req.Parent == "s") {
 			t.Errorf("%+v gave %+v, %v", test, req, err)
+		}
+	}
+}
+
+func TestASkillsTextIsNotTheUsersWord(t *testing.T) {
+	req, err := NewFormat().Parse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, []byte(`{"model":"m","messages":[
+		{"role":"assistant","content":[{"type":"tool_use","id":"1","name":"Skill"}]},
+		{"role":"user","content":[{"type":"tool_result","tool_use_id":"1","content":"Launching skill: a"},
+			{"type":"text","text":"Do a."},{"type":"text","text":"Stop hook feedback: go on"},{"type":"text","text":"Mine."}]}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range req.History {
+		if it, _ := req.History[i].Get(); it.Typed() != (it.Text() == "Mine.") {
+			t.Errorf("%+v is taken as typed: %t", it, it.Typed())
 		}
 	}
 }

@@ -34,6 +34,7 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	for i := range req.History {
 		req.History[i].Refine(cue)
 	}
+	cueMedia(req.History)
 	switch system := systemPrompt(&req.Request); {
 	case strings.HasPrefix(system, "You are a title generator"):
 		req.Purpose = turn.Title
@@ -90,6 +91,20 @@ func cue(it *turn.Item) {
 		it.Cue = turn.Summary
 	case strings.HasPrefix(text, "Continue if you have next steps"):
 		it.Cue = turn.Automatic
+	}
+}
+
+var toolMedia = regexp.MustCompile(`^Attached \S+ from tool result`)
+
+// cueMedia marks the pictures that the last step's tools returned, which come in the
+// user's role.
+func cueMedia(history turn.History) {
+	attached := false
+	for i := history.AfterModel(); i < len(history); i++ {
+		it, _ := history[i].Get() // the planner reports any error
+		if attached = it.Typed() && (toolMedia.MatchString(it.Text()) || attached && it.Text() == ""); attached {
+			history[i].Refine(func(it *turn.Item) { it.Cue = turn.Automatic })
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,13 +26,15 @@ type requestBody struct {
 	Options struct {
 		Usage bool `json:"include_usage"`
 	} `json:"stream_options"`
-	Messages wire.List      `json:"messages"`
-	Tools    wire.Span      `json:"tools"`
-	Choice   jsontext.Value `json:"tool_choice"`
-	Parallel *bool          `json:"parallel_tool_calls"`
-	Effort   string         `json:"reasoning_effort"`
-	Choices  int            `json:"n"`
-	Format   struct {
+	Messages  wire.List              `json:"messages"`
+	Tools     wire.Span              `json:"tools"`
+	Choice    jsontext.Value         `json:"tool_choice"`
+	Parallel  *bool                  `json:"parallel_tool_calls"`
+	Effort    string                 `json:"reasoning_effort"`
+	Choices   int                    `json:"n"`
+	Stop      jsontext.Value         `json:"stop"`
+	Functions wire.Bounded[struct{}] `json:"functions"`
+	Format    struct {
 		Type  string `json:"type"`
 		Named struct {
 			Schema jsontext.Value `json:"schema"`
@@ -51,6 +54,8 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 		return nil, wire.Invalid("messages is missing or empty")
 	case in.Choices > 1:
 		return nil, wire.Invalid("n must be 1, because each further choice would be paid for again")
+	case len(in.Functions) > 0:
+		return nil, wire.Invalid("functions is not supported, so give them as tools")
 	}
 	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage, Request: turn.Request{
 		Conversation: conversation, Echo: turn.Flat, Model: in.Model, Effort: in.Effort, History: history,
@@ -61,9 +66,27 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	if r.Choice, err = choiceOf(in.Choice); err != nil {
 		return nil, err
 	}
+	if r.Stops, err = stopsOf(in.Stop); err != nil {
+		return nil, err
+	}
 	r.Choice.Single = in.Parallel != nil && !*in.Parallel
 	r.Schema, err = in.schema()
 	return r, err
+}
+
+// stopsOf takes one sequence, or a list.
+func stopsOf(raw jsontext.Value) ([]string, error) {
+	if raw == nil {
+		return nil, nil
+	}
+	if raw.Kind() == '"' {
+		raw = slices.Concat([]byte("["), raw, []byte("]"))
+	}
+	var stops wire.Bounded[string]
+	if err := wire.Decode(raw, &stops, "stop"); err != nil {
+		return nil, err
+	}
+	return stops, wire.CheckStops(stops, "stop")
 }
 
 func (in *requestBody) schema() (string, error) {
@@ -98,11 +121,24 @@ func choiceOf(raw jsontext.Value) (turn.Choice, error) {
 	case `"required"`:
 		return turn.Choice{Required: true}, nil
 	}
-	var named function
-	if wire.Decode(raw, &named, "tool_choice") != nil || named.Function.Name == "" {
-		return turn.Choice{}, wire.Invalid("tool_choice must be auto, none, required or a function")
+	var in struct {
+		function `json:",embed"`
+		Allowed  struct {
+			Mode  string                 `json:"mode"`
+			Tools wire.Bounded[function] `json:"tools"`
+		} `json:"allowed_tools"`
 	}
-	return turn.Choice{Required: true, Only: []turn.ToolName{{Name: named.Function.Name}}}, nil
+	if wire.Decode(raw, &in, "tool_choice") != nil || in.Function.Name == "" && len(in.Allowed.Tools) == 0 {
+		return turn.Choice{}, wire.Invalid("tool_choice must be auto, none, required, a function or allowed_tools")
+	}
+	if in.Function.Name != "" {
+		return turn.Choice{Required: true, Only: []turn.ToolName{{Name: in.Function.Name}}}, nil
+	}
+	choice := turn.Choice{Required: in.Allowed.Mode == "required"}
+	for _, tool := range in.Allowed.Tools {
+		choice.Only = append(choice.Only, turn.ToolName{Name: tool.Function.Name})
+	}
+	return choice, nil
 }
 
 func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {

@@ -132,6 +132,8 @@ func (e *encoder) end(end *turn.End) {
 	m.Reason = new(cmp.Or(stopReasons[end.Stop], "end_turn"))
 	if slices.ContainsFunc(m.Content, func(b block) bool { return b.Type == "tool_use" }) {
 		m.Reason = new("tool_use")
+	} else if end.Sequence != "" {
+		m.stop = stop{new("stop_sequence"), &end.Sequence}
 	}
 	if u := end.Usage; u != nil {
 		m.Usage = usage{Input: u.FreshInput, CacheRead: u.CachedInput, Output: u.Output}

@@ -20,11 +20,12 @@ type Format struct{ scanner *wire.Scanner }
 func NewFormat() Format { return Format{wire.NewScanner(split)} }
 
 type requestBody struct {
-	Model    string     `json:"model"`
-	Stream   bool       `json:"stream"`
-	System   wire.Spans `json:"system"`
-	Messages wire.List  `json:"messages"`
-	Tools    wire.Span  `json:"tools"`
+	Model    string               `json:"model"`
+	Stream   bool                 `json:"stream"`
+	System   wire.Spans           `json:"system"`
+	Messages wire.List            `json:"messages"`
+	Tools    wire.Span            `json:"tools"`
+	Stops    wire.Bounded[string] `json:"stop_sequences"`
 	Choice   struct {
 		Type   string `json:"type"`
 		Name   string `json:"name"`
@@ -53,7 +54,7 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 func (f Format) ParseIn(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
 	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
-	if err = cmp.Or(err, wire.CheckModel(in.Model)); err != nil {
+	if err = cmp.Or(err, wire.CheckModel(in.Model), wire.CheckStops(in.Stops, "stop_sequences")); err != nil {
 		return nil, err
 	}
 	if len(history) == 0 {
@@ -64,7 +65,7 @@ func (f Format) ParseIn(conversation string, body []byte) (*wire.Request, error)
 	for i, at := range in.System {
 		system[i] = turn.Defer(in.Messages.Locate(at).In(body), i, decodeSystem)
 	}
-	r := &wire.Request{Stream: in.Stream, Reasoning: in.Thinking.Type != "" && in.Thinking.Type != "disabled", Request: turn.Request{
+	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, Reasoning: in.Thinking.Type != "" && in.Thinking.Type != "disabled", Request: turn.Request{
 		Conversation: conversation, Echo: turn.InBlocks, Model: in.Model, Effort: in.Output.Effort, History: append(system, history...),
 	}}
 	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
