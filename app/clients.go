@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
+	"gateway/engine/grok"
 )
 
 type claudeCommand struct {
@@ -79,8 +81,18 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 	}
 	for _, client := range clients.All {
 		if client.Find() != "" {
-			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: "gateway " + client.Program})
+			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Program})
 		}
 	}
 	return c, err
+}
+
+// ownCommand is how a terminal starts this program, which is on no PATH while it is
+// only in an app bundle or a checkout.
+func ownCommand() string {
+	path, err := os.Executable()
+	if err != nil || len(grok.ProgramsNamed("gateway")) > 0 {
+		return "gateway"
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -32,7 +32,7 @@ func (w *Window) clientsCard() (object fyne.CanvasObject, fetch func()) {
 }
 
 func (w *Window) launcherView() view[control.Launcher] {
-	name, start := line(body, ""), line(command, "")
+	name, start := line(body, ""), line(caption, "")
 	object := row(0, column(0, name, start), w.copyButton("Copy", func() string { return start.segment.Text }))
 	return view[control.Launcher]{object, func(l control.Launcher) {
 		name.set(l.Client)

@@ -16,7 +16,7 @@ import (
 // A paceChart draws the allowance that is gone against an even pace, over one period.
 type paceChart struct {
 	widget.BaseWidget
-	object               fyne.CanvasObject
+	object, forecastKey  fyne.CanvasObject
 	readout, first, last *text
 	strokes              []stroke
 }
@@ -35,7 +35,8 @@ func newPaceChart() *paceChart {
 		_, swatch := dot(color)
 		return row(1, swatch, label(caption, name))
 	}
-	heading := row(0, line(strong, "Allowance this period"), key("Used", theme.ColorNamePrimary), key("Forecast", colorCached), key("Even pace", colorMuted))
+	c.forecastKey = key("Forecast", colorCached)
+	heading := row(0, line(strong, "Allowance this period"), key("Used", theme.ColorNamePrimary), c.forecastKey, key("Even pace", colorMuted))
 	c.object = card(column(6, column(1, heading, c.readout), column(0, rule(), c, rule()), row(0, c.first, c.last)))
 	c.object.Hide()
 	return c
@@ -62,7 +63,7 @@ func (c *paceChart) show(a control.Allowance, readings []control.Reading) {
 			c.strokes, pen = append(c.strokes, stroke{pen, next, theme.ColorNamePrimary, 2.5}), next
 		}
 	}
-	if a.RunsOutAt != nil {
+	if showIf(a.RunsOutAt != nil, c.forecastKey); a.RunsOutAt != nil {
 		c.strokes = append(c.strokes, stroke{pen, point(*a.RunsOutAt, 100), colorCached, 2.5})
 	}
 	c.Refresh()

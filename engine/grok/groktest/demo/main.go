@@ -48,7 +48,7 @@ func run(gateway string, sessions int) error {
 	}
 	defer backend.Close()
 	s := stage{dir, backend}
-	if err := s.prepare(min(max(sessions+1, 4), 16)); err != nil {
+	if err := s.prepare(min(max(sessions+3, 4), 16)); err != nil {
 		return err
 	}
 

@@ -54,7 +54,7 @@ func (s stage) inventPast() {
 		if day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
 			calls /= 4
 		}
-		book.Add(day, ledger.Entry{Provider: "grok", Session: "past", Model: groktest.Model, Spend: turn.Spend{
+		book.Add(day, ledger.Entry{Provider: "grok", Session: "past", Model: groktest.Model, Project: projects[ago%3], Spend: turn.Spend{
 			FreshInput: calls * (3000 + dice.Int64N(3000)), CachedInput: calls * 21_000, Output: calls * 900,
 			Calls: calls, PricedCalls: calls, CostTicks: calls * 150_000_000,
 		}})
