@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -132,12 +133,14 @@ func (p *parts) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		*p = parts{}
 	default:
 	}
+	var part jsontext.Decoder // one for them all, since there may be very many
 	return wire.Each(d, func(int) error {
 		raw, err := d.ReadValue()
 		if err != nil {
 			return err
 		}
-		return p.add(raw)
+		part.Reset(bytes.NewBuffer(raw), wire.Lenient)
+		return p.add(&part, raw)
 	})
 }
 
@@ -153,9 +156,9 @@ type inputPart struct {
 
 var attachments = []string{"input_image", "input_file", "input_audio", "input_video"}
 
-func (p *parts) add(raw jsontext.Value) error {
+func (p *parts) add(d *jsontext.Decoder, raw jsontext.Value) error {
 	var in inputPart
-	err := json.Unmarshal(raw, &in, wire.Lenient)
+	err := json.UnmarshalDecode(d, &in)
 	switch {
 	case err == nil && in.Text != nil:
 		*p = append(*p, turn.Part{Text: *in.Text})
