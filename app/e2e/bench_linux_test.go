@@ -229,6 +229,7 @@ func BenchmarkCommands(b *testing.B) {
 	for _, load := range []struct{ sessions, records int }{{1, 200}, {16, ended.MaxEntries - 100}} {
 		b.Run(fmt.Sprintf("%d-sessions-%d-records", load.sessions, load.records), func(b *testing.B) {
 			m := benchMachine(b, `"max": 16`)
+			m.installCodex()
 			m.fillStore(load.records)
 			for range load.sessions {
 				m.say(m.chat(), user("hi"))

@@ -54,7 +54,7 @@ func spawn(cmd *exec.Cmd, withStderr bool) (*Process, error) {
 	ourOut, theirOut, errOut := os.Pipe()
 	defer theirIn.Close()
 	defer theirOut.Close()
-	p.stdin, p.stdout = ourIn, &output{File: ourOut}
+	p.stdin, p.stdout = ourIn, &output{file: ourOut}
 	cmd.Stdin, cmd.Stdout = theirIn, theirOut
 	if withStderr {
 		cmd.Stderr = theirOut
@@ -89,8 +89,7 @@ func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {
 	started <- err
 	p.err = cmd.Wait()
 	p.signal()
-	// A descendant that left the group could hold the pipe open for ever.
-	_ = p.stdout.SetReadDeadline(time.Now().Add(time.Second))
+	p.stdout.drain()
 	if dismiss != nil {
 		dismiss()
 	}
@@ -148,5 +147,5 @@ func (p *Process) Close() {
 
 func (p *Process) closePipes() {
 	_ = p.stdin.Close()
-	_ = p.stdout.Close()
+	p.stdout.close()
 }
