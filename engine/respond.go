@@ -79,7 +79,7 @@ func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.
 	settings, savings, _ := p.settings()
 	mode := settings.Sessions.Mode
 	if req.Conversation == "" && req.Purpose == turn.Ordinary && mode == config.Resumable {
-		release, err := p.sessions.Identify(ctx, req)
+		release, err := p.sessions.Identify(ctx, req, reply)
 		if err != nil {
 			return err
 		}

@@ -36,30 +36,32 @@ func taggedCallID(name string) string {
 	return "call_s" + strings.TrimPrefix(name, namePrefix) + "_" + rand.Text()[:20]
 }
 
-// claims are the names of the conversations that a request is using just now.
-type claims struct{ names sync.Map }
+// claims hold the reply that each conversation in use is giving.
+type claims struct{ replies sync.Map }
 
-func (c *claims) take(name string) bool {
-	_, taken := c.names.LoadOrStore(name, true)
-	return !taken
+// take also succeeds once the holder's reply has ended, because its caller can be back
+// before it has let go.
+func (c *claims) take(name string, reply *turn.Reply) bool {
+	holder, taken := c.replies.LoadOrStore(name, reply)
+	return !taken || holder.(*turn.Reply).Ended() && (c.replies.CompareAndSwap(name, holder, reply) || c.take(name, reply))
 }
 
 // Identify names the conversation of a request that has no id. One that branches off
 // from another, or whose conversation is in use, becomes a fork.
-func (r *Registry) Identify(ctx context.Context, req *turn.Request) (release func(), err error) {
+func (r *Registry) Identify(ctx context.Context, req *turn.Request, reply *turn.Reply) (release func(), err error) {
 	found, forkFrom, err := r.matches(req)
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(found, r.claims.take); i >= 0 {
+	if i := slices.IndexFunc(found, func(name string) bool { return r.claims.take(name, reply) }); i >= 0 {
 		req.Conversation = found[i]
 	} else {
 		req.Conversation, req.Parent = newName(), cmp.Or(append(found, forkFrom)...)
-		r.claims.take(req.Conversation)
+		r.claims.take(req.Conversation, reply)
 		r.thinNameless(ctx, req.Parent)
 	}
 	req.Nameless = cmp.Or(req.Nameless, req.Conversation)
-	return func() { r.claims.names.Delete(req.Conversation) }, nil
+	return func() { r.claims.replies.CompareAndDelete(req.Conversation, reply) }, nil
 }
 
 // matches returns the conversations that a request goes on from, or else one that it

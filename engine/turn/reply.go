@@ -162,6 +162,13 @@ func (r *Reply) push(events ...Event) {
 	}
 }
 
+// Ended reports whether the last event has been produced.
+func (r *Reply) Ended() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ended
+}
+
 // Ready signals that Take may have something.
 func (r *Reply) Ready() <-chan struct{} { return r.ready }
 
