@@ -2,8 +2,8 @@
 GROK_VERSION := $(shell sed -n 's/^const TestedVersion = "\(.*\)"/\1/p' engine/grok/cli.go)
 CODEX_VERSION := 0.177.4
 CLAUDE_VERSION := 2.1.358
-OPENCODE_VERSION := 1.19.5
-LINT_VERSION := v2.15.0
+OPENCODE_VERSION := 1.19.6
+LINT_VERSION := v2.16.0
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/grok-gateway-dev
 PROGRAMS := $(CACHE)/grok-$(GROK_VERSION)-codex-$(CODEX_VERSION)

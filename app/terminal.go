@@ -2,6 +2,8 @@ package app
 
 import (
 	"bufio"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"io"
 	"os"
@@ -10,8 +12,6 @@ import (
 	"syscall"
 	"text/tabwriter"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pkg/browser"
 	"golang.org/x/term"
 )

@@ -115,7 +115,7 @@ func nameOf(id string, about resume.About) control.Name {
 }
 
 func carryOverOf(offer session.Offer) control.CarryOver {
-	return control.CarryOver{Name: control.Name{ID: offer.ID, Project: offer.Project, Title: offer.Title}, Tokens: int64(offer.Tokens)}
+	return control.CarryOver{ID: offer.ID, Project: offer.Project, Title: offer.Title, Tokens: int64(offer.Tokens)}
 }
 
 func orNil(t time.Time) *time.Time {

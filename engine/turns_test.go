@@ -1,13 +1,12 @@
 package engine_test
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/groktest"
 )

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 . packaging/toolchain.sh
 
 install_grok() {
-	./gateway setup cli --if-missing || { ! have npm && install_npm && ./gateway setup cli; }
+	./gateway setup cli --if-missing || { ! have npm && install_node && ./gateway setup cli; }
 }
 
 build_app

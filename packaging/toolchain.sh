@@ -1,9 +1,18 @@
 # shellcheck shell=sh
 # Sourced by the other scripts: installs what building and testing the app needs.
 
+GO_VERSION=1.27
+NODE_VERSION=26
+
 say() { printf '==> %s\n' "$*"; }
 die() { printf '%s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null 2>&1; }
+
+# at_least FOUND WANTED compares two dotted versions.
+at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -t . -k 1,1n -k 2,2n | head -n 1)" = "$2" ]; }
+# Inside the checkout, an older Go that can fetch what go.mod asks for gives that version.
+have_go() { have go && at_least "$(go env GOVERSION 2>/dev/null | sed 's/^[^0-9]*//')" "$GO_VERSION"; }
+have_node() { have node && have npm && at_least "$(node -p process.versions.node)" "$NODE_VERSION"; }
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -28,7 +37,7 @@ install_toolchain() {
 			xcode-select --install
 			die "The app needs Apple's command line tools. Run this again once they have installed."
 		fi
-		if ! have go && have brew; then
+		if ! have_go && have brew; then
 			say "Installing Go with Homebrew"
 			brew install go
 		fi
@@ -38,18 +47,22 @@ install_toolchain() {
 	elif ! pkg-config --exists gl x11 xcursor xi xinerama xrandr xxf86vm 2>/dev/null; then
 		die "Install a C compiler and the development packages of OpenGL, X11, Xcursor, Xi, Xinerama, Xrandr and Xxf86vm."
 	fi
-	have go || die "Install Go from https://go.dev/dl/ and run this again."
+	have_go || die "Install Go $GO_VERSION or later from https://go.dev/dl/ and run this again."
 }
 
-# Fails where it knows no way to get npm.
-install_npm() {
-	if ! have npm && have brew; then
-		say "Installing Node.js with Homebrew, for npm"
+# Debian's Node.js is too old, so without Homebrew it comes from conda-forge, into the
+# cache folder. Fails, and says what to do, where there is neither.
+install_node() {
+	! have_node || return 0
+	if have brew; then
+		say "Installing Node.js with Homebrew"
 		brew install node
-	elif ! have npm && have apt-get; then
-		apt_install npm
+	elif have micromamba; then
+		node_home=${XDG_CACHE_HOME:-$HOME/.cache}/grok-gateway-dev/node-$NODE_VERSION
+		PATH=$node_home/bin:$PATH
+		have_node || micromamba create -q -y -p "$node_home" --override-channels -c conda-forge "nodejs=$NODE_VERSION"
 	fi
-	have npm
+	have_node || ! echo "Install Node.js $NODE_VERSION or later from https://nodejs.org and run this again." >&2
 }
 
 build_app() {

@@ -28,7 +28,11 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.27"
+          check-latest: true
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
 
       - name: Check that the tag names the version
         if: github.ref_type == 'tag'

@@ -1,12 +1,11 @@
 package clients
 
 import (
+	"encoding/json/v2"
 	"maps"
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/control"
 	"gateway/engine/plumbing/private"

@@ -1,9 +1,8 @@
 package clients
 
 import (
+	"encoding/json/v2"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/control"
 )

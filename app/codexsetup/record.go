@@ -3,13 +3,12 @@ package codexsetup
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/plumbing/private"
 )

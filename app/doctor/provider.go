@@ -116,7 +116,7 @@ func (x *examination) session(cli grok.CLI, account grok.Account) {
 		x.unfit(control.Failed, name, "the CLI lists no models")
 		return
 	}
-	inspection, err := cli.Inspect(x.ctx, account.Models[0].ID, toolhost.NewCatalog([]turn.Tool{{ToolName: turn.ToolName{Name: "check"}}}))
+	inspection, err := cli.Inspect(x.ctx, account.Models[0].ID, toolhost.NewCatalog([]turn.Tool{{Name: "check"}}))
 	switch {
 	case err != nil && turn.AsFailure(err, turn.ErrCLINoStart).Code == turn.SignedOut:
 		x.fail(name, "xAI no longer accepts the sign-in", "")

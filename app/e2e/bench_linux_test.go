@@ -2,7 +2,7 @@ package e2e
 
 import (
 	"context"
-	stdjson "encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"net/http"
@@ -123,9 +123,11 @@ func BenchmarkToolStep(b *testing.B) {
 func decodeTime(b *testing.B, body []byte) float64 {
 	var times []time.Duration
 	for range 7 {
-		var request struct{ Input []groktest.Item }
+		var request struct {
+			Input []groktest.Item `json:"input"`
+		}
 		start := time.Now()
-		if err := stdjson.Unmarshal(body, &request); err != nil {
+		if err := json.Unmarshal(body, &request); err != nil {
 			b.Fatal(err)
 		}
 		times = append(times, time.Since(start))
@@ -202,7 +204,7 @@ func BenchmarkFirstModelCall(b *testing.B) {
 }
 
 func (m *machine) promptBareCLI(workspace *grok.Workspace) {
-	host, err := toolhost.Start(toolhost.NewCatalog([]turn.Tool{{ToolName: turn.ToolName{Name: "echo"}}}))
+	host, err := toolhost.Start(toolhost.NewCatalog([]turn.Tool{{Name: "echo"}}))
 	m.must(err)
 	defer host.Close()
 	agent, err := workspace.Open(context.Background(), grok.Spec{Model: "grok-4.7", Host: host, System: "Be brief."})

@@ -1,14 +1,13 @@
 package e2e
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"

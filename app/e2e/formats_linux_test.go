@@ -2,14 +2,13 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"net/http"
 	"regexp"
 	"sync/atomic"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/groktest"
 )

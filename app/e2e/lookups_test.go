@@ -1,13 +1,12 @@
 package e2e
 
 import (
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"

@@ -1,7 +1,7 @@
 package e2e
 
 import (
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strings"
@@ -169,7 +169,7 @@ func TestResponsesWithOpenAIsSDK(t *testing.T) {
 		var results []responses.ResponseInputItemUnionParam
 		for n, call := range first.Output[2:] {
 			item := fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":"RESULT%d"}`, call.CallID, n)
-			results = append(results, param.Override[responses.ResponseInputItemUnionParam](stdjson.RawMessage(item)))
+			results = append(results, param.Override[responses.ResponseInputItemUnionParam](jsontext.Value(item)))
 		}
 		m.restart(syscall.SIGTERM)
 		_, err = send(results...)

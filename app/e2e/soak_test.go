@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json/v2"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -15,8 +16,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok/groktest"
 	"gateway/engine/records/ended"

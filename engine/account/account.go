@@ -4,11 +4,10 @@ package account
 
 import (
 	"context"
+	"encoding/json/v2"
 	"os"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
@@ -134,7 +133,7 @@ func (a *Account) Renew(ctx context.Context) {
 	a.mu.Lock()
 	a.rejected = false
 	if !a.Home.SignedIn() {
-		a.known = cache{Account: grok.Account{Version: a.known.Version, Models: a.known.Models}}
+		a.known = cache{Version: a.known.Version, Models: a.known.Models}
 		_ = os.Remove(a.path())
 	}
 	a.mu.Unlock()

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"gateway/engine/grok"
 	"gateway/engine/turn"
 )
 
@@ -33,9 +32,8 @@ func TestTheForecast(t *testing.T) {
 		"it has stopped":            {[]Reading{reading(2*day, 60)}, reading(3*day, 60), "lasts"},
 		"a burst is not yet a pace": {[]Reading{reading(3*day-time.Hour, 10)}, reading(3*day, 30), "lasts"},
 	} {
-		status := Status{Readings: append(test.earlier, test.now), Account: grok.Account{
-			MeteredAt: test.now.At, Allowance: turn.Allowance{UsedPercent: &test.now.UsedPercent, StartedAt: start, ResetsAt: start.Add(7 * day)},
-		}}
+		status := Status{Readings: append(test.earlier, test.now),
+			MeteredAt: test.now.At, Allowance: turn.Allowance{UsedPercent: &test.now.UsedPercent, StartedAt: start, ResetsAt: start.Add(7 * day)}}
 		got := "unknown"
 		if runsOut, lasts := status.Forecast(); lasts {
 			got = "lasts"

@@ -2,9 +2,8 @@ package account
 
 import (
 	"context"
+	"encoding/json/v2"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok"
 	"gateway/engine/plumbing/private"

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json/jsontext"
 	"io"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 )

@@ -94,7 +94,7 @@ func (r *trip) answerCalls() {
 
 // ask sends the history, checks what the model then holds, and has it reply.
 func (r *trip) ask(mayCarry bool) {
-	s := Situation{Rules: Resumable, State: r.state, Parent: r.parent, Carrying: Carrying{Granted: true}}
+	s := Situation{Rules: Resumable, State: r.state, Parent: r.parent, Granted: true}
 	s.ParentWorking = r.parent != nil && r.parent.Phase == Holding
 	plan, err := Decide(s, request(strings.Join(r.history, " "), new(int)))
 	if err != nil || plan.Carry != nil && !mayCarry {

@@ -1,13 +1,13 @@
 package continuity
 
 import (
+	"encoding/json/v2"
 	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
 	"gateway/engine/turn"
@@ -50,7 +50,7 @@ func request(words string, decoded *int) *turn.Request {
 
 // situation lets 100 tokens, which is about a dozen items, be carried over unasked.
 func situation(rules Rules, state *State) Situation {
-	return Situation{Rules: rules, State: state, Carrying: Carrying{Free: 100, Last: state.Carried}}
+	return Situation{Rules: rules, State: state, Free: 100, Last: state.Carried}
 }
 
 // played returns the state after a history, in which "|" ends each request and

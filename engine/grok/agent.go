@@ -2,12 +2,11 @@ package grok
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/toolhost"

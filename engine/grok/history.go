@@ -2,13 +2,12 @@ package grok
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/turn"

@@ -2,11 +2,10 @@ package grok
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/turn"

@@ -1,11 +1,10 @@
 package grok
 
 import (
+	"encoding/json/jsontext"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/toolhost"

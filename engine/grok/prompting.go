@@ -3,10 +3,9 @@ package grok
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/toolhost"

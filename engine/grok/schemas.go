@@ -1,10 +1,9 @@
 package grok
 
 import (
+	"encoding/json/jsontext"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 )

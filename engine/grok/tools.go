@@ -2,12 +2,11 @@ package grok
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/toolhost"

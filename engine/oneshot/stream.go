@@ -2,8 +2,7 @@ package oneshot
 
 import (
 	"cmp"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/toolhost"

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	tools       = []turn.Tool{{ToolName: turn.ToolName{Name: "exec"}}}
+	tools       = []turn.Tool{{Name: "exec"}}
 	usageEvent  = event(`{"type":"message_delta","usage":{"input_tokens":6,"cache_read_input_tokens":4,"output_tokens":2}}`)
 	messageStop = event(`{"type":"message_stop"}`)
 	hello       = blockOf(`{"type":"text"}`, `{"text":"hello"}`)

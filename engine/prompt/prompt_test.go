@@ -11,16 +11,16 @@ import (
 )
 
 var (
-	exec   = turn.Tool{ToolName: turn.ToolName{Name: "exec"}, Description: "Runs.", Parameters: `{"type":"object"}`}
+	exec   = turn.Tool{Name: "exec", Description: "Runs.", Parameters: `{"type":"object"}`}
 	inline = turn.Part{Attachment: &turn.Attachment{MIME: "image/png", Base64: "AAAA"}}
 )
 
 func TestTheSystemPromptListsToolsAndEndsWithTheInstructionsUnchanged(t *testing.T) {
 	const instructions = "Count with ${#a[@]}.\n"
 	goal := func(name string) turn.Tool {
-		return turn.Tool{ToolName: turn.ToolName{Namespace: "goals", Name: name}, NamespaceHelp: "Tracks goals."}
+		return turn.Tool{Namespace: "goals", Name: name, NamespaceHelp: "Tracks goals."}
 	}
-	patch := turn.Tool{ToolName: turn.ToolName{Name: "apply_patch"}, Freeform: true, Grammar: "start: patch"}
+	patch := turn.Tool{Name: "apply_patch", Freeform: true, Grammar: "start: patch"}
 	got := System(instructions, toolhost.NewCatalog([]turn.Tool{exec, goal("get"), goal("set"), patch}))
 	for _, want := range []string{"## gateway__exec\nRuns.\nInput: {\"type\":\"object\"}", "Tracks goals.", "start: patch", `"required":["input"]`} {
 		if strings.Count(got, want) != 1 {
@@ -38,7 +38,7 @@ func TestTheSystemPromptListsToolsAndEndsWithTheInstructionsUnchanged(t *testing
 func TestToolsPastTheBudgetAreListedByName(t *testing.T) {
 	tools := make([]turn.Tool, 2000)
 	for i := range tools {
-		tools[i] = turn.Tool{ToolName: turn.ToolName{Name: fmt.Sprint("t", i)}, Description: strings.Repeat("d", 500)}
+		tools[i] = turn.Tool{Name: fmt.Sprint("t", i), Description: strings.Repeat("d", 500)}
 	}
 	described, named, _ := strings.Cut(NewTools(toolhost.NewCatalog(tools).Entries), "# Get the schema")
 	full, brief := strings.Count(described, toolhost.Prefix), strings.Count(named, toolhost.Prefix)

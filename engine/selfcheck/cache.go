@@ -1,11 +1,10 @@
 package selfcheck
 
 import (
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok"
 	"gateway/engine/plumbing/private"

@@ -28,7 +28,7 @@ const temptations = `"session_registry_enabled": true, "writeback_enabled": true
 // Run tests a program until ctx ends, in a scratch folder that it makes in dir and
 // removes again.
 func Run(ctx context.Context, program, dir string) Result {
-	t := &trial{ctx: ctx, Result: Result{At: time.Now()}}
+	t := &trial{ctx: ctx, At: time.Now()}
 	err := t.run(program, dir)
 	t.failUnless(!errors.Is(err, turn.ErrCLIUnsafe) && !errors.Is(err, turn.ErrCLIForeignTool), OnlyOurTools)
 	t.Finished, t.Seconds = err == nil, time.Since(t.At).Seconds()

@@ -41,7 +41,7 @@ type session struct {
 type reopening struct{ session, workspace string }
 
 func (t *trial) open(w workspace, from reopening) (*session, error) {
-	host, err := toolhost.Start(toolhost.NewCatalog([]turn.Tool{{ToolName: turn.ToolName{Name: toolName}}}))
+	host, err := toolhost.Start(toolhost.NewCatalog([]turn.Tool{{Name: toolName}}))
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,8 @@
 package session
 
 import (
+	"encoding/json/jsontext"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"

@@ -2,10 +2,9 @@ package session
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/toolhost"

@@ -103,11 +103,9 @@ func (s *session) situation(settings Settings) continuity.Situation {
 	j, record := s.job, s.past.record
 	situation := continuity.Situation{
 		Rules: s.rules, State: &s.saved.State, Ended: s.lost(), Lacks: j.lacks | settings.Lacks, StepLimit: settings.StepLimit,
-		Carrying: continuity.Carrying{
-			Free: settings.CarryOverTokens, Window: j.model.ContextWindow, Last: j.carried,
-			Granted:       s.registry.offers.granted(s.grantKeys()...),
-			EndedStrictly: record.Reason != "" && !record.Resumable && !s.damaged && !s.saved.State.Started(),
-		},
+		Free: settings.CarryOverTokens, Window: j.model.ContextWindow, Last: j.carried,
+		Granted:       s.registry.offers.granted(s.grantKeys()...),
+		EndedStrictly: record.Reason != "" && !record.Resumable && !s.damaged && !s.saved.State.Started(),
 	}
 	if s.process != nil && !s.process.CanResume() {
 		situation.Lacks |= turn.NoResume

@@ -71,7 +71,7 @@ func (r *rig) askIn(t *testing.T, conversation string) error {
 func hello(conversation string) *turn.Request {
 	return &turn.Request{
 		Conversation: conversation, History: turn.HistoryOf(turn.Message(turn.User, "hi")),
-		Tools: turn.Known([]turn.Tool{{ToolName: turn.ToolName{Name: "echo"}}}),
+		Tools: turn.Known([]turn.Tool{{Name: "echo"}}),
 	}
 }
 

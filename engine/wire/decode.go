@@ -1,10 +1,9 @@
 package wire
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/plumbing/jsonerr"
 	"gateway/engine/turn"

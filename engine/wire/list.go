@@ -1,10 +1,10 @@
 package wire
 
 import (
+	"encoding/json/jsontext"
 	"hash/maphash"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"gateway/engine/turn"

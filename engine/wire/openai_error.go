@@ -2,9 +2,8 @@ package wire
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 )

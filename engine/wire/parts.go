@@ -2,12 +2,11 @@ package wire
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 )
@@ -70,7 +69,7 @@ type ToolList struct {
 
 // Add checks a tool. Its schema, if it has one, lies at path.schemaKey.
 func (l *ToolList) Add(name, description string, schema jsontext.Value, path, schemaKey string) (err error) {
-	tool := turn.Tool{ToolName: turn.ToolName{Name: name}, Description: description}
+	tool := turn.Tool{Name: name, Description: description}
 	switch {
 	case name == "":
 		return Invalid("%s.name is missing", path)

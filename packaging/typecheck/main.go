@@ -4,7 +4,8 @@
 package main
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -33,9 +34,9 @@ var (
 func main() {
 	log.SetFlags(0)
 	var problems []string
-	for input := json.NewDecoder(os.Stdin); input.More(); {
+	for input := jsontext.NewDecoder(os.Stdin); input.PeekKind() == '{'; {
 		var p listed
-		if err := input.Decode(&p); err != nil {
+		if err := json.UnmarshalDecode(input, &p); err != nil {
 			log.Fatal(err)
 		}
 		if checked[p.ImportPath] == nil && !strings.HasSuffix(p.ImportPath, ".test") {

@@ -9,9 +9,9 @@ import (
 
 func TestAQuestionComesBeforeEveryLoss(t *testing.T) {
 	var (
-		final   = control.Session{Name: control.Name{ID: "s"}, State: control.Idle}
-		safe    = control.Session{Name: control.Name{ID: "s"}, State: control.Idle, Resumable: true}
-		working = control.Session{Name: control.Name{ID: "s"}, State: control.Thinking, Resumable: true}
+		final   = control.Session{ID: "s", State: control.Idle}
+		safe    = control.Session{ID: "s", State: control.Idle, Resumable: true}
+		working = control.Session{ID: "s", State: control.Thinking, Resumable: true}
 	)
 	for _, c := range []struct {
 		intent  Intent

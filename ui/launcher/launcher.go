@@ -5,14 +5,13 @@ package launcher
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"os/exec"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/ui/intent"
 )

@@ -23,7 +23,7 @@ func healthy(sessions int) control.Status {
 	}
 	for i := range sessions {
 		p.Sessions = append(p.Sessions, control.Session{
-			Name: control.Name{ID: fmt.Sprint(i), Project: "api"}, Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
+			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
 		})
 	}
 	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
@@ -57,7 +57,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"grok-4.7 · closes in 12 min", "", assets.Idle, func(S, P) {}},
 		{"api: Mend the cart — waiting for a slot", "", assets.Working, func(_ S, p P) { p.Sessions[0].Title, p.Sessions[0].State = "Mend the cart", control.Queued }},
 		{"Carry Over… shop · about 75.0k tokens", intent.CarryOver, assets.Idle, func(_ S, p P) {
-			p.CarryOver = []control.CarryOver{{Name: control.Name{ID: "c", Project: "shop"}, Tokens: 75_000}}
+			p.CarryOver = []control.CarryOver{{ID: "c", Project: "shop", Tokens: 75_000}}
 		}},
 		{"Pause", intent.Pause, assets.Idle, func(S, P) {}},
 		{"Grok Gateway · Paused", "", assets.Paused, func(s S, _ P) { s.Paused = true }},

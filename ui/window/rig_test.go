@@ -33,10 +33,10 @@ func healthy(sessions int) control.Status {
 		ID: "grok", Label: "Grok", CLI: control.CLI{Path: "/bin/grok"}, SignedIn: true, Email: "a@example.test", EndedRecords: new(3),
 		Mode: control.Live, Settings: control.Sessions{Mode: control.Live, Max: 16, ParkMinutes: 30, ToolWaitMinutes: 25},
 		Capacity: control.Capacity{Max: 16, Live: sessions, Remaining: 16 - sessions},
-		Saved:    []control.Saved{{Name: control.Name{ID: "c1"}, LastUsed: time.Now()}},
+		Saved:    []control.Saved{{ID: "c1", LastUsed: time.Now()}},
 	}
 	for i := range sessions {
-		p.Sessions = append(p.Sessions, control.Session{Name: control.Name{ID: fmt.Sprint("s", i), Project: strings.Repeat("long-name-", 20)}, State: control.Idle})
+		p.Sessions = append(p.Sessions, control.Session{ID: fmt.Sprint("s", i), Project: strings.Repeat("long-name-", 20), State: control.Idle})
 	}
 	return control.Status{Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
 }

@@ -1,12 +1,11 @@
 package claude
 
 import (
+	"encoding/json/v2"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

@@ -3,9 +3,8 @@ package codex
 import (
 	"cmp"
 	_ "embed"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire/responses"

@@ -2,11 +2,10 @@ package codex
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"net/http"
 	"regexp"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

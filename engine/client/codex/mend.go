@@ -2,11 +2,10 @@ package codex
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

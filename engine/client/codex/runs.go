@@ -1,10 +1,9 @@
 package codex
 
 import (
+	"encoding/json/v2"
 	"regexp"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 )

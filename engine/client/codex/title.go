@@ -1,9 +1,8 @@
 package codex
 
 import (
+	"encoding/json/v2"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 )

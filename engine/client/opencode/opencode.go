@@ -2,13 +2,12 @@
 package opencode
 
 import (
+	"encoding/json/v2"
 	"net/http"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -59,15 +58,15 @@ const recentBytes = 12 << 10
 // into one message. Its end stays, since the model has not seen the last results.
 func question(system, flattened string) string {
 	_, rest, opened := strings.Cut(flattened, "<conversation>")
-	end := strings.LastIndex(rest, "</conversation>")
-	if !opened || end < 0 {
+	history, after, closed := strings.CutLast(rest, "</conversation>")
+	if !opened || !closed {
 		return ""
 	}
-	recent := strings.ToValidUTF8(rest[max(end-recentBytes, 0):end], "")
-	if step := strings.Index(recent, "\n[Assistant"); step > 0 && end > recentBytes {
+	recent := strings.ToValidUTF8(history[max(len(history)-recentBytes, 0):], "")
+	if step := strings.Index(recent, "\n[Assistant"); step > 0 && len(history) > recentBytes {
 		recent = recent[step:]
 	}
-	return system + "\nThe conversation is all that came before this message. It ends as follows.\n<conversation>" + recent + rest[end:]
+	return system + "\nThe conversation is all that came before this message. It ends as follows.\n<conversation>" + recent + "</conversation>" + after
 }
 
 // Refuse avoids a 429 for a spent allowance, which opencode would retry for a minute.

@@ -8,12 +8,11 @@ package acp
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"strconv"
 	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ErrClosed reports that the peer has gone.

@@ -2,7 +2,7 @@ package acp
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"slices"
@@ -24,7 +24,7 @@ type note struct {
 func withPeer(t *testing.T, handle func(*Conn, Frame) error) (*Conn, *sdk.Connection) {
 	ourIn, theirOut := io.Pipe()
 	theirIn, ourOut := io.Pipe()
-	peer := sdk.NewConnection(func(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
+	peer := sdk.NewConnection(func(_ context.Context, method string, params jsontext.Value) (any, *sdk.RequestError) {
 		if method == "echo" {
 			return params, nil
 		}

@@ -1,13 +1,12 @@
 package acp
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 var goodFrames = []string{

@@ -3,6 +3,7 @@ package groktest
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
 
 	"gateway/engine/grok/acp"

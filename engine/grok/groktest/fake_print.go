@@ -2,12 +2,11 @@ package groktest
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok/scripted"
 )

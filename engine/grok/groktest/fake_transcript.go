@@ -2,11 +2,10 @@ package groktest
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/scripted"

@@ -4,10 +4,9 @@
 package groktest
 
 import (
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/grok/scripted"
 )

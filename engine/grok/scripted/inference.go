@@ -2,12 +2,11 @@ package scripted
 
 import (
 	"crypto/rand"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 // BareHeader asks for a reply as bare steps, for a CLI that is itself a stand-in.

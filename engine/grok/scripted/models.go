@@ -1,10 +1,9 @@
 package scripted
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 func (a Account) models() string {

@@ -2,8 +2,7 @@ package toolhost
 
 import (
 	"crypto/rand"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/turn"

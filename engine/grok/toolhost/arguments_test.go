@@ -1,16 +1,13 @@
 package toolhost
 
 import (
+	"encoding/json/jsontext"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"gateway/engine/turn"
 )
 
 func freeform(name string) Entry {
-	return Entry{Tool: turn.Tool{ToolName: turn.ToolName{Name: name}, Freeform: true}}
+	return Entry{Name: name, Freeform: true}
 }
 
 func TestFreeformTextIsFoundWhereTheModelPutIt(t *testing.T) {

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 }
 
 func tool(namespace, name string) turn.Tool {
-	return turn.Tool{ToolName: turn.ToolName{Namespace: namespace, Name: name}}
+	return turn.Tool{Namespace: namespace, Name: name}
 }
 
 func TestOnlyNamesThatGrokCannotCallChange(t *testing.T) {

@@ -2,6 +2,8 @@ package toolhost
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,8 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gateway/engine/turn"
@@ -61,7 +61,7 @@ func TestEverySchemaIsListedAsAnObject(t *testing.T) {
 		`{"$ref":"#/$defs/a"}`:          `{"$ref":"#/$defs/a","type":"object"}`,
 		`{"type":"object","x":1}`:       `{"type":"object","x":1}`,
 	} {
-		host := start(t, turn.Tool{ToolName: turn.ToolName{Name: "a"}, Parameters: parameters})
+		host := start(t, turn.Tool{Name: "a", Parameters: parameters})
 		list, err := connect(t, host).ListTools(t.Context(), nil)
 		if err != nil || len(list.Tools) != 1 {
 			t.Fatalf("%s: %v, %v", parameters, list, err)

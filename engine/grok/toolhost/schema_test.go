@@ -1,18 +1,15 @@
 package toolhost
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"gateway/engine/turn"
 )
 
 func entryOf(description, parameters string) Entry {
-	return Entry{Alias: "t", Tool: turn.Tool{Description: description, Parameters: parameters}}
+	return Entry{Alias: "t", Description: description, Parameters: parameters}
 }
 
 const explained = `{"type":"object","required":["b"],"additionalProperties":false,"properties":{

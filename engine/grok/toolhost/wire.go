@@ -2,12 +2,11 @@ package toolhost
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/turn"

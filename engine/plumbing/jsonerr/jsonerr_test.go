@@ -1,11 +1,10 @@
 package jsonerr
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 )
 
 type choice struct{}

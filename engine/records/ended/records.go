@@ -2,9 +2,8 @@ package ended
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/turn"
 )

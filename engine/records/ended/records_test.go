@@ -36,7 +36,7 @@ func TestRetentionOrphansAndClockGuards(t *testing.T) {
 		{"owner running, start time unknown", owner(fmt.Sprint(os.Getpid(), ":")), day, Running, day},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s, e := newStore(t), entry{At: epoch.Add(-tt.age).UnixMilli(), Record: Record{Reason: turn.ClosedIdle}, Owner: tt.owner}
+			s, e := newStore(t), entry{At: epoch.Add(-tt.age).UnixMilli(), Reason: turn.ClosedIdle, Owner: tt.owner}
 			if tt.owner != "" {
 				e.Reason = Running
 			}

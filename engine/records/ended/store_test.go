@@ -1,6 +1,7 @@
 package ended
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"os"
@@ -10,8 +11,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
@@ -46,7 +45,7 @@ func plant(t testing.TB, s *Store, entries map[Key]entry) {
 func parked(s *Store, count int) map[Key]entry {
 	entries := map[Key]entry{}
 	for i := range count {
-		entries[s.Key(fmt.Sprint(i))] = entry{At: epoch.UnixMilli(), Record: Record{Reason: turn.ClosedIdle}, Seq: int64(i)}
+		entries[s.Key(fmt.Sprint(i))] = entry{At: epoch.UnixMilli(), Reason: turn.ClosedIdle, Seq: int64(i)}
 	}
 	return entries
 }

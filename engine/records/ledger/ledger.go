@@ -4,12 +4,11 @@
 package ledger
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"

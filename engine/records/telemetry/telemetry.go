@@ -4,12 +4,11 @@ package telemetry
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"

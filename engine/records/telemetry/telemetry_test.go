@@ -2,14 +2,13 @@ package telemetry
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 )

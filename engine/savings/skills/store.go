@@ -3,11 +3,10 @@ package skills
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json/v2"
 	"fmt"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"gateway/engine/plumbing/private"
 )

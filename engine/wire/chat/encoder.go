@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/json/jsontext"
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

@@ -1,9 +1,8 @@
 package chat
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

@@ -4,11 +4,10 @@ package chat
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"fmt"
 	"net/http"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -57,9 +56,8 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	case len(in.Functions) > 0:
 		return nil, wire.Invalid("functions is not supported, so give them as tools")
 	}
-	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage, Request: turn.Request{
-		Conversation: conversation, Echo: turn.Flat, Model: in.Model, Effort: in.Effort, History: history,
-	}}
+	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage,
+		Conversation: conversation, Echo: turn.Flat, Model: in.Model, Effort: in.Effort, History: history}
 	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
 	}

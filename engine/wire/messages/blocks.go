@@ -2,11 +2,10 @@ package messages
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

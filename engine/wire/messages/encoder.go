@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/json/jsontext"
 	"net/http"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"

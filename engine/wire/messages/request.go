@@ -4,10 +4,9 @@ package messages
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"fmt"
 	"net/http"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -65,9 +64,8 @@ func (f Format) ParseIn(conversation string, body []byte) (*wire.Request, error)
 	for i, at := range in.System {
 		system[i] = turn.Defer(in.Messages.Locate(at).In(body), i, decodeSystem)
 	}
-	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, Reasoning: in.Thinking.Type != "" && in.Thinking.Type != "disabled", Request: turn.Request{
-		Conversation: conversation, Echo: turn.InBlocks, Model: in.Model, Effort: in.Output.Effort, History: append(system, history...),
-	}}
+	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, Reasoning: in.Thinking.Type != "" && in.Thinking.Type != "disabled",
+		Conversation: conversation, Echo: turn.InBlocks, Model: in.Model, Effort: in.Output.Effort, History: append(system, history...)}
 	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
 	}

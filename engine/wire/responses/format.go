@@ -1,7 +1,7 @@
 package responses
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"gateway/engine/wire"
 )

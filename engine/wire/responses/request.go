@@ -55,10 +55,9 @@ func (p Parser) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if len(history) == 0 {
 		return nil, wire.Invalid("input is missing or empty")
 	}
-	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate, Request: turn.Request{
+	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate,
 		Conversation: conversation, After: in.Previous, Model: in.Model, Effort: in.Reasoning.Effort,
-		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice,
-	}}
+		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice}
 	if in.Store == nil || *in.Store {
 		r.ReplyID = newResponseID()
 	}

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"reflect"
@@ -8,8 +9,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -215,9 +214,9 @@ var everyTool = with(`"tools":[{"type":"web_search"},{"type":"function","name":"
 
 func TestNamespacesAreFlattenedAndHostedToolsLeftOut(t *testing.T) {
 	want := []turn.Tool{
-		{ToolName: turn.ToolName{Name: "f"}, Parameters: "{\"title\":\"\ufffd\",\"maximum\":12345678901234567890}"},
-		{ToolName: turn.ToolName{Name: "p"}, Freeform: true, Grammar: "g"},
-		{ToolName: turn.ToolName{Namespace: "n", Name: "f"}, NamespaceHelp: "h"},
+		{Name: "f", Parameters: "{\"title\":\"\ufffd\",\"maximum\":12345678901234567890}"},
+		{Name: "p", Freeform: true, Grammar: "g"},
+		{Namespace: "n", Name: "f", NamespaceHelp: "h"},
 	}
 	if got := mustParse(t, everyTool).tools; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -1,10 +1,9 @@
 package responses
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -83,7 +82,7 @@ func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
 
 func (s *toolSet) addOne(in, namespace inputTool, path string) (err error) {
 	tool := turn.Tool{
-		ToolName:    turn.ToolName{Namespace: namespace.Name, Name: in.Name},
+		Namespace: namespace.Name, Name: in.Name,
 		Description: in.Description, NamespaceHelp: namespace.Description,
 		Freeform: in.Type == "custom", Grammar: in.Format.Definition,
 	}

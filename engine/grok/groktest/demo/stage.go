@@ -10,7 +10,6 @@ import (
 
 	"gateway/engine/grok/groktest"
 	"gateway/engine/records/ledger"
-	"gateway/engine/turn"
 )
 
 // A stage is the scratch folder and the back end that it points at.
@@ -54,9 +53,8 @@ func (s stage) inventPast() {
 		if day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
 			calls /= 4
 		}
-		book.Add(day, ledger.Entry{Provider: "grok", Session: "past", Model: groktest.Model, Project: projects[ago%3], Spend: turn.Spend{
+		book.Add(day, ledger.Entry{Provider: "grok", Session: "past", Model: groktest.Model, Project: projects[ago%3],
 			FreshInput: calls * (3000 + dice.Int64N(3000)), CachedInput: calls * 21_000, Output: calls * 900,
-			Calls: calls, PricedCalls: calls, CostTicks: calls * 150_000_000,
-		}})
+			Calls: calls, PricedCalls: calls, CostTicks: calls * 150_000_000})
 	}
 }
