@@ -48,14 +48,16 @@ func (p *provider) recallSelfTest() selfcheck.Subject {
 	return subject
 }
 
-// barred is why the CLI must not be used, or nil.
-func (p *provider) barred() *turn.Failure {
+// checkCLI says why the CLI must not be used, if it must not.
+func (p *provider) checkCLI(context.Context) error {
 	if result, _ := p.fitness.get(); result.Bar() == nil {
 		return nil
 	}
 	p.recallSelfTest() // it may have been replaced since
-	result, _ := p.fitness.get()
-	return result.Bar()
+	if result, _ := p.fitness.get(); result.Bar() != nil {
+		return result.Bar()
+	}
+	return nil
 }
 
 // meetCLI follows each reading of the account, which is how a new release comes to

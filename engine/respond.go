@@ -22,10 +22,25 @@ func (e *Engine) Respond(ctx context.Context, req *turn.Request, reply *turn.Rep
 		e.nameModel(ctx, req)
 	}
 	p := e.providerOf(req.Model)
-	if p == nil {
+	switch {
+	case p == nil:
 		return turn.ErrUnknownModel
+	case req.Purpose == turn.Probe:
+		return p.answerProbe(ctx, req, reply)
+	default:
+		return p.respond(ctx, req, reply)
 	}
-	return p.respond(ctx, req, reply)
+}
+
+// answerProbe says that a model exists, with no model call.
+func (p *provider) answerProbe(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
+	settings, _, _ := p.settings()
+	_, err := p.account.Resolve(ctx, settings, req, false)
+	if err == nil {
+		reply.Say(turn.Assistant, "OK")
+		reply.Finish(turn.StopEndTurn, nil)
+	}
+	return err
 }
 
 func answerTitle(req *turn.Request, reply *turn.Reply) error {
@@ -127,8 +142,8 @@ func (p *provider) admit(ctx context.Context, req *turn.Request, hold session.Ho
 	if err != nil {
 		return model, err
 	}
-	if bar := p.barred(); bar != nil {
-		return model, bar
+	if err := p.checkCLI(ctx); err != nil {
+		return model, err
 	}
 	if held && hold.MidTurn && !hold.Resumable {
 		limits.ReservePercent = 0 // a strict conversation's turn is let finish

@@ -10,7 +10,7 @@ import (
 
 // A Failure is an error that is fit to show. It is always in our own words:
 // nothing that a provider or a conversation said goes into one. Every failure
-// starts as a row of the table in failures.go and refusals.go.
+// starts as a row of the table that define builds.
 type Failure struct {
 	// Cause names the row. Code is its class, and Reason is set for a refusal.
 	Cause  Cause

@@ -108,6 +108,7 @@ const (
 	Recap
 	Memory
 	Prewarm
+	Probe   // asks only whether the model exists
 	Errand  // part of a tool's work, which needs no history
 	Unasked // anything else that the client does by itself
 )

@@ -34,9 +34,9 @@ func mendPatch(patch string) string {
 		return patch
 	}
 	body = strings.TrimLeft(body, " \t*")
-	if end := strings.LastIndex(body, endPatch); end >= 0 {
+	if edits, _, ended := strings.CutLast(body, endPatch); ended {
 		newline := body[len(strings.TrimRight(body, "\r\n")):]
-		body = body[:end] + endPatch + newline
+		body = edits + endPatch + newline
 	}
 	return beginPatch + body
 }
