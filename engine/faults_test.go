@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -190,7 +191,9 @@ func (w *world) nothingLeftOf(start groktest.Start) {
 
 func TestAFloodIsCutOff(t *testing.T) {
 	w := onFake(t, setup{})
-	w.backend.Next(slices.Repeat(steps(groktest.Thought(strings.Repeat("x", 1<<20))), 17)...)
+	noise := make([]byte, 1<<19)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	w.backend.Next(slices.Repeat(steps(groktest.Thought(fmt.Sprintf("%x", noise))), 17)...)
 	chat := w.chat()
 	reply := w.try(chat, user("go"))
 	w.equal("the end", []string{reply.End, reply.Error.Reason}, "[response.failed session_dead]")

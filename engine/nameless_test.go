@@ -2,12 +2,15 @@ package engine_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/session"
 )
 
 // script is a chat that names no conversation.
@@ -44,16 +47,51 @@ func TestAScriptThatEditsItsLastMessageGetsAFork(t *testing.T) {
 	w.carriedOver(0)
 }
 
-func TestManyStandaloneCallsLeaveFewTracesAndTakeNobodysSlot(t *testing.T) {
+func TestManyStandaloneCallsTakeNobodysSlotAndAreKeptForADay(t *testing.T) {
 	w := onFake(t, resumable)
 	w.say(w.chat(), user("MINE"))
+	oldest := w.script()
+	w.say(oldest, user("OLDEST"))
 	for n := range 30 {
 		w.say(w.script(), user(fmt.Sprint("call ", n)))
 	}
 	p := w.status()
-	files, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
 	w.equal("the first row, and what is listed", []any{p.Sessions[0].Title, len(p.Sessions), len(p.Saved), *p.EndedRecords}, "[MINE 4 0 0]")
-	w.equal("few are stored, and no notice is", len(files) <= 18 && len(w.gateway.Status().Notices) == 0, true)
+	w.equal("the notices", w.gateway.Status().Notices, "[]")
+
+	w.restart()
+	w.say(oldest, user("AGAIN"))
+	w.heard("OLDEST", "AGAIN")
+	w.carriedOver(0)
+
+	w.gateway.Close()
+	for _, path := range w.savedFiles() {
+		w.must(os.Chtimes(path, time.Time{}, time.Now().Add(-25*time.Hour)))
+	}
+	w.start()
+	w.equal("the chat, the longer script and the latest single exchanges", len(w.savedFiles()), 1+1+16)
+}
+
+func (w *world) savedFiles() []string {
+	files, _ := filepath.Glob(filepath.Join(w.home, "gateway/resumable/*.json"))
+	return files
+}
+
+func TestAChatGoesAheadOfScriptsThatNeverAnswerTheirCalls(t *testing.T) {
+	w := onFake(t, setup{sessions: `"mode": "resumable", "max": 1`})
+	w.gateway.Retime(func(s *session.Settings) { s.Abandoned = time.Hour })
+	w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(echo) })
+	w.say(w.script(), user("HOLDER"))
+	var answers []<-chan *groktest.Reply
+	for n, chat := range []*groktest.Chat{w.script(), w.script(), w.chat()} {
+		answers = append(answers, w.begin(chat, user(fmt.Sprint("WAITER", n))))
+		w.awaitSessions(n + 2)
+	}
+	w.gateway.Retime(func(s *session.Settings) { s.Abandoned = 0 })
+	for _, answered := range answers {
+		w.equal("it is answered", (<-answered).OK(), true)
+	}
+	w.must(w.backend.Requests()[1].Once("WAITER2"))
 }
 
 func TestAnEarlierResponseIsABranchAndAnUnknownOneIsRefused(t *testing.T) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ const (
 // The troubles that are not a request's failure.
 const (
 	stuck         control.NoticeCode = "stuck"
+	runningLong   control.NoticeCode = "running_long"
 	allowanceLow  control.NoticeCode = "allowance_low"
 	allowanceGone                    = control.NoticeCode(turn.AllowanceSpent)
 	carried       control.NoticeCode = "carried_over"
@@ -46,9 +48,9 @@ func (b *board) post(n control.Notice) {
 	n.At, n.Count = time.Now(), 1
 	i := slices.IndexFunc(b.notices, func(old control.Notice) bool {
 		// Trouble with the account is the same trouble in every project.
-		sameProject := old.Project == n.Project || n.Notify && n.Code != stuck
+		sameSubject := old.Conversation == n.Conversation && (old.Project == n.Project || n.Notify)
 		signedInSince := old.Resolved && old.Code == control.NoticeCode(turn.SignedOut)
-		return old.Code == n.Code && old.Cause == n.Cause && old.Remedy == n.Remedy && old.Provider == n.Provider && old.Severity == n.Severity && sameProject &&
+		return old.Code == n.Code && old.Cause == n.Cause && old.Remedy == n.Remedy && old.Provider == n.Provider && old.Severity == n.Severity && sameSubject &&
 			n.At.Sub(old.At) < repeatWindow && !signedInSince
 	})
 	if i >= 0 {
@@ -79,10 +81,46 @@ func (b *board) list() []control.Notice {
 	return slices.Clone(b.notices)
 }
 
-// troublePassed follows a success. Turns go on succeeding while a model is stuck
-// or the allowance is low, so those two stay.
+// troublePassed follows any success, which says nothing of a conversation's own trouble.
+// Turns go on succeeding while the allowance is low, so that stays too.
 func (p *provider) troublePassed() {
-	p.notices.resolve(p.id, func(n control.Notice) bool { return n.Code != stuck && n.Code != allowanceLow })
+	p.notices.resolve(p.id, func(n control.Notice) bool { return n.Conversation == "" && n.Code != allowanceLow })
+}
+
+// wentOn follows a request that succeeded. A turn that is stuck or runs long goes on
+// succeeding, so those warnings stay.
+func (p *provider) wentOn(req *turn.Request) {
+	p.troublePassed()
+	if req.Purpose == turn.Ordinary && req.Conversation != "" {
+		id := p.sessions.ID(req.Conversation)
+		p.notices.resolve(p.id, func(n control.Notice) bool { return n.Conversation == id && n.Code != stuck && n.Code != runningLong })
+	}
+}
+
+// dropNotices takes back the warnings about a conversation that the user has dealt with.
+func (p *provider) dropNotices(id string) {
+	p.notices.resolve(p.id, func(n control.Notice) bool { return n.Conversation != "" && (id == "" || n.Conversation == id) })
+}
+
+func (p *provider) requestFailed(req *turn.Request, f *turn.Failure) {
+	n, hold := noticeOf(f, p.id, req.Project()), p.sessions.Holds(req.Conversation)
+	// A name that we gave is never used again unless something was kept under it.
+	if lasting := req.Nameless == "" || hold.Resumable; req.Conversation != "" && lasting && !f.Shared() {
+		n.Conversation = p.sessions.ID(req.Conversation)
+	}
+	p.notices.post(n)
+}
+
+func (p *provider) runningLong(view session.View, calls int) {
+	next := "No step limit is set."
+	if _, _, limits := p.settings(); limits.StepsPerMessage > 0 {
+		next = fmt.Sprintf("The step limit is %d.", limits.StepsPerMessage)
+	}
+	p.notices.post(control.Notice{
+		Provider: p.id, Project: view.Project, Conversation: view.ID, Severity: control.Warning, Code: runningLong, Notify: true,
+		Title:  "A conversation is running long",
+		Detail: fmt.Sprintf("It has made %d model calls since your last message. %s End its session if that is not what you want.", calls, next),
+	})
 }
 
 func noticeOf(f *turn.Failure, provider, project string) control.Notice {

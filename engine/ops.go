@@ -120,6 +120,7 @@ func (e *Engine) carryOver(_ context.Context, id string) (control.CarryOver, err
 func (e *Engine) endSession(_ context.Context, id string) (none, error) {
 	for _, p := range e.allProviders() {
 		if ended, err := p.sessions.End(id); ended > 0 {
+			p.dropNotices(id)
 			return none{}, err
 		}
 	}
@@ -139,6 +140,7 @@ func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
 func (e *Engine) forget(ctx context.Context, id string) (count int, err error) {
 	for _, p := range e.allProviders() {
 		forgotten, failure := p.sessions.Forget(ctx, id)
+		p.dropNotices(id)
 		count, err = count+forgotten, errors.Join(err, failure)
 	}
 	if id != "" && count == 0 && err == nil {

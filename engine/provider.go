@@ -76,7 +76,7 @@ func newProvider(e *Engine, settings config.Provider) *provider {
 	p.oneShot = oneshot.New(p.id, p.shared.telemetry, p.shared.ledger)
 	p.sessions = session.NewRegistry(session.Options{
 		Provider: p.id, Home: p.home, Store: p.store, Telemetry: p.shared.telemetry, Ledger: p.shared.ledger,
-		Changed: p.options.Changed, Ended: p.sessionEnded, Carried: p.carriedOver,
+		Changed: p.options.Changed, Ended: p.sessionEnded, Carried: p.carriedOver, RunningLong: p.runningLong,
 	})
 	p.account = account.Open(account.Options{
 		Home: p.home, CLI: p.cli, Changed: p.options.Changed, OpenBrowser: p.options.OpenBrowser,
@@ -184,7 +184,7 @@ func (p *provider) sleep(d time.Duration) bool {
 
 func (p *provider) close() {
 	p.mu.Lock()
-	p.cancel(turn.ErrShutdown)
+	p.cancel(turn.ErrQuitting)
 	p.mu.Unlock()
 	p.sessions.Close()
 	p.work.Wait()

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"gateway/engine/config"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/session"
@@ -63,7 +64,7 @@ func (p *provider) respond(ctx context.Context, req *turn.Request, reply *turn.R
 	switch {
 	case err == nil:
 		p.account.Worked()
-		p.troublePassed()
+		p.wentOn(req)
 		return nil
 	case ctx.Err() != nil: // the caller left
 		return err
@@ -72,7 +73,7 @@ func (p *provider) respond(ctx context.Context, req *turn.Request, reply *turn.R
 	}
 	f := p.account.Failed(turn.AsFailure(err, turn.ErrTemporary))
 	if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Severity != turn.Info {
-		p.notices.post(noticeOf(f, p.id, req.Project()))
+		p.requestFailed(req, f)
 	}
 	return f
 }
@@ -94,7 +95,7 @@ func (p *provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.
 	settings, savings, _ := p.settings()
 	mode := settings.Sessions.Mode
 	if req.Conversation == "" && req.Purpose == turn.Ordinary && mode == config.Resumable {
-		release, err := p.sessions.Identify(ctx, req, reply)
+		release, err := p.sessions.Identify(req, reply)
 		if err != nil {
 			return err
 		}
@@ -164,8 +165,11 @@ func (p *provider) respondOnce(ctx context.Context, req *turn.Request, model tur
 			return ended.Refusal(record.Reason, err)
 		}
 	}
+	if private.NearlyFull(string(p.home)) {
+		return turn.ErrDiskFull
+	}
 	if !p.enter() {
-		return turn.ErrShutdown
+		return turn.ErrQuitting
 	}
 	defer p.work.Done()
 	ctx, cancel := context.WithCancelCause(ctx)

@@ -15,9 +15,10 @@ func (p *provider) guard(req *turn.Request) {
 		req.Advice = loopguard.Note
 	case loopguard.Stuck:
 		p.notices.post(control.Notice{
-			Provider: p.id, Project: req.Project(), Severity: control.Warning, Code: stuck, Notify: true,
+			Provider: p.id, Project: req.Project(), Conversation: p.sessions.ID(req.Conversation),
+			Severity: control.Warning, Code: stuck, Notify: true,
 			Title:  "Grok seems to be stuck",
-			Detail: "It keeps running a step that fails in the same way, and each try spends allowance. Look at the conversation in Codex.",
+			Detail: "It keeps running a step that fails in the same way, and each try spends allowance. Look at the conversation.",
 		})
 	case loopguard.Fine:
 	}

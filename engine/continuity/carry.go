@@ -1,7 +1,6 @@
 package continuity
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -50,10 +49,9 @@ func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
 	if carry == nil {
 		return plan, nil
 	}
-	message := cmp.Or(plan.Next.Message, digest(""))
-	first := message != p.Last
-	carry.ByWord = first && SaysCarryOver(p.req)
-	if p.Granted || carry.ByWord || first && carry.Tokens <= p.Free && !p.EndedStrictly {
+	message := plan.Next.Message
+	carry.ByWord = message != p.Last && SaysCarryOver(p.req)
+	if p.Granted || carry.ByWord || !p.carriedFor(message) && carry.Tokens <= p.Free && !p.EndedStrictly {
 		plan.Next.Carried = message
 		return plan, nil
 	}

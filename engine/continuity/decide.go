@@ -20,6 +20,8 @@ type Situation struct {
 	Lacks turn.Lack
 	// StepLimit bounds the model calls for one message, unless it is 0.
 	StepLimit int
+	// Shown is the request that was last told of a brake, if none has been served since.
+	Shown *Stop
 	Carrying
 }
 
@@ -74,6 +76,8 @@ type planner struct {
 	limit   point        // nothing after it is kept
 	unsent  int          // how many of its items the request names and does not bring
 	alignment
+	unanswered []message
+	spoke      bool // the request brings a new message of the user's
 }
 
 func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
@@ -93,9 +97,12 @@ func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
 
 // follow plans a request in the conversation's own session.
 func (p *planner) follow() (plan *Plan, err error) {
-	if err = p.align(); err == nil {
-		err = p.checkBrakes()
+	if err = p.align(); err != nil {
+		return nil, err
 	}
+	p.unanswered = unanswered(p.req, p.history)
+	p.spoke = p.userSpoke()
+	err = p.checkBrakes()
 	compacted := p.State.Phase == Summarised && p.req.Purpose != turn.Compaction
 	switch {
 	case err != nil:
@@ -154,7 +161,7 @@ func (p *planner) checkAbilities(plan *Plan) error {
 func (p *planner) fork() (*Plan, error) {
 	s := p.Situation
 	s.Rules, s.State, s.StepLimit = forking, new(*s.Parent), 0
-	s.State.Stopped, s.State.Calls, s.State.Carried = false, 0, Digest{}
+	s.State.Stopped, s.State.Rambled, s.State.Calls, s.State.Carried = false, false, 0, Digest{}
 	s.State.Cooled()
 	child, err := newPlanner(s, p.req)
 	if err != nil {

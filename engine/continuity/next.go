@@ -3,7 +3,6 @@ package continuity
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"gateway/engine/turn"
 )
@@ -17,11 +16,9 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 		Setup: was.Setup, raw: was.raw, warm: true,
 		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(was.Steps[:keep.steps]),
 		Schema: digestOptional(p.req.Schema), Turn: digestOptional(p.req.Turn),
-		Marks: p.matched, Tools: slices.Clone(was.Tools), Message: was.Message, Carried: was.Carried,
+		Marks: p.matched, Tools: slices.Clone(was.Tools),
 	}}
-	if !p.userSpoke() {
-		plan.Next.Calls, plan.Next.Stopped = was.Calls, was.Stopped
-	}
+	p.noteMessage(&plan.Next)
 	if p.req.Purpose == turn.Compaction && (was.Stopped || was.Calls > 0) { // it does not begin the next turn
 		plan.Next.Turn = was.Turn
 	}
@@ -67,9 +64,7 @@ func (p *planner) markTail(next *State) {
 			mark, moved = moved[i], slices.Delete(moved, i, i+1)
 		}
 		mark.raw = p.history[at].Sum()
-		if next.Marks = append(next.Marks, mark); isUsers(it) {
-			next.Message = digest(string(mark.Digest[:]), strconv.Itoa(at))
-		}
+		next.Marks = append(next.Marks, mark)
 	}
 }
 

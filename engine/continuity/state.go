@@ -30,10 +30,14 @@ type State struct {
 	Turn Digest `json:"turn,omitzero"`
 	// Stopped is set from the user's End until their next message.
 	Stopped bool `json:"stopped,omitzero"`
-	// Message stands for the user's newest message, and Calls counts the model
-	// calls since. Carried is the message for which a history was last carried over.
+	// Rambled is set from a reply that repeated itself without end until the next message.
+	Rambled bool `json:"rambled,omitzero"`
+	// Words are what the user last said anew, and Calls counts the model calls since.
+	Words []Digest `json:"words,omitempty"`
+	Calls int      `json:"calls,omitzero"`
+	// Message names the user's newest message. Carried equals it once a history has
+	// been carried over for that message, or for one that it repeats.
 	Message Digest `json:"message,omitzero"`
-	Calls   int    `json:"calls,omitzero"`
 	Carried Digest `json:"carried,omitzero"`
 	// Bounced is set when xAI turned the latest model call down, so that it cost nothing.
 	Bounced bool `json:"bounced,omitzero"`
@@ -169,6 +173,22 @@ func (s *State) Truncated(items int) {
 	for i := len(s.Marks) - items; i < len(s.Marks); i++ {
 		s.Marks[i].Prompt, s.Marks[i].Step = owed, 0
 	}
+}
+
+// Extends reports whether a state still holds all that an earlier one did, as it does
+// unless its history has been edited since.
+func (s *State) Extends(earlier *State) bool {
+	now, then := s.heard(), earlier.heard()
+	return len(now) >= len(then) && slices.Equal(now[:len(then)], then)
+}
+
+func (s *State) heard() (digests []Digest) {
+	for _, m := range s.Marks {
+		if m.Prompt >= 0 && m.Kind != turn.Reasoning && !m.Loose {
+			digests = append(digests, m.Digest)
+		}
+	}
+	return digests
 }
 
 // Cooled records that the conversation's process has gone.

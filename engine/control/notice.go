@@ -9,13 +9,15 @@ import (
 // A Notice is something that a person may want to know.
 type Notice struct {
 	// Seq rises with each new notice. A repeat only moves At and Count.
-	Seq      int        `json:"seq"`
-	At       time.Time  `json:"at"`
-	Count    int        `json:"count"`
-	Provider string     `json:"provider"`
-	Project  string     `json:"project"`
-	Severity Severity   `json:"severity"`
-	Code     NoticeCode `json:"code"`
+	Seq      int       `json:"seq"`
+	At       time.Time `json:"at"`
+	Count    int       `json:"count"`
+	Provider string    `json:"provider"`
+	Project  string    `json:"project"`
+	// Conversation is the id of the one whose own trouble it is, if it is not everyone's.
+	Conversation string     `json:"conversation,omitzero"`
+	Severity     Severity   `json:"severity"`
+	Code         NoticeCode `json:"code"`
 	// Cause is more exact than Code, and Upstream is xAI's HTTP status, if any.
 	Cause    turn.Cause `json:"cause,omitzero"`
 	Upstream int        `json:"upstreamStatus,omitzero"`

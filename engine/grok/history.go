@@ -30,7 +30,7 @@ type calledTool struct {
 
 // historyPath is empty for a session that has no history where we know it to be.
 func (h Home) historyPath(workspace, session string) string {
-	for _, folder := range h.transcripts()[workspace] {
+	for _, folder := range h.transcripts(workspace)[workspace] {
 		path := filepath.Join(folder, filepath.Base(session), "chat_history.jsonl")
 		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 			return path
@@ -74,6 +74,8 @@ func (h Home) Survey(workspace, session string) (Outline, error) {
 		return Outline{}, err
 	case path == "":
 		return Outline{}, ErrNoHistory
+	case len(bytes.TrimSpace(history)) == 0: // the CLI would fill it again from its other records
+		return Outline{}, ErrGarbled
 	default:
 		return outline(history)
 	}
@@ -118,14 +120,18 @@ const titleFile = ".gateway-title"
 
 // KeepTitle stores a conversation's title, if it has transcripts yet.
 func (h Home) KeepTitle(workspace, title string) {
-	if folders := h.transcripts()[workspace]; len(folders) > 0 {
+	if folders := h.transcripts(workspace)[workspace]; len(folders) > 0 {
 		_ = os.WriteFile(filepath.Join(folders[0], titleFile), []byte(title), 0o600) // a row can do without
 	}
 }
 
 // Titles returns the stored titles of some conversations.
 func (h Home) Titles(workspaces ...string) map[string]string {
-	titles, folders := map[string]string{}, h.transcripts()
+	only := ""
+	if len(workspaces) == 1 {
+		only = workspaces[0]
+	}
+	titles, folders := map[string]string{}, h.transcripts(only)
 	for _, id := range workspaces {
 		for _, folder := range folders[id] {
 			if title, err := os.ReadFile(filepath.Join(folder, titleFile)); err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 
 	"gateway/engine/grok/acp"
@@ -69,6 +70,8 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 	switch {
 	case lacks, errors.Is(err, errMustSwitch):
 		return nil, err
+	case diskIsFull(err):
+		return nil, turn.ErrDiskFull
 	case errors.Is(err, errOwnTool):
 		return nil, errForeignTool
 	case refused && complaintOf(refusal, "").row() == turn.ErrSignedOut:
@@ -193,17 +196,25 @@ func (a *Agent) fork(ctx context.Context, workspace, cwd string) error {
 		Session string `json:"newSessionId"`
 	}
 	err := a.call(ctx, "_x.ai/session/fork", params, &result)
-	if _, refused := errors.AsType[*acp.Error](err); refused || err == nil && result.Session == "" {
+	if _, refused := errors.AsType[*acp.Error](err); refused && !diskIsFull(err) || err == nil && result.Session == "" {
 		return turn.NoFork
 	}
 	a.session = result.Session
 	return lacking(turn.NoFork, err)
 }
 
-// resumeFailure takes any refusal but a lost sign-in to mean that the session
-// cannot be read.
+var noSpace = regexp.MustCompile(`(?i)no space left|disk.quota|disk (?:is )?full`)
+
+// diskIsFull reports whether that is why the CLI refused a call.
+func diskIsFull(err error) bool {
+	refusal, refused := errors.AsType[*acp.Error](err)
+	return refused && noSpace.MatchString(complaintOf(refusal, "").text)
+}
+
+// resumeFailure takes any refusal but a lost sign-in or a full disk to mean that the
+// session cannot be read.
 func resumeFailure(err error) error {
-	if refusal, ok := errors.AsType[*acp.Error](err); ok && complaintOf(refusal, "").row() != turn.ErrSignedOut {
+	if refusal, ok := errors.AsType[*acp.Error](err); ok && complaintOf(refusal, "").row() != turn.ErrSignedOut && !diskIsFull(err) {
 		return turn.NoTranscript
 	}
 	return lacking(turn.NoResume, err)

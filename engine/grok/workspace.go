@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -87,13 +88,16 @@ var (
 	transcriptFolder = regexp.MustCompile(`(?:^|[0-9a-f]{32}%2F)work-([0-9a-f]{32})(-[0-9a-f]+)?$`)
 )
 
-// transcripts maps workspace ids to the CLI's folders for them. Folders that
-// we did not cause are not listed.
-func (h Home) transcripts() map[string][]string {
+// transcripts maps workspace ids to the CLI's folders for them: those of one id, or
+// all for "". Folders that we did not cause are not listed.
+func (h Home) transcripts(id string) map[string][]string {
 	root := filepath.Join(string(h), "sessions")
 	entries, _ := os.ReadDir(root)
 	folders := map[string][]string{}
 	for _, entry := range entries {
+		if !strings.Contains(entry.Name(), id) { // much quicker than the pattern
+			continue
+		}
 		if match := transcriptFolder.FindStringSubmatch(entry.Name()); match != nil {
 			folders[match[1]] = append(folders[match[1]], filepath.Join(root, entry.Name()))
 		}
@@ -113,7 +117,7 @@ func (w *Workspace) write(name, content string) (string, error) {
 // Erase deletes the workspace's transcripts and prompt history, apart from the
 // session with the given id, if any.
 func (w *Workspace) Erase(except string) {
-	for _, folder := range w.cli.Home.transcripts()[w.id] {
+	for _, folder := range w.cli.Home.transcripts(w.id)[w.id] {
 		if except == "" {
 			_ = os.RemoveAll(folder)
 			continue
@@ -160,32 +164,36 @@ func (c CLI) Sweep(ctx context.Context, also []string, keep func(id string) bool
 	}
 	defer unlock()
 	private.SweepTemps(c.Home.configPath())
-	folders := c.Home.transcripts()
-	ids := slices.Clone(also)
+	defer c.Home.dropLog()
+	transcripts := c.Home.transcripts("")
+	ids := slices.AppendSeq(slices.Clone(also), maps.Keys(transcripts))
+	claimed := map[string]bool{}
 	entries, _ := os.ReadDir(c.Home.Own("run"))
 	for _, entry := range entries {
-		ids = append(ids, entry.Name())
+		ids, claimed[entry.Name()] = append(ids, entry.Name()), true
 	}
-	for _, id := range ids {
-		if workspaceID.MatchString(id) { // Finder, for one, leaves files of its own
-			folders[id] = append(folders[id], c.Home.Own("run", id))
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if !workspaceID.MatchString(id) { // Finder, for one, leaves files of its own
+			continue
 		}
-	}
-	for id, paths := range folders {
-		w, leaseErr := c.lease(id)
-		if errors.Is(leaseErr, ErrInUse) {
-			busy = append(busy, id)
-			continue
-		} else if leaseErr != nil {
-			err = errors.Join(err, leaseErr)
-			continue
+		// One with no folder needs no lease: nobody can claim it while the home is locked.
+		if claimed[id] {
+			w, leaseErr := c.lease(id)
+			if errors.Is(leaseErr, ErrInUse) {
+				busy = append(busy, id)
+				continue
+			} else if leaseErr != nil {
+				err = errors.Join(err, leaseErr)
+				continue
+			}
+			w.remove()
 		}
 		if !keep(id) {
-			for _, path := range paths {
+			for _, path := range transcripts[id] {
 				err = errors.Join(err, os.RemoveAll(path))
 			}
 		}
-		w.remove()
 	}
 	return busy, err
 }

@@ -49,6 +49,11 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 	got := <-watched
 	// A call shows that the model ran, whatever became of the output.
 	s.Inferred = s.Inferred || got == called
+	// It goes to the model as soon as it has read the tools.
+	s.calling = s.calling || got != silent && s.spend.Calls == 0
+	if !s.finished && (err != nil || got != called) {
+		s.cutOff(turn.AsFailure(err, turn.ErrCLIQuit))
+	}
 	switch {
 	case err != nil || s.finished:
 		return err

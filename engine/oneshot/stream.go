@@ -19,6 +19,8 @@ type stream struct {
 	counted  bool // the latest model call has reported its usage
 	tries    int  // model calls that used tools and gave the caller none to run
 	finished bool
+	// calling is set while a model call is under way, and writing once it has output.
+	calling, writing bool
 
 	calls []turn.Item
 	stop  turn.Stop
@@ -38,6 +40,10 @@ func (s *stream) handle(event grok.Event) error {
 		if !s.reply.Say(e.Kind, e.Text) {
 			return turn.ErrInvalidStream
 		}
+		s.calling, s.writing = true, true
+		if s.reply.Rambling() {
+			return turn.ErrRambling
+		}
 	case grok.ToolStarted:
 		if s.counted = false; e.Search {
 			s.spend.Searches++
@@ -46,9 +52,10 @@ func (s *stream) handle(event grok.Event) error {
 		return s.take(e)
 	case grok.ModelCall:
 		s.usage, s.counted, s.spend = &e.Usage, true, s.spend.Plus(e.Usage.Spend())
+		s.calling, s.writing = false, false
 	case grok.MessageEnd:
 		if s.handOver(); e.UsedTools && !s.finished {
-			s.tries++
+			s.tries, s.calling = s.tries+1, true
 		}
 		if s.tries >= turn.MaxUnseenCalls {
 			return turn.ErrNoProgress
@@ -82,7 +89,8 @@ func (s *stream) handOver() {
 }
 
 func (s *stream) end(e grok.PromptEnd) error {
-	s.spend = s.spend.Plus(e.Spend.Beyond(s.spend))
+	rest := e.Spend.Beyond(s.spend)
+	s.spend, s.calling = s.spend.Plus(rest), s.calling && rest.Calls == 0
 	if s.spend.CostTicks > 0 { // the cost is that of the whole run
 		s.spend.PricedCalls = s.spend.Calls
 	}
@@ -94,11 +102,18 @@ func (s *stream) end(e grok.PromptEnd) error {
 	return nil
 }
 
+// cutOff books the model call that a failure ended, which the CLI never reports.
+func (s *stream) cutOff(f *turn.Failure) {
+	if s.calling && (s.writing || !f.Unspent()) {
+		s.spend.Calls++
+	}
+}
+
 // stoppedAtCalls finishes a stream that was cut off with its calls held. The
 // model call behind them counts even when its usage is unknown.
 func (s *stream) stoppedAtCalls(usage *turn.Usage) error {
 	if !s.counted {
-		s.usage = usage
+		s.usage, s.calling = usage, false
 		s.spend = s.spend.Plus(cmp.Or(usage, new(turn.Usage)).Spend())
 	}
 	if s.handOver(); !s.finished {

@@ -80,24 +80,30 @@ func (s *Shelf) save(id string, saved Saved, write func(string, []byte) error) e
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(s.path(id)), 0o700) == nil {
 		err = write(s.path(id), data)
 	}
-	if err != nil {
+	switch {
+	case private.IsFull(err):
+		return turn.ErrDiskFull
+	case err != nil:
 		return turn.ErrStateUnsaved.Saying("The gateway cannot save this conversation (%v), so mend that and send the message again.", err)
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Remove deletes a conversation's file.
-func (s *Shelf) Remove(id string) {
-	leftovers, _ := os.ReadDir(filepath.Dir(s.path(id)))
-	for _, file := range leftovers {
-		if strings.HasPrefix(file.Name(), id) {
-			_ = os.Remove(s.home.Own("resumable", file.Name()))
-		}
+func (s *Shelf) Remove(id string) { _ = os.Remove(s.path(id)) }
+
+// SweepTemps removes what interrupted saves left behind.
+func (s *Shelf) SweepTemps() {
+	temps, _ := fs.Glob(os.DirFS(s.home.Own("resumable")), "*.tmp")
+	for _, name := range temps {
+		id, _, _ := strings.Cut(name, ".")
+		private.SweepTemps(s.path(id))
 	}
 }
 
-// Expired reports whether a conversation has gone unused for the whole retention.
-func (s *Shelf) Expired(id string) bool {
+// UnusedFor reports whether a conversation has gone unused for some time.
+func (s *Shelf) UnusedFor(id string, limit time.Duration) bool {
 	info, err := os.Stat(s.path(id))
 	if err != nil {
 		return false
@@ -107,7 +113,7 @@ func (s *Shelf) Expired(id string) bool {
 		_ = os.Chtimes(s.path(id), time.Time{}, time.Now())
 		return false
 	}
-	return age > ended.Retention
+	return age > limit
 }
 
 var savedName = regexp.MustCompile(`^[0-9a-f]{32}\.json$`)

@@ -21,7 +21,9 @@ type past struct {
 	resumed, damaged bool
 	// unknown is why its record could not be read.
 	unknown error
-	parent  *origin // set until a fork has been made or ruled out
+	// recorded is set once its record says that it is running here.
+	recorded bool
+	parent   *origin // set until a fork has been made or ruled out
 }
 
 // An origin is the conversation that a fork copies.
@@ -43,13 +45,27 @@ func (s *session) arrive() error {
 	if s.past.record.Reason == ended.Running {
 		return turn.ErrConcurrent
 	}
-	if id := r.Store.Key(req.Parent).ID(); req.Parent != "" && s.resumable() && !s.resumed {
-		if saved, err := r.shelf.Load(id); err == nil && saved.State.Started() {
-			s.parent = &origin{id, saved, saved.State.Phase == continuity.Holding || saved.InFlight != nil}
-		}
+	if req.Parent != "" && s.resumable() && !s.resumed {
+		s.parent = r.origin(r.Store.Key(req.Parent).ID())
 	}
 	s.describe(req)
 	return nil
+}
+
+// origin reads a conversation as it stands, or returns nil if it cannot be forked.
+func (r *Registry) origin(id string) *origin {
+	saved, err := r.shelf.Load(id)
+	if err != nil || !saved.State.Started() {
+		return nil
+	}
+	return &origin{id, saved, saved.State.Phase == continuity.Holding || saved.InFlight != nil}
+}
+
+// parentEdited reports whether the parent's transcript may no longer start with what
+// was read of it. An edit is saved before the transcript changes.
+func (s *session) parentEdited() bool {
+	now := s.registry.origin(s.parent.id)
+	return now == nil || now.Session != s.parent.Session || !now.State.Extends(&s.parent.State)
 }
 
 // load reads what is saved. A conversation that was resumable stays so.
@@ -71,7 +87,7 @@ func (s *session) describe(req *turn.Request) {
 		about.Name, about.Passing = req.Conversation, about.Passing || !s.resumed
 	}
 	if req.Role != turn.Chat && req.Parent != "" {
-		about.Parent = short(s.registry.Store.Key(req.Parent).ID())
+		about.Parent = s.registry.ID(req.Parent)
 	}
 	if s.resumed {
 		about.Title = s.registry.Home.Titles(s.id())[s.id()]
@@ -113,19 +129,13 @@ func (s *session) lost() *turn.Failure {
 // settleIn takes the conversation's record and workspace, which keep other
 // gateways out, and then reads its state again.
 func (s *session) settleIn() error {
-	r := s.registry
-	cli, _ := r.configuration()
-	take := r.Store.Reserve
-	if s.resumable() {
-		take = r.Store.Resume
+	cli, _ := s.registry.configuration()
+	err := s.takeRecord()
+	if err != nil {
+		return err
 	}
-	record, err := take(s.job.ctx, s.key)
-	if err != nil || record.Reason == ended.Running || record.Reason != "" && !s.resumable() {
-		return ended.Refusal(record.Reason, err)
-	}
-	s.past.record = record
 	if s.workspace, err = cli.Claim(s.ctx, s.id()); err != nil {
-		_ = r.Store.End(context.Background(), s.key, record) // replayed later on failure
+		_ = s.endRecord(s.past.record)
 		if errors.Is(err, grok.ErrInUse) {
 			return turn.ErrConcurrent
 		}
@@ -138,8 +148,41 @@ func (s *session) settleIn() error {
 	return err
 }
 
+// takeRecord marks the conversation as running. One that came with no id needs no
+// record: nothing could come back under its name and be charged twice.
+func (s *session) takeRecord() error {
+	if s.nameless() {
+		return nil
+	}
+	store := s.registry.Store
+	take := store.Reserve
+	if s.resumable() {
+		take = store.Resume
+	}
+	switch record, err := take(s.job.ctx, s.key, s.registry.shelf.IDs); {
+	case err != nil && s.resumed: // its saved state says all that a record would
+		return nil
+	case err != nil || record.Reason == ended.Running || record.Reason != "" && !s.resumable():
+		return ended.Refusal(record.Reason, err)
+	default:
+		s.past.record, s.recorded = record, true
+		return nil
+	}
+}
+
+// endRecord replaces what takeRecord wrote. On failure that is replayed later.
+func (s *session) endRecord(record ended.Record) error {
+	if !s.recorded {
+		return nil
+	}
+	return s.registry.Store.End(context.Background(), s.key, record)
+}
+
 // recover checks the state that a new process would start from against its transcript.
 func (s *session) recover() {
+	if s.parent != nil && s.parentEdited() {
+		s.parent = s.registry.origin(s.parent.id)
+	}
 	switch {
 	case s.saved.State.Started():
 		s.job.lacks |= s.registry.shelf.Recover(s.id(), &s.saved)

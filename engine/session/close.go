@@ -112,7 +112,7 @@ func (s *session) leave(end *ending) (saved bool) {
 	} else {
 		s.workspace.Discard()
 	}
-	s.unrecorded = r.Store.End(context.Background(), s.key, record) // replayed later on failure
+	s.unrecorded = s.endRecord(record)
 	r.remove(s)
 	s.report(end)
 	if touched && !s.nameless() {
@@ -133,9 +133,6 @@ func (s *session) lastRecord(end *ending, touched bool) ended.Record {
 	if s.endedByUser.Load() && state.Started() && s.resumable() {
 		state.Stopped, record.Carried = true, state.Message
 		_ = s.save() // the request in hand is refused all the same
-	}
-	if s.nameless() { // nothing could come back under its name and be charged twice
-		return ended.Record{}
 	}
 	return record
 }
@@ -171,6 +168,8 @@ func (s *session) lastWord(end *ending, saved bool) error {
 		return turn.ErrStopped
 	case end.answer != nil:
 		return end.answer
+	case errors.Is(end.why, turn.ErrShutdown) && (s.resumable() || s.tally.prompts == 0): // a retry will work
+		return turn.ErrQuitting
 	case saved:
 		return end.why.Resumed()
 	case s.resumable(): // a retry would pay for it all again, perhaps to the same end

@@ -44,7 +44,7 @@ func (s *session) deliver(plan *continuity.Plan) error {
 	for _, packet := range packets {
 		p.batch.answer(packet.call, packet.parts)
 	}
-	p.prompt.waiting = true
+	p.prompt.waiting, p.meter.calling = true, !p.prompt.denied
 	s.record(telemetry.Continued)
 	if p.batch.hasUnreported() {
 		p.quiet = time.After(quietWait)

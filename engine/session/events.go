@@ -22,6 +22,7 @@ const (
 func (s *session) handle(event grok.Event) *ending {
 	if failed, ok := event.(grok.ToolFailed); ok {
 		s.process.batch.failed(failed.CallID)
+		s.expectCall()
 		return s.checkProgress()
 	}
 	if s.process.prompt == nil {
@@ -29,13 +30,7 @@ func (s *session) handle(event grok.Event) *ending {
 	}
 	switch e := event.(type) {
 	case grok.Text:
-		s.modelAnswered()
-		if s.job == nil {
-			return violation(turn.ErrCLIOutOfTurn)
-		}
-		if !s.job.reply.Say(e.Kind, e.Text) {
-			return violation(turn.ErrReplyTooLarge)
-		}
+		return s.modelWrote(e)
 	case grok.ModelCall:
 		s.modelCalled(e.Usage)
 		if s.job != nil && s.job.modelCalls > turn.MaxUnseenCalls {
@@ -48,15 +43,41 @@ func (s *session) handle(event grok.Event) *ending {
 		}
 		if e.Search {
 			s.book(turn.Spend{Searches: 1})
+			s.expectCall()
 			return s.checkProgress()
 		}
 	case *grok.Permission:
 		s.modelAnswered()
+		s.process.meter.calling = false
 		return s.permit(e)
 	case grok.PromptEnd:
 		return s.promptEnded(e)
 	}
 	return nil
+}
+
+func (s *session) modelWrote(text grok.Text) *ending {
+	s.modelAnswered()
+	s.process.meter.calling, s.process.meter.writing = true, true
+	if s.job == nil {
+		return violation(turn.ErrCLIOutOfTurn)
+	}
+	if fits := s.job.reply.Say(text.Kind, text.Text); !fits {
+		return violation(turn.ErrReplyTooLarge)
+	}
+	if !s.job.reply.Rambling() {
+		return nil
+	}
+	s.saved.State.Rambled = true
+	return s.stopTurn(turn.ErrRambling)
+}
+
+// expectCall follows a tool that the CLI has dealt with by itself, after which it goes
+// back to the model unless the step has calls for the caller.
+func (s *session) expectCall() {
+	if p := s.process; p.prompt != nil && !p.prompt.denied && s.job != nil && len(p.batch.at(gathering)) == 0 {
+		p.meter.calling = true
+	}
 }
 
 // straggler takes an event that comes with no prompt open.
@@ -66,7 +87,7 @@ func (s *session) straggler(event grok.Event) *ending {
 	}
 	switch e := event.(type) {
 	case grok.ModelCall:
-		s.book(e.Usage.Spend())
+		s.book(s.process.meter.lateCall(e.Usage))
 	case *grok.Permission:
 		s.process.Answer(e, grok.Cancelled)
 	}
@@ -109,14 +130,19 @@ func (s *session) outOfTries() *turn.Failure {
 
 // checkProgress ends such a turn, unless this step has a good call in it.
 func (s *session) checkProgress() *ending {
-	switch f := s.outOfTries(); {
-	case s.process.prompt == nil || f == nil || len(s.process.batch.at(gathering)) > 0:
+	f := s.outOfTries()
+	if s.process.prompt == nil || f == nil || len(s.process.batch.at(gathering)) > 0 {
 		return nil
-	case !s.cancelPrompt():
-		return s.died(turn.ErrCLINoCancel)
-	default:
-		return s.fail(f)
 	}
+	return s.stopTurn(f)
+}
+
+// stopTurn cancels the open prompt and fails the job.
+func (s *session) stopTurn(f *turn.Failure) *ending {
+	if cancelled := s.cancelPrompt(); !cancelled {
+		return s.died(turn.ErrCLINoCancel)
+	}
+	return s.fail(f)
 }
 
 func (s *session) sizeContext(usage *turn.Usage) {
@@ -210,7 +236,10 @@ func (s *session) reportCalls() *ending {
 	if s.job == nil || !s.process.batch.hasUnreported() {
 		return nil
 	}
-	s.process.quiet = nil
+	if s.job.usage == nil && s.process.meter.calling { // a CLI that reports no model calls
+		s.book(s.process.meter.call(turn.Usage{}))
+	}
+	s.process.quiet, s.process.meter.calling = nil, false
 	if s.job.req.Nameless != "" {
 		s.process.batch.tag(s.job.req.Conversation)
 	}

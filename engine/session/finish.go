@@ -14,6 +14,9 @@ import (
 // CLI has stopped it for repeating a call.
 const maxStalls = 3
 
+// longRun is how many model calls one message takes before the user hears of it.
+const longRun = 75
+
 const stalledNotice = "The Grok CLI stopped this turn because the model made the same call twelve times in a row. " +
 	"Send a message to carry on."
 
@@ -26,7 +29,14 @@ func (s *session) closePrompt(end grok.PromptEnd) *openPrompt {
 	if end.Last != nil && end.Stop != turn.StopCancelled {
 		s.sizeContext(end.Last)
 	}
-	s.book(s.process.meter.closePrompt(end.Spend).Plus(turn.Spend{Calls: end.Unreported}))
+	meter := &s.process.meter
+	if end.Stalled || end.Failure != nil && end.Failure.Unspent() && !meter.writing {
+		meter.calling = false
+	}
+	s.book(meter.closePrompt(end.Spend).Plus(turn.Spend{Calls: end.Unreported}))
+	if meter.guessed && s.job != nil {
+		s.job.modelCalls++
+	}
 	s.process.batch.abandon()
 	s.process.quiet = nil
 	p := s.process.prompt
@@ -99,7 +109,11 @@ func (s *session) keep(phase continuity.Phase, calls []turn.Item) {
 	if len(calls) > 0 {
 		cliCall, modelCalls = s.process.batch.reported()[0].id, max(modelCalls, 1)
 	}
+	before := s.saved.State.Calls
 	s.saved.State.Calls += modelCalls
+	if before < longRun && s.saved.State.Calls >= longRun {
+		s.registry.RunningLong(s.view, s.saved.State.Calls)
+	}
 	s.saved.State.Replied(s.job.req.Echo.Of(slices.Concat(s.job.reply.Items(), calls)), phase, cliCall)
 	if s.resumable() && !s.saved.Legible {
 		s.saved.Legible = s.registry.Home.HasHistory(s.id(), s.saved.Session)

@@ -8,16 +8,33 @@ import "gateway/engine/turn"
 type meter struct {
 	closed turn.Spend // prompts that have ended
 	open   turn.Spend // the current prompt so far
+	// calling is set while a model call is under way. The CLI never reports one that is
+	// cut off, so that is booked with unknown cost. writing is set once it has output.
+	calling, writing bool
+	// guessed is set when the last prompt ended in such a call.
+	guessed bool
 }
 
 func (m *meter) call(usage turn.Usage) turn.Spend {
-	m.open = m.open.Plus(usage.Spend())
+	m.open, m.calling, m.writing = m.open.Plus(usage.Spend()), false, false
 	return usage.Spend()
+}
+
+// lateCall takes a report that follows the end of its prompt.
+func (m *meter) lateCall(usage turn.Usage) turn.Spend {
+	spend := usage.Spend()
+	if m.guessed {
+		spend.Calls, m.guessed = 0, false
+	}
+	return spend
 }
 
 func (m *meter) closePrompt(total turn.Spend) turn.Spend {
 	rest := total.Beyond(m.open)
-	m.closed, m.open = m.closed.Plus(m.open).Plus(rest), turn.Spend{}
+	*m = meter{closed: m.closed.Plus(m.open).Plus(rest), guessed: m.calling && rest.Calls == 0}
+	if m.guessed {
+		rest.Calls = 1
+	}
 	return rest
 }
 

@@ -2,13 +2,13 @@ package session
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"gateway/engine/continuity"
 	"gateway/engine/resume"
@@ -18,11 +18,13 @@ import (
 // A request with no id belongs to a conversation that we name. It is found again by
 // the ids of its calls, which hold that name, or else by its Keys.
 
-// maxNameless is how many such conversations are kept, and maxPassing how many of
-// those may be single exchanges, which most scripts never come back to.
+// Scripts can leave thousands of these behind. Past the latest few of each kind, they
+// are kept for namelessLife and not for the whole retention. A passing one is a single
+// exchange, which most scripts never come back to.
 const (
-	maxNameless = 40
-	maxPassing  = 16
+	namelessLife  = 24 * time.Hour
+	latestPassing = 16
+	latestLonger  = 24
 )
 
 const namePrefix = "script/"
@@ -48,7 +50,7 @@ func (c *claims) take(name string, reply *turn.Reply) bool {
 
 // Identify names the conversation of a request that has no id. One that branches off
 // from another, or whose conversation is in use, becomes a fork.
-func (r *Registry) Identify(ctx context.Context, req *turn.Request, reply *turn.Reply) (release func(), err error) {
+func (r *Registry) Identify(req *turn.Request, reply *turn.Reply) (release func(), err error) {
 	found, forkFrom, err := r.matches(req)
 	if err != nil {
 		return nil, err
@@ -58,7 +60,6 @@ func (r *Registry) Identify(ctx context.Context, req *turn.Request, reply *turn.
 	} else {
 		req.Conversation, req.Parent = newName(), cmp.Or(append(found, forkFrom)...)
 		r.claims.take(req.Conversation, reply)
-		r.thinNameless(ctx, req.Parent)
 	}
 	req.Nameless = cmp.Or(req.Nameless, req.Conversation)
 	return func() { r.claims.replies.CompareAndDelete(req.Conversation, reply) }, nil
@@ -123,27 +124,18 @@ func (r *Registry) nameless() (all []resume.About) {
 	return slices.DeleteFunc(all, func(about resume.About) bool { return about.Name == "" })
 }
 
-// thinNameless forgets the saved ones that are past the limits, but for one that is
-// about to be forked.
-func (r *Registry) thinNameless(ctx context.Context, parent string) {
-	var excess []string
-	passing, others := 0, 0
-	for _, about := range r.nameless() {
-		count, limit := &others, maxNameless-maxPassing
-		if about.Passing {
-			count, limit = &passing, maxPassing
+// olderNameless lists the saved ones that are not among the latest.
+func (r *Registry) olderNameless() map[string]bool {
+	older, places := map[string]bool{}, map[bool]int{true: latestPassing, false: latestLonger}
+	running := r.Views()
+	for _, e := range r.shelf.List(func(id string) bool { return hasSession(running, id) }) {
+		if e.Name == "" {
+			continue
 		}
-		if *count++; *count > limit && about.Name != parent {
-			excess = append(excess, r.Store.Key(about.Name).ID())
-		}
+		places[e.Passing]--
+		older[e.ID] = places[e.Passing] < 0
 	}
-	cli, _ := r.configuration()
-	for _, id := range excess {
-		if workspace, err := cli.Claim(ctx, id); err == nil { // or else it is in use
-			r.shelf.Remove(id)
-			workspace.Discard()
-		}
-	}
+	return older
 }
 
 // noteKeys follows a finished reply.

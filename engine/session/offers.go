@@ -71,7 +71,7 @@ func (r *Registry) forkKey(parent string) string { return "fork of " + r.Store.K
 // offerID is the conversation's id, unless that would differ the next time.
 func (s *session) offerID() string {
 	if req := s.job.req; req.Nameless != "" && !s.resumed {
-		return short(s.registry.Store.Key(req.Nameless).ID())
+		return s.registry.ID(req.Nameless)
 	}
 	return s.view.ID
 }

@@ -68,11 +68,11 @@ func (s *session) stopProcess() {
 	ctx, cancel := context.WithTimeout(context.Background(), partingWait)
 	defer cancel()
 	// The cost of a prompt that is still open has not been reported yet.
+	var total turn.Spend
 	if p.meter.unpriced() {
-		if total, err := p.Spent(ctx); err == nil {
-			s.book(p.meter.closeProcess(total))
-		}
+		total, _ = p.Spent(ctx) // or else it stays unknown
 	}
+	s.book(p.meter.closeProcess(total))
 	if s.resumable() {
 		_ = p.Flush(ctx) // or else resuming finds out what is there
 	}

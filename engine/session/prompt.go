@@ -32,6 +32,12 @@ func (s *session) startTurn(plan *continuity.Plan) error {
 			return err
 		}
 	}
+	if plan.Fork && s.parentEdited() { // while the copy was being made
+		s.stopProcess()
+		s.workspace.Erase("")
+		s.recover()
+		return errPlanAgain
+	}
 	index, err := s.adopt(plan)
 	if err != nil {
 		return err
@@ -102,6 +108,7 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 func (s *session) send(index int, items []turn.Item) *ending {
 	p, req := s.process, s.job.req
 	p.prompt, p.cancelled = &openPrompt{index: index, waiting: true}, false
+	p.meter.calling = true
 	s.tally.prompts++
 	if p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.host.Catalog)...)), req.Schema) != nil {
 		return s.died(nil)

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/records/ended"
@@ -27,10 +29,12 @@ type Options struct {
 	Telemetry *telemetry.Log
 	Ledger    *ledger.Ledger
 	// Changed is called when anything on show changes, Ended when a conversation
-	// loses its session, and Carried when a history is carried over. None may block.
-	Changed func()
-	Ended   func(View, *turn.Failure)
-	Carried func(View, continuity.Carry)
+	// loses its session, Carried when a history is carried over, and RunningLong when
+	// one message has taken many model calls. None may block.
+	Changed     func()
+	Ended       func(View, *turn.Failure)
+	Carried     func(View, continuity.Carry)
+	RunningLong func(v View, calls int)
 }
 
 // Settings are the limits that a Registry keeps to.
@@ -66,6 +70,8 @@ type Registry struct {
 	shelf  *resume.Shelf
 	offers offers
 	claims claims
+	// stops has the request that was last told of a brake, by its conversation's id.
+	stops *lru.Cache[string, *continuity.Stop]
 	// resumeFailed keeps sessions from sleeping once the CLI has failed to wake one.
 	resumeFailed atomic.Bool
 
@@ -73,15 +79,16 @@ type Registry struct {
 	cli      grok.CLI
 	settings Settings
 	sessions map[ended.Key]*session
-	queue    []*session    // those that want a slot, the oldest request first
+	queue    []*session    // those that want a slot, in the order in which they get one
 	changed  chan struct{} // closed and replaced when any of these changes
 	closed   bool
 }
 
 // NewRegistry returns a registry with no sessions. Configure it before use.
 func NewRegistry(options Options) *Registry {
+	stops, _ := lru.New[string, *continuity.Stop](maxOffers) // the size is valid
 	return &Registry{
-		Options: options, shelf: resume.Open(options.Home), offers: newOffers(),
+		Options: options, stops: stops, shelf: resume.Open(options.Home), offers: newOffers(),
 		sessions: map[ended.Key]*session{}, changed: make(chan struct{}),
 	}
 }
@@ -129,6 +136,7 @@ type job struct {
 	usage      *turn.Usage       // of its last model call
 	modelCalls int
 	spoke      bool // it interjected the user's words
+	turnedAway bool // it ended before the model heard of it
 	sheds      int  // times that its compaction was tried with less
 }
 
@@ -153,20 +161,36 @@ func (r *Registry) Holds(conversation string) Hold {
 	return hold
 }
 
+// ID is what people see and type for a conversation.
+func (r *Registry) ID(conversation string) string { return short(r.Store.Key(conversation).ID()) }
+
 // Respond answers a request in its conversation's session, and returns once
 // req is no longer needed. It finishes the reply unless it returns a failure.
 func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	var j *job
 	err, arrived := errGone, time.Now()
 	for errors.Is(err, errGone) {
-		j := &job{ctx: ctx, req: req, model: model, reply: reply, arrived: arrived, done: make(chan error, 1)}
+		j = &job{ctx: ctx, req: req, model: model, reply: reply, arrived: arrived, done: make(chan error, 1)}
 		if err = r.submit(j); err == nil {
 			err = <-j.done
 		}
 	}
-	if f, ok := errors.AsType[*turn.Failure](err); ok && f.Code == turn.Refused && reply.Empty() && ctx.Err() == nil {
+	r.noteStop(req, err)
+	// A session logs what befalls it once the model is at work.
+	if f := turn.AsFailure(err, nil); f != nil && (j.turnedAway || f.Code == turn.Refused && reply.Empty()) && ctx.Err() == nil {
 		r.record(telemetry.Event{}.Failing(f))
 	}
 	return err
+}
+
+// noteStop remembers a request that was told of a brake, until one gets past it.
+func (r *Registry) noteStop(req *turn.Request, outcome error) {
+	switch {
+	case errors.Is(outcome, turn.ErrStopped), errors.Is(outcome, turn.ErrStepLimit), errors.Is(outcome, turn.ErrRambling):
+		r.stops.Add(req.Conversation, continuity.StopOf(req))
+	case outcome == nil && req.Purpose == turn.Ordinary:
+		r.stops.Remove(req.Conversation)
+	}
 }
 
 // errGone means that a session closed before it took a job on, which needs another.
@@ -212,7 +236,7 @@ func (r *Registry) submit(j *job) error {
 // start needs mu.
 func (r *Registry) start(key ended.Key, first *job) error {
 	if r.closed {
-		return turn.ErrShutdown
+		return turn.ErrQuitting
 	}
 	s := newSession(r, key)
 	r.sessions[key] = s

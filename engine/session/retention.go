@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gateway/engine/records/ended"
 	"gateway/engine/turn"
 )
 
@@ -45,9 +46,17 @@ func (r *Registry) ForgetSaved(ctx context.Context) (forgotten int, err error) {
 }
 
 // Sweep removes what dead gateways left behind, and resumable conversations
-// that have gone unused for the length of the retention.
+// that have gone unused for too long.
 func (r *Registry) Sweep(ctx context.Context) error {
-	_, err := r.sweep(ctx, slices.DeleteFunc(r.shelf.IDs(), func(id string) bool { return !r.shelf.Expired(id) }), r.shelf.Expired)
+	r.shelf.SweepTemps()
+	older := r.olderNameless()
+	expired := func(id string) bool {
+		if older[id] {
+			return r.shelf.UnusedFor(id, namelessLife)
+		}
+		return r.shelf.UnusedFor(id, ended.Retention)
+	}
+	_, err := r.sweep(ctx, slices.DeleteFunc(r.shelf.IDs(), func(id string) bool { return !expired(id) }), expired)
 	return err
 }
 

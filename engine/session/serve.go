@@ -6,6 +6,7 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/prompt"
 	"gateway/engine/records/ended"
 	"gateway/engine/turn"
@@ -14,7 +15,14 @@ import (
 // take starts on a job. A session with no slot first checks that it could serve
 // the job, so that a refusal costs nobody theirs.
 func (s *session) take(j *job) *ending {
-	s.job, j.carried = j, cmp.Or(s.saved.State.Carried, s.past.record.Carried)
+	s.job, j.carried = j, s.past.record.Carried
+	if s.saved.State.Started() {
+		j.carried = s.saved.State.Carried
+	}
+	// A CLI that cannot write fails in ways that look like damage, and may do some.
+	if s.resumable() && private.NearlyFull(string(s.registry.Home)) {
+		return s.turnAway(turn.ErrDiskFull)
+	}
 	if s.state.hasSlot() {
 		return s.serve()
 	}
@@ -107,6 +115,7 @@ func (s *session) situation(settings Settings) continuity.Situation {
 		Granted:       s.registry.offers.granted(s.grantKeys()...),
 		EndedStrictly: record.Reason != "" && !record.Resumable && !s.damaged && !s.saved.State.Started(),
 	}
+	situation.Shown, _ = s.registry.stops.Get(j.req.Conversation)
 	if s.process != nil && !s.process.CanResume() {
 		situation.Lacks |= turn.NoResume
 	}
@@ -118,6 +127,7 @@ func (s *session) situation(settings Settings) continuity.Situation {
 
 // turnAway ends a job that the model has heard nothing of.
 func (s *session) turnAway(err error) *ending {
+	s.job.turnedAway = true
 	if s.ctx.Err() != nil {
 		end := *s.stopped()
 		if errors.Is(err, errGone) {

@@ -32,10 +32,11 @@ type session struct {
 	unrecorded   error // why its ending is not in the store yet; set before done closes
 
 	// Only the session's goroutine changes these, under the registry's mutex.
-	state state
-	since time.Time // when the state began
-	asked time.Time // when the request that last needed a slot came
-	view  View
+	state     state
+	since     time.Time // when the state began
+	asked     time.Time // when the request that last needed a slot came
+	view      View
+	firstStep bool // the model has called tools once at most
 
 	// The session's goroutine owns the rest.
 	past

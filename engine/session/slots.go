@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,11 +30,13 @@ func (s *session) takeSlot() error {
 	defer r.Changed()
 	r.lineUp(func() {
 		s.asked, r.queue = s.job.arrived, append(r.queue, s)
-		slices.SortStableFunc(r.queue, func(a, b *session) int { return a.asked.Compare(b.asked) })
+		slices.SortStableFunc(r.queue, func(a, b *session) int {
+			return cmp.Or(cmp.Compare(a.rank(), b.rank()), a.asked.Compare(b.asked))
+		})
 	})
 	defer r.lineUp(func() { r.queue = slices.DeleteFunc(r.queue, func(other *session) bool { return other == s }) })
 	// Time alone can make a session count as abandoned.
-	limit, again := time.After(settings.Queue), time.NewTicker(max(settings.Abandoned/20, 10*time.Millisecond))
+	limit, again := time.After(settings.Queue), time.NewTicker(max(settings.Abandoned/60, 10*time.Millisecond))
 	defer again.Stop()
 	for {
 		prospect, changed := s.trySlot()
@@ -61,6 +64,9 @@ func (s *session) takeSlot() error {
 		}
 	}
 }
+
+// rank puts chats ahead of scripts, which name no conversation and may come in hundreds.
+func (s *session) rank() int { return min(len(s.view.Name), 1) }
 
 func (r *Registry) lineUp(change func()) {
 	r.mu.Lock()
@@ -105,12 +111,27 @@ func (s *session) trySlot() (_ prospect, changed <-chan struct{}) {
 // waited longest.
 func (r *Registry) victim() (victim *session) {
 	for _, s := range r.sessions {
-		spare := s.state == idle || s.state == waitingForTool && (time.Since(s.since) >= r.settings.Abandoned || r.waitsForQueued(s))
+		spare := s.state == idle || s.state == waitingForTool && (r.seemsAbandoned(s) || r.waitsForQueued(s))
 		if spare && s.view.Resumable && s.ctx.Err() == nil && (victim == nil || s.goesBefore(victim)) {
 			victim = s
 		}
 	}
 	return victim
+}
+
+// seemsAbandoned reports whether a session's calls may never be answered. A caller that
+// has yet to answer any may have wanted only their arguments. It gets a moment if it is a
+// script, and none once a request has waited as long as a tool is given.
+func (r *Registry) seemsAbandoned(s *session) bool {
+	patience := r.settings.Abandoned
+	switch {
+	case !s.firstStep:
+	case slices.ContainsFunc(r.queue, func(waiter *session) bool { return time.Since(waiter.asked) >= patience }):
+		return true
+	case s.view.Name != "":
+		patience /= 20
+	}
+	return time.Since(s.since) >= patience
 }
 
 func (s *session) goesBefore(other *session) bool {

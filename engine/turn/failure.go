@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -50,6 +51,17 @@ func (f *Failure) Error() string { return strings.TrimSpace(f.Sentence + " " + f
 func (f *Failure) Is(target error) bool {
 	other, ok := target.(*Failure)
 	return ok && other.Cause == f.Cause
+}
+
+// Unspent reports whether xAI turned a model call down, which costs nothing.
+func (f *Failure) Unspent() bool {
+	return f.Upstream != 0 || slices.Contains([]Code{SignedOut, AllowanceSpent, RateLimited, ContextFull, Rejected}, f.Code)
+}
+
+// Shared reports whether the trouble is the account's or the gateway's, so that any
+// conversation's success shows that it has passed. Any other is one conversation's own.
+func (f *Failure) Shared() bool {
+	return f.Severity == Fault || f.Code.Status() != 400 || f.Reason == Capacity || f.Is(ErrPaidCredit) || f.Is(ErrReserve)
 }
 
 // Saying returns a copy of f with a more exact sentence.

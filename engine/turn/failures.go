@@ -125,6 +125,16 @@ var (
 		Title:    "A turn was going nowhere",
 		Sentence: "The gateway stopped this turn because the model kept calling tools that it does not have or cannot use, so send a message to go on.",
 	})
+	ErrRambling = define(Failure{
+		Cause: "rambling", Code: NoProgress,
+		Title:    "A reply kept repeating itself",
+		Sentence: "The gateway stopped this reply because the model kept writing the same words, so send a message to go on.",
+	})
+	ErrQuitting = define(Failure{
+		Cause: "quitting", Code: Temporary, Severity: Info,
+		Title:    "A request met the gateway quitting",
+		Sentence: "The gateway is quitting, so start it again and send the message again.",
+	})
 	ErrPaused = define(Failure{
 		Cause: "paused", Code: Paused, Severity: Info, Remedy: Remedy{Action: Unpause},
 		Title:    "A request met the pause",
@@ -158,6 +168,11 @@ var (
 		Cause: "state_unsaved", Code: Temporary, Severity: Fault,
 		Title:    "A conversation cannot be saved",
 		Sentence: "The gateway cannot save this conversation.",
+	})
+	ErrDiskFull = define(Failure{
+		Cause: "disk_full", Code: Temporary, Severity: Fault, Notify: true,
+		Title:    "The disk is full",
+		Sentence: "The disk that holds the gateway's files is full, so free some space and send the message again.",
 	})
 	ErrStateUnread = define(Failure{
 		Cause: "state_unread", Code: Temporary, Severity: Fault,

@@ -69,10 +69,11 @@ type End struct {
 // a session.
 type Reply struct {
 	// The producer owns these.
-	open  Kind
-	text  strings.Builder
-	items []Item
-	size  int
+	open     Kind
+	text     strings.Builder
+	items    []Item
+	size     int
+	rambling bool
 
 	ready chan struct{}
 	mu    sync.Mutex // guards queue and ended
@@ -95,6 +96,9 @@ func (r *Reply) Say(kind Kind, delta string) bool {
 		r.open = kind
 	}
 	r.text.WriteString(delta)
+	if size := r.text.Len(); size/maxPeriod > (size-len(delta))/maxPeriod {
+		r.rambling = rambles(r.text.String())
+	}
 	if !r.merge(kind, len(delta)) {
 		r.push(Event{Kind: kind, Delta: delta})
 	}

@@ -109,3 +109,17 @@ func (r *records) ended() map[string]bool {
 	}
 	return ids
 }
+
+// except lists the keys that have none of some ids.
+func (r *records) except(ids []string) (keys []Key) {
+	skip := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		skip[id] = true
+	}
+	for key := range r.Entries {
+		if !skip[key.ID()] {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

@@ -13,7 +13,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -80,16 +79,23 @@ func (s *Store) Lookup(ctx context.Context, key Key) (record Record, err error) 
 
 // Reserve records a conversation as running, unless it has a record already. It
 // returns the record that was there, so the zero value means that the caller has it.
-func (s *Store) Reserve(ctx context.Context, key Key) (Record, error) { return s.take(ctx, key, false) }
+//
+// Saved lists the ids of the conversations that can be resumed. Their records take none
+// of the store's room, because clearing would not free them.
+func (s *Store) Reserve(ctx context.Context, key Key, saved func() []string) (Record, error) {
+	return s.take(ctx, key, false, saved)
+}
 
 // Resume is Reserve for a resumable conversation, which may have ended before. The
 // caller has it unless the reason that was there is Running.
-func (s *Store) Resume(ctx context.Context, key Key) (Record, error) { return s.take(ctx, key, true) }
+func (s *Store) Resume(ctx context.Context, key Key, saved func() []string) (Record, error) {
+	return s.take(ctx, key, true, saved)
+}
 
-func (s *Store) take(ctx context.Context, key Key, resumable bool) (existing Record, err error) {
+func (s *Store) take(ctx context.Context, key Key, resumable bool, saved func() []string) (existing Record, err error) {
 	err = s.update(ctx, func(r *records) error {
 		existing = r.Entries[key].Record
-		if existing.Reason == "" && len(r.Entries) >= MaxEntries {
+		if existing.Reason == "" && len(r.Entries) >= MaxEntries && len(r.except(saved())) >= MaxEntries {
 			return ErrFull
 		}
 		if existing.Reason == "" || resumable && existing.Reason != Running {
@@ -145,8 +151,8 @@ func (s *Store) Tidy(ctx context.Context) error {
 func (s *Store) Clear(ctx context.Context, saved ...string) (cleared int, aside string, err error) {
 	err = s.locked(ctx, func() error {
 		err := s.rewrite(func(r *records) error {
-			for key, e := range r.Entries {
-				if e.Reason != Running && !slices.Contains(saved, key.ID()) {
+			for _, key := range r.except(saved) {
+				if r.Entries[key].Reason != Running {
 					r.remove(key)
 					cleared++
 				}
@@ -283,6 +289,8 @@ func Refusal(reason turn.Reason, err error) *turn.Failure {
 	switch {
 	case errors.Is(err, ErrFull):
 		return turn.ErrStoreFull
+	case private.IsFull(err):
+		return turn.ErrStoreUnavailable.Saying("%s", turn.ErrDiskFull.Sentence).Offering(turn.Remedy{})
 	case err != nil:
 		return turn.ErrStoreUnavailable
 	case reason == Running:
