@@ -17,6 +17,9 @@ func (p *planner) checkBrakes() error {
 		return nil
 	case p.State.Rambled:
 		return turn.ErrRambling
+	case p.overLimit() && len(p.unanswered) > 0:
+		return turn.ErrStepLimit.Saying(
+			"The gateway stopped after %d steps, which is its limit for one message and its repeats, so send another message to go on.", p.State.Calls)
 	case p.overLimit():
 		return turn.ErrStepLimit.Saying(
 			"The gateway stopped this turn after %d steps, which is its limit for one message, so send a message to go on.", p.State.Calls)
