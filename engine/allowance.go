@@ -11,24 +11,29 @@ import (
 
 // allowanceRead warns of a threshold that was just passed, and takes back the
 // warnings that the new figure has outdated.
-func (p *provider) allowanceRead(crossed float64) {
+func (p *provider) allowanceRead(news account.News) {
 	defer p.options.Offered()
 	p.meetCLI()
 	allowance := p.account.Allowance()
-	if used := allowance.UsedPercent; used != nil {
-		p.notices.resolve(p.id, func(n control.Notice) bool {
-			gone := n.Code == allowanceGone && n.Cause == "" || n.Cause == turn.ErrPaidCredit.Cause
-			return n.Code == allowanceLow && *used < account.NearlySpent || gone && *used < account.Spent
-		})
-	}
-	if crossed == 0 {
+	under := func(percent float64) bool { return allowance.UsedPercent != nil && *allowance.UsedPercent < percent }
+	p.notices.resolve(p.id, func(n control.Notice) bool {
+		switch {
+		case n.Code == allowanceLow:
+			return news.Reset || under(account.NearlySpent)
+		case n.Code == allowanceGone && n.Cause == "", n.Cause == turn.ErrPaidCredit.Cause:
+			return news.Reset || under(account.Spent)
+		default: // xAI may refuse whatever the figure is, and the reserve has a line of its own
+			return news.Reset && (n.Code == allowanceGone || n.Cause == turn.ErrReserve.Cause)
+		}
+	})
+	if news.Crossed == 0 {
 		return
 	}
 	n := control.Notice{
 		Provider: p.id, Severity: control.Warning, Notify: true, Code: allowanceLow,
-		Title: fmt.Sprintf("Over %.0f%% of the Grok allowance is used", crossed), Detail: "Grok did not say when it resets.",
+		Title: fmt.Sprintf("Over %.0f%% of the Grok allowance is used", news.Crossed), Detail: "Grok did not say when it resets.",
 	}
-	if crossed == account.Spent {
+	if news.Crossed == account.Spent {
 		n.Code, n.Title = allowanceGone, "The Grok allowance is spent"
 	}
 	if !allowance.ResetsAt.IsZero() {

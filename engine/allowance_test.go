@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +53,19 @@ func TestTheUserIsToldOnceAtNinetyPercentAndOnceAtTheEnd(t *testing.T) {
 		}
 		w.equal(fmt.Sprint("the notification at ", test.used), told, test.want)
 	}
+}
+
+func TestANewPeriodTakesBackEveryWarningOfTheOldOne(t *testing.T) {
+	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *groktest.Account) { a.UsedPercent = new(100.0) }) }})
+	w.await("the meter", metered)
+	reset := groktest.Do(func() {
+		w.backend.Change(func(a *groktest.Account) { a.UsedPercent, a.ResetsAt = nil, a.ResetsAt.AddDate(0, 0, 7) })
+	})
+	w.backend.Next(reset, groktest.Reject(403, "Your team has used all available credits."))
+	w.fails(429, "usage_limit_reached", w.chat(), user("hi"))
+	w.await("the reading that follows a refusal", func(control.Provider) bool {
+		return !slices.ContainsFunc(w.gateway.Status().Notices, func(n control.Notice) bool { return n.Notify && !n.Resolved })
+	})
 }
 
 func TestTheLedgerEqualsGroksFiguresAcrossARestart(t *testing.T) {

@@ -19,9 +19,9 @@ type Options struct {
 	Home grok.Home
 	CLI  func() grok.CLI
 	// Changed is called when anything on show changes. Read is called after each
-	// reading, with the threshold that it has just passed, or 0.
+	// reading.
 	Changed func()
-	Read    func(crossed float64)
+	Read    func(News)
 	// Renewed is called after a sign-in or a sign-out.
 	Renewed     func()
 	OpenBrowser func(url string)
@@ -34,12 +34,14 @@ type Account struct {
 	ctx    context.Context // ends with Close
 	cancel context.CancelFunc
 	work   sync.WaitGroup
+	fetch  func(context.Context) (grok.Account, error)
 
 	mu       sync.Mutex // guards the rest, and additions to work
 	known    cache
 	tried    time.Time     // when the last reading began
 	reading  chan struct{} // closed when the reading in progress ends
-	later    *time.Timer   // a reading that waits for its minute
+	wanted   time.Duration // how long after tried another reading is due, or 0 for none
+	later    *time.Timer   // starts that reading
 	readOnce bool          // a reading has ended
 	rejected bool          // xAI turned down the credential that is there
 	login    *control.Login
@@ -50,6 +52,7 @@ type Account struct {
 func Open(options Options) *Account {
 	a := &Account{Options: options}
 	a.ctx, a.cancel = context.WithCancel(context.Background())
+	a.fetch = func(ctx context.Context) (grok.Account, error) { return a.CLI().Account(ctx) }
 	if data, err := os.ReadFile(a.path()); err != nil || json.Unmarshal(data, &a.known) != nil {
 		a.known = cache{}
 	}
@@ -103,7 +106,7 @@ func (a *Account) Worked() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.rejected = false
-	a.schedule()
+	a.schedule(afterTurn)
 }
 
 // Failed learns from a failure, and adds to it what the account knows.
@@ -118,7 +121,7 @@ func (a *Account) Failed(f *turn.Failure) *turn.Failure {
 	case turn.SignedOut:
 		a.rejected = a.Home.SignedIn()
 	case turn.AllowanceSpent:
-		a.schedule()
+		a.schedule(afterRefusal)
 	default:
 	}
 	return f

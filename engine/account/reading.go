@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"encoding/json/v2"
 	"time"
@@ -11,16 +12,55 @@ import (
 
 // How old a reading may be before each occasion renews it.
 const (
-	afterTurn  = time.Minute
-	onLooking  = 5 * time.Minute
-	onBadModel = 5 * time.Second
+	afterTurn    = time.Minute
+	afterRefusal = time.Second
+	onLooking    = 5 * time.Minute
+	onBadModel   = 5 * time.Second
 )
 
 // readingWait is how long a request waits for a reading that it cannot do without.
 const readingWait = 5 * time.Second
 
-// Start begins the first reading.
-func (a *Account) Start() { a.refresh(afterTurn) }
+const (
+	// clockCheck is how often the clock is compared with the reset time. One long timer
+	// would not do, since timers stand still while the machine sleeps.
+	clockCheck = 10 * time.Second
+	// maxResetGap is the longest wait between readings that are to find a new period.
+	maxResetGap = 15 * time.Minute
+)
+
+// Start begins the first reading, and has another made after each reset.
+func (a *Account) Start() {
+	a.refresh(afterTurn)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.ctx.Err() == nil {
+		a.work.Go(a.followResets)
+	}
+}
+
+// followResets reads the allowance once its period is over, and then ever more slowly
+// for as long as xAI is out of reach or goes on reporting that period.
+func (a *Account) followResets() {
+	var gap time.Duration
+	for tick := time.Tick(clockCheck); ; {
+		select {
+		case <-tick:
+		case <-a.ctx.Done():
+			return
+		}
+		a.mu.Lock()
+		resets := a.known.Allowance.ResetsAt
+		a.mu.Unlock()
+		if resets.IsZero() || time.Now().Before(resets) {
+			gap = 0
+			continue
+		}
+		if reading := a.refresh(gap); reading != nil {
+			gap = min(2*gap+clockCheck/2, maxResetGap)
+		}
+	}
+}
 
 // Look renews a stale reading for someone who is looking at it, and waits for that.
 func (a *Account) Look(ctx context.Context) { await(ctx, a.refresh(onLooking)) }
@@ -33,23 +73,23 @@ func (a *Account) refresh(maxAge time.Duration) <-chan struct{} {
 	// The monotonic clock stops while the machine sleeps, and the wall clock can be set back.
 	age := max(time.Since(a.tried), time.Since(a.tried.Round(0)))
 	if a.reading == nil && age >= maxAge && a.ctx.Err() == nil && a.Home.SignedIn() {
-		a.tried, a.reading = time.Now(), make(chan struct{})
+		a.tried, a.wanted, a.reading = time.Now(), 0, make(chan struct{})
 		a.work.Go(a.read)
 	}
 	return a.reading
 }
 
-// schedule has a reading made once one is due. The caller holds mu.
-func (a *Account) schedule() {
-	if a.later != nil || a.ctx.Err() != nil {
+// schedule has a reading made once the last one is gap old, unless one is due sooner.
+// The caller holds mu.
+func (a *Account) schedule(gap time.Duration) {
+	if a.ctx.Err() != nil {
 		return
 	}
-	a.later = time.AfterFunc(afterTurn-min(time.Since(a.tried), afterTurn), func() {
-		a.mu.Lock()
-		a.later = nil
-		a.mu.Unlock()
-		a.refresh(afterTurn)
-	})
+	if a.later != nil {
+		a.later.Stop()
+	}
+	gap = min(gap, cmp.Or(a.wanted, gap))
+	a.wanted, a.later = gap, time.AfterFunc(gap-time.Since(a.tried), func() { a.refresh(gap) })
 }
 
 func await(ctx context.Context, done <-chan struct{}) {
@@ -63,27 +103,30 @@ func await(ctx context.Context, done <-chan struct{}) {
 }
 
 func (a *Account) read() {
-	crossed := 0.0
+	var news News
 	// A CLI that has just lost its sign-in lists its built-in models instead.
-	if fresh, err := a.CLI().Account(a.ctx); err == nil && a.Home.SignedIn() {
-		crossed = a.keep(fresh)
+	if fresh, err := a.fetch(a.ctx); err == nil && a.Home.SignedIn() {
+		news = a.keep(fresh)
 	}
-	a.Read(crossed)
+	a.Read(news)
 	a.mu.Lock()
 	close(a.reading)
 	a.reading, a.readOnce = nil, true
+	if a.wanted > 0 { // it was asked for while this one was under way
+		a.schedule(a.wanted)
+	}
 	a.mu.Unlock()
 	a.Changed()
 }
 
-func (a *Account) keep(fresh grok.Account) (crossed float64) {
+func (a *Account) keep(fresh grok.Account) News {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	crossed = a.known.update(fresh)
+	news := a.known.update(fresh)
 	if data, err := json.Marshal(a.known); err == nil {
 		_ = private.WriteFileQuickly(a.path(), data) // only a cache
 	}
-	return crossed
+	return news
 }
 
 // A cache is kept on disk, so that the list of models is there at start.
@@ -101,28 +144,46 @@ const (
 	Spent       = 100.0
 )
 
-// update takes a new reading, and returns the threshold that it has just passed.
-func (c *cache) update(fresh grok.Account) (crossed float64) {
+// News is what a reading has shown that the one before did not.
+type News struct {
+	// Crossed is the threshold that has just been passed, or 0.
+	Crossed float64
+	// Reset is set when the allowance has been filled again.
+	Reset bool
+}
+
+// update takes a new reading.
+func (c *cache) update(fresh grok.Account) (news News) {
 	was := c.Account
 	c.Account = fresh
 	if fresh.Email != was.Email && fresh.Email != "" {
 		c.Warned, c.Readings = 0, nil
 	} else if fresh.MeteredAt.IsZero() { // an old figure is better than none
 		c.Plan, c.Allowance, c.MeteredAt = was.Plan, was.Allowance, was.MeteredAt
-		return 0
+		return news
+	}
+	if news.Reset = isNewPeriod(was.Allowance.ResetsAt, fresh); news.Reset {
+		c.Warned = 0
 	}
 	used := fresh.Allowance.UsedPercent
-	if used == nil {
-		return 0
+	if used == nil { // as it is at the start of a period, since xAI leaves a zero out
+		return news
 	}
-	if *used < NearlySpent || fresh.Allowance.ResetsAt.Sub(was.Allowance.ResetsAt) > time.Hour {
-		c.Warned = 0
+	if *used < NearlySpent {
+		c.Warned, news.Reset = 0, news.Reset || was.Allowance.Spent()
 	}
 	c.Readings = withReading(c.Readings, Reading{At: fresh.MeteredAt, UsedPercent: *used}, fresh.Allowance.StartedAt)
 	for _, threshold := range []float64{NearlySpent, Spent} {
 		if *used >= threshold && c.Warned < threshold {
-			c.Warned, crossed = threshold, threshold
+			c.Warned, news.Crossed = threshold, threshold
 		}
 	}
-	return crossed
+	return news
+}
+
+// isNewPeriod reports whether a reading is of a later period than the one that was to
+// end at a time. An end that only shifts a little before it is due is the same end.
+func isNewPeriod(oldEnd time.Time, fresh grok.Account) bool {
+	end := fresh.Allowance.ResetsAt
+	return !oldEnd.IsZero() && (end.Sub(oldEnd) > time.Hour || !fresh.MeteredAt.Before(oldEnd) && end.After(fresh.MeteredAt))
 }

@@ -3,6 +3,7 @@ package grok
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"gateway/engine/turn"
@@ -55,6 +56,7 @@ type billing struct {
 	Config struct {
 		UsedPercent *float64 `json:"creditUsagePercent"`
 		Period      struct {
+			Type  string `json:"type"`
 			Start string `json:"start"`
 			End   string `json:"end"`
 		} `json:"currentPeriod"`
@@ -83,10 +85,17 @@ func (b billing) allowance() turn.Allowance {
 		UsedPercent: c.UsedPercent,
 		CreditCents: c.Prepaid.amount() + max(c.OnDemandCap.amount()-c.OnDemandUsed.amount(), 0),
 	}
-	if a.UsedPercent == nil && c.Limit.amount() > 0 {
-		a.UsedPercent = new(min(100*float64(c.Used.amount())/float64(c.Limit.amount()), 100))
-	}
 	a.StartedAt, _ = time.Parse(time.RFC3339, cmp.Or(c.Period.Start, c.MonthStart))
 	a.ResetsAt, _ = time.Parse(time.RFC3339, cmp.Or(c.Period.End, c.MonthEnd))
+	// The monthly pair says nothing of a period that is not the month.
+	kind := strings.ToUpper(c.Period.Type)
+	monthly := strings.Contains(kind, "MONTH") || c.Period.End == "" && !strings.Contains(kind, "WEEK") ||
+		c.Period.Start != "" && a.ResetsAt.Sub(a.StartedAt) >= shortestMonth
+	if a.UsedPercent == nil && monthly && c.Limit.amount() > 0 {
+		a.UsedPercent = new(min(100*float64(c.Used.amount())/float64(c.Limit.amount()), 100))
+	}
 	return a
 }
+
+// shortestMonth leaves room for a change of the clocks in February.
+const shortestMonth = 27 * 24 * time.Hour

@@ -19,7 +19,6 @@ const (
 var (
 	httpStatus  = regexp.MustCompile(`(?:\(status |"http_status\\?":\s*|Unauthorized \()(\d{3})`)
 	signedOut   = regexp.MustCompile(`(?i)authentication required|not signed in|unauthorized`)
-	outOfUsage  = regexp.MustCompile(`(?i)usage[- _](?:exhausted|limit)|free[- _](?:\w+ ){0,2}usage|spending[- _]limit|(?:out of|insufficient) credits|balance exhausted`)
 	rateLimited = regexp.MustCompile(`(?i)rate[- _]limit|too many requests`)
 	atCapacity  = regexp.MustCompile(`(?i)at capacity|overloaded|high demand`)
 	contextFull = regexp.MustCompile(`(?i)maximum (?:prompt|context) length|context_length_exceeded|input_too_large|prompt is too long|too long for this model`)
@@ -27,6 +26,13 @@ var (
 	sealed      = regexp.MustCompile(`encrypted_content|history is incompatible`)
 	ofContext   = regexp.MustCompile(`(?i)context[ _](?:length|window)`)
 )
+
+// outOfUsage matches a word for what the account spends, beside one for having none left.
+var outOfUsage = regexp.MustCompile(`(?i)(?:usage|spend(?:ing)?|credits?)[- _]limit|usage[- _]exhausted|free[- _](?:\w+ ){0,2}usage` +
+	`|(?:\bused (?:up|all)|\bout[- _]of|insufficient|not enough|\bno|have any|exhausted|exceeded)[- _](?:\w+ ){0,4}` + spendable +
+	`|` + spendable + `[- _](?:\w+ ){0,3}(?:exhausted|depleted|used up|spent|too low|run out)`)
+
+const spendable = `(?:credits?|balance|funds|allowance|(?:weekly|monthly|included) (?:usage|quota))`
 
 // A complaint is an error of the CLI's. It is read only to choose a cause, and
 // its words go no further.
