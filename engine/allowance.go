@@ -13,7 +13,7 @@ import (
 // warnings that the new figure has outdated.
 func (p *provider) allowanceRead(news account.News) {
 	defer p.options.Offered()
-	p.meetCLI()
+	p.meetCLI(news.Build)
 	allowance := p.account.Allowance()
 	under := func(percent float64) bool { return allowance.UsedPercent != nil && *allowance.UsedPercent < percent }
 	p.notices.resolve(p.id, func(n control.Notice) bool {

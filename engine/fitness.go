@@ -2,104 +2,174 @@ package engine
 
 import (
 	"context"
-	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
+	"time"
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
-	"gateway/engine/plumbing/private"
 	"gateway/engine/selfcheck"
 	"gateway/engine/turn"
 )
 
-// fitness is what the self-test has shown of a provider's CLI.
+// fitness is the CLI that a provider last met, and what the self-test has shown of it.
 type fitness struct {
-	testing sync.Mutex // held for a whole run
+	testing sync.Mutex // held for a whole run, and guards ended
+	ended   time.Time  // when the last run did
 
-	mu      sync.Mutex // guards the rest
-	subject selfcheck.Subject
-	result  selfcheck.Result
-	tested  bool
+	mu     sync.Mutex // guards the rest
+	build  grok.Build
+	result selfcheck.Result
 }
 
-func (f *fitness) get() (result selfcheck.Result, tested bool) {
+func (f *fitness) get() (grok.Build, selfcheck.Result) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.result, f.tested
+	return f.build, f.result
 }
 
-// recallSelfTest looks at the CLI as it is now, and takes up any result that holds for it.
-func (p *provider) recallSelfTest() selfcheck.Subject {
-	program, _ := p.cli().Find()
-	subject := selfcheck.Identify(program, p.account.Status().Version)
+// meet takes a build to be the one in use, and returns the result that holds for it.
+func (p *provider) meet(build grok.Build) selfcheck.Result {
 	f := &p.fitness
 	f.mu.Lock()
-	was := f.result.Lacks()
-	if f.subject != subject {
-		f.subject = subject
-		f.result, f.tested = selfcheck.Cache(p.state).Get(subject)
-	}
-	changed := f.result.Lacks() != was
-	f.mu.Unlock()
+	was, changed := f.result, f.build != build
 	if changed {
+		f.build, f.result = build, selfcheck.Cache(p.state).Get(build)
+	}
+	result := f.result
+	f.mu.Unlock()
+	if result.Lacks() != was.Lacks() {
 		p.configureSessions()
 	}
-	return subject
+	if changed && was.Ran() {
+		p.forgetFindings()
+	}
+	return result
 }
 
-// checkCLI says why the CLI must not be used, if it must not.
-func (p *provider) checkCLI(context.Context) error {
-	if result, _ := p.fitness.get(); result.Bar() == nil {
-		return nil
-	}
-	p.recallSelfTest() // it may have been replaced since
-	if result, _ := p.fitness.get(); result.Bar() != nil {
-		return result.Bar()
-	}
-	return nil
+func (p *provider) forgetFindings() {
+	p.notices.resolve(p.id, func(n control.Notice) bool {
+		return slices.Contains([]turn.Cause{turn.ErrCLIUnsafe.Cause, turn.ErrCLIFlawed.Cause, turn.ErrCLIUntested.Cause}, n.Cause)
+	})
 }
 
-// meetCLI follows each reading of the account, which is how a new release comes to
-// light. It starts a self-test if one is due, and waits for nothing.
-func (p *provider) meetCLI() {
-	p.recallSelfTest()
-	// The project's own tests run this very build. They run on no Mac.
-	known := p.account.Status().Version == grok.TestedVersion && runtime.GOOS == "linux"
-	if _, tested := p.fitness.get(); tested || known || !p.serving.Load() || !p.enter() {
+// recallSelfTest brings the status up to date without starting a CLI. It goes by the
+// build last met, or else the last reading's, if that is still the program in use.
+func (p *provider) recallSelfTest() {
+	path, _ := p.cli().Find()
+	met, _ := p.fitness.get()
+	switch program, read := grok.FileAt(path), p.account.Status().Build; program {
+	case met.Program:
+	case read.Program:
+		p.meet(read)
+	default:
+		p.meet(grok.Build{})
+	}
+}
+
+// meetCLI follows a reading of the account. It tests a new release in the background, so
+// that the first request seldom has to wait.
+func (p *provider) meetCLI(build grok.Build) {
+	if build == (grok.Build{}) || !build.Program.IsCurrent() {
+		return
+	}
+	if result := p.meet(build); result.Ran() || build.IsTested() || !p.serving.Load() || !p.enter() {
 		return
 	}
 	go func() {
 		defer p.work.Done()
-		p.selfTest(false)
+		p.selfTest(build, false)
 	}()
 }
 
-// selfTest runs one unless the CLI has had one and again is false. A run that settles
-// nothing is not repeated unasked until the gateway next starts.
-func (p *provider) selfTest(again bool) {
-	f := &p.fitness
+// checkCLI has a request wait for a test that is known to be due, so that it is planned
+// with the findings in hand. It costs one stat, and leaves the rest to the gate.
+func (p *provider) checkCLI(ctx context.Context) error {
+	build, result := p.fitness.get()
+	if build == (grok.Build{}) || result.Refusal(build) == nil && build.Program.IsCurrent() {
+		return nil
+	}
+	if next, err := p.nextBuild(ctx); err == nil {
+		return p.Admit(ctx, next)
+	}
+	return nil // a process that is running goes on, and any other fails by itself
+}
+
+// AdmitNext is part of grok.Gate.
+func (p *provider) AdmitNext(ctx context.Context) error {
+	build, err := p.nextBuild(ctx)
+	if err != nil {
+		return err
+	}
+	return p.Admit(ctx, build)
+}
+
+// nextBuild is the one that would start now. What is behind a script shows only by running it.
+func (p *provider) nextBuild(ctx context.Context) (grok.Build, error) {
+	cli := p.cli()
+	path, err := cli.Find()
+	if err != nil {
+		return grok.Build{}, err
+	}
+	if met, _ := p.fitness.get(); met.Program == grok.FileAt(path) && grok.IsNative(path) {
+		return met, nil
+	}
+	return cli.Identify(ctx)
+}
+
+// Admit is part of grok.Gate.
+func (p *provider) Admit(ctx context.Context, build grok.Build) error {
+	result := p.meet(build)
+	if !result.Settled() && !build.IsTested() {
+		if err := p.await(ctx, func() { result = p.selfTest(build, false) }); err != nil {
+			return err
+		}
+		if p.ctx.Err() != nil {
+			return turn.ErrShutdown
+		}
+	}
+	if refusal := result.Refusal(build); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// selfTest runs one unless the build has had one and again is false. All who wait for a run
+// share its outcome, even when it settles nothing.
+func (p *provider) selfTest(build grok.Build, again bool) selfcheck.Result {
+	f, asked := &p.fitness, time.Now()
 	f.testing.Lock()
 	defer f.testing.Unlock()
-	subject := p.recallSelfTest()
-	if _, tested := f.get(); tested && !again || subject.Program.Path == "" || private.MakeDir(p.state) != nil {
-		return
+	known := p.meet(build)
+	if !again && (known.Settled() || known.Ran() && f.ended.After(asked)) {
+		return known
 	}
-	ctx, cancel := context.WithTimeout(p.ctx, selfcheck.Limit)
-	defer cancel()
-	result := selfcheck.Run(ctx, subject.Program.Path, p.state)
 	defer debug.FreeOSMemory() // an idle gateway would hold the run's garbage for minutes
-	selfcheck.Cache(p.state).Put(subject, result)
+	result := selfcheck.Run(p.ctx, grok.CLI{Path: build.Program.Path, Home: p.home}, p.state)
+	f.ended = time.Now()
+	if !build.Program.IsCurrent() {
+		return selfcheck.Result{Obstacle: "the program was replaced meanwhile"}
+	}
+	if known.Settled() && !result.Settled() {
+		return known
+	}
+	p.keepResult(build, result)
+	return result
+}
 
+func (p *provider) keepResult(build grok.Build, result selfcheck.Result) {
+	selfcheck.Cache(p.state).Put(build, result)
+	f := &p.fitness
 	f.mu.Lock()
-	if f.subject == subject && (result.Settled() || !f.result.Settled()) {
-		f.result, f.tested = result, true
+	if f.build == build {
+		f.result = result
 	}
 	f.mu.Unlock()
 	p.configureSessions()
-	p.notices.resolve(p.id, func(n control.Notice) bool {
-		return result.Settled() && (n.Cause == turn.ErrCLIUnsafe.Cause || n.Cause == turn.ErrCLIFlawed.Cause)
-	})
+	if result.Settled() {
+		p.forgetFindings()
+	}
 	for _, trouble := range []*turn.Failure{result.Warning(), result.Bar()} {
 		if trouble != nil {
 			p.notices.post(noticeOf(trouble, p.id, ""))
@@ -108,9 +178,19 @@ func (p *provider) selfTest(again bool) {
 	p.options.Changed()
 }
 
+// testCLI tests the CLI that would start now, even if it is the tested release.
+func (p *provider) testCLI(again bool) (grok.Build, selfcheck.Result, error) {
+	build, err := p.nextBuild(p.ctx)
+	if err != nil {
+		return build, selfcheck.Result{}, err
+	}
+	return build, p.selfTest(build, again), nil
+}
+
 func (e *Engine) testCLI(ctx context.Context, again bool) (none, error) {
 	for _, p := range e.allProviders() {
-		if err := p.await(ctx, func() { p.selfTest(again) }); err != nil {
+		// A CLI that does not start is a finding of the doctor's own.
+		if err := p.await(ctx, func() { _, _, _ = p.testCLI(again) }); err != nil {
 			return none{}, err
 		}
 	}
@@ -139,18 +219,19 @@ func (p *provider) await(ctx context.Context, work func()) error {
 // cliStatus adds the self-test's findings to where the CLI was found.
 func (p *provider) cliStatus() control.CLI {
 	cli := p.foundCLI()
-	result, tested := p.fitness.get()
-	if !tested || cli.Path == "" {
+	build, result := p.fitness.get()
+	if cli.Version = build.Version; !result.Ran() || cli.Path == "" {
 		return cli
 	}
 	cli.SelfTest = &control.SelfTest{Verdict: control.Caution, Summary: result.Summary(), At: result.At, Seconds: result.Seconds}
-	if len(result.Failed) > 0 {
+	switch refusal := result.Refusal(build); {
+	case refusal != nil:
+		cli.SelfTest.Verdict, cli.SelfTest.Remedy = control.Failed, refusal.Remedy
+		cli.Trouble, cli.Problem = new(noticeOf(refusal, p.id, "")), refusal.Error()
+	case len(result.Failed) > 0:
 		cli.SelfTest.Remedy.Action = turn.InstallTested
-	} else if result.Finished {
+	case result.Finished:
 		cli.SelfTest.Verdict = control.Passed
-	}
-	if bar := result.Bar(); bar != nil {
-		cli.SelfTest.Verdict, cli.Trouble, cli.Problem = control.Failed, new(noticeOf(bar, p.id, "")), bar.Error()
 	}
 	return cli
 }

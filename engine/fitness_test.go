@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -9,26 +10,73 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
-	"gateway/engine/selfcheck"
 )
 
-// flawed is a resumable world whose CLI has one flaw, once the self-test has run unasked.
+// flawed is a resumable world whose CLI has one flaw.
 func flawed(t *testing.T, flaw groktest.Flaw) *world {
 	s := resumable
 	s.before = func(w *world) {
-		var err error
-		w.grok, err = groktest.Wrap(w.root, w.grok, flaw)
-		w.must(err)
+		w.grok = w.wrap(flaw)
 		w.writeSettings()
 	}
-	w := onFake(t, s)
-	w.await("the self-test", func(p control.Provider) bool { return p.CLI.SelfTest != nil })
-	for range 3 { // a busy machine can run it out of time
-		if w.status().CLI.SelfTest.Seconds >= selfcheck.Limit.Seconds() {
-			ask(w, control.TestCLI, true)
+	return onFake(t, s)
+}
+
+// wrap returns a later release of the fake CLI.
+func (w *world) wrap(flaw groktest.Flaw) string {
+	wrapper, err := groktest.Wrap(w.root, filepath.Join(w.root, "grok"), flaw)
+	w.must(err)
+	return wrapper
+}
+
+// launch makes a script that runs a program.
+func (w *world) launch(script, program string) {
+	w.must(os.WriteFile(script+".new", []byte("#!/bin/sh\nexec '"+program+`' "$@"`), 0o700))
+	w.must(os.Rename(script+".new", script))
+}
+
+func TestAnUpgradeIsTestedBeforeItHearsAnything(t *testing.T) {
+	for _, mode := range []control.Mode{control.Resumable, control.Live, control.OneShot} {
+		for _, replaced := range []string{"launcher", "program"} {
+			t.Run(string(mode)+"/"+replaced, func(t *testing.T) {
+				w := onFake(t, setup{sessions: fmt.Sprintf(`"mode": %q`, mode), before: func(w *world) {
+					w.launch(filepath.Join(w.root, "program"), w.grok)
+					w.grok = filepath.Join(w.root, "launcher")
+					w.launch(w.grok, filepath.Join(w.root, "program"))
+					w.writeSettings()
+				}})
+				w.say(w.chat(), user("hi"))
+				w.launch(filepath.Join(w.root, replaced), w.wrap(groktest.Uploads))
+				chat := w.chat()
+				message := w.fails(502, "cli_failed", chat, user("hi")).Message
+				w.equal(message, strings.Contains(message, "uploads the conversation"), true)
+				w.equal("the uploads", w.backend.Uploads(), "[]")
+				w.modelCalls(1)
+
+				w.launch(filepath.Join(w.root, replaced), filepath.Join(w.root, "grok"))
+				w.say(chat, user("hi"))
+				w.equal("the trouble", w.status().CLI.Trouble, nil)
+			})
 		}
 	}
-	return w
+}
+
+func TestAnUnfinishedSelfTestServesNothingAndIsRunAgain(t *testing.T) {
+	w := onFake(t, setup{before: func(w *world) {
+		// The release is the same either way, so only another run can tell.
+		w.must(os.WriteFile(filepath.Join(w.root, "flaky"), fmt.Appendf(nil, "#!/bin/sh\ntest -e %q && exec %q \"$@\"\nexec %q \"$@\"",
+			filepath.Join(w.root, "mended"), w.wrap(groktest.Harmless), w.wrap(groktest.Quits)), 0o700))
+		w.grok = filepath.Join(w.root, "flaky")
+		w.writeSettings()
+	}})
+	chat := w.chat()
+	message := w.fails(502, "cli_failed", chat, user("hi")).Message
+	w.equal(message, strings.Contains(message, "could not be finished"), true)
+	w.equal("the sessions in the user's home", len(groktest.Starts(w.home)), 0)
+
+	w.must(os.WriteFile(filepath.Join(w.root, "mended"), nil, 0o600))
+	w.say(chat, user("hi"))
+	w.equal("the verdict", w.status().CLI.SelfTest.Verdict, control.Passed)
 }
 
 func TestAnUnsafeCLIIsBarredUntilItIsReplaced(t *testing.T) {
@@ -43,8 +91,7 @@ func TestAnUnsafeCLIIsBarredUntilItIsReplaced(t *testing.T) {
 	w.equal("the user's uploads", w.backend.Uploads(), "[]")
 	w.equal("the sessions in the user's home", len(groktest.Starts(w.home)), 0)
 
-	w.must(os.Remove(w.grok))
-	w.must(os.WriteFile(w.grok, []byte("#!/bin/sh\nexec '"+filepath.Join(w.root, "grok")+`' "$@"`), 0o700))
+	w.launch(w.grok, filepath.Join(w.root, "grok"))
 	w.say(w.chat(), user("hi"))
 }
 

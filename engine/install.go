@@ -67,15 +67,17 @@ func (e *Engine) install(providers []*provider, release control.Release) (outcom
 			user = p
 			p.found.Store(nil)
 			p.account.Renew(p.ctx)
-			p.selfTest(false)
 		}
 	}
 	if user == nil {
 		return "", fmt.Errorf("it is installed, but the settings file names %s, which comes first; remove that path (grokPath)", first.cli().Path)
 	}
-	result, _ := user.fitness.get()
-	if bar := result.Bar(); bar != nil {
-		return "", errors.New(bar.Sentence)
+	build, result, err := user.testCLI(false)
+	if err != nil {
+		return "", err
+	}
+	if refusal := result.Refusal(build); refusal != nil {
+		return "", errors.New(refusal.Sentence)
 	}
 	return outcome + ". Self-test: " + result.Summary() + ".", nil
 }

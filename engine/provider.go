@@ -113,7 +113,7 @@ func (p *provider) sessionSettings() session.Settings {
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
 	}
-	tested, _ := p.fitness.get()
+	_, tested := p.fitness.get()
 	return session.Settings{
 		Rules: rules, Max: sessions.Max, Idle: sessions.Park(), ToolWait: sessions.ToolWait(), Silence: grok.SilenceLimit,
 		Sleep: sleepAfter, Abandoned: abandonedAfter, Queue: queueLimit,
@@ -129,7 +129,7 @@ func (p *provider) settings() (config.Provider, config.Savings, config.Limits) {
 
 func (p *provider) cli() grok.CLI {
 	settings, _, _ := p.settings()
-	return grok.CLI{Path: settings.GrokPath, Installed: installedCLI(p.state), Home: p.home}
+	return grok.CLI{Path: settings.GrokPath, Installed: installedCLI(p.state), Home: p.home, Gate: p}
 }
 
 // enter counts some work that close must wait for, unless it has begun closing.

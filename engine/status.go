@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -55,7 +56,7 @@ func (p *provider) status() control.Provider {
 		ID: p.id, Label: settings.Label, Mode: settings.Sessions.Mode, Settings: settings.Sessions,
 		SignedIn: known.SignedIn, Login: known.Login, CLI: p.cliStatus(), Capacity: control.Capacity{Max: settings.Sessions.Max},
 	}
-	status.CLI.Version = known.Version
+	status.CLI.Version = cmp.Or(status.CLI.Version, known.Version)
 	if status.SignedIn {
 		status.Email, status.Plan, status.Allowance = known.Email, known.Plan, allowanceOf(known)
 	}

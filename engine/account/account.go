@@ -136,7 +136,7 @@ func (a *Account) Renew(ctx context.Context) {
 	a.mu.Lock()
 	a.rejected = false
 	if !a.Home.SignedIn() {
-		a.known = cache{Version: a.known.Version, Models: a.known.Models}
+		a.known = cache{Build: a.known.Build, Models: a.known.Models}
 		_ = os.Remove(a.path())
 	}
 	a.mu.Unlock()

@@ -144,8 +144,10 @@ const (
 	Spent       = 100.0
 )
 
-// News is what a reading has shown that the one before did not.
+// News is what a reading has shown, besides the account itself.
 type News struct {
+	// Build is the CLI that was asked, or zero if none answered.
+	Build grok.Build
 	// Crossed is the threshold that has just been passed, or 0.
 	Crossed float64
 	// Reset is set when the allowance has been filled again.
@@ -155,7 +157,7 @@ type News struct {
 // update takes a new reading.
 func (c *cache) update(fresh grok.Account) (news News) {
 	was := c.Account
-	c.Account = fresh
+	c.Account, news.Build = fresh, fresh.Build
 	if fresh.Email != was.Email && fresh.Email != "" {
 		c.Warned, c.Readings = 0, nil
 	} else if fresh.MeteredAt.IsZero() { // an old figure is better than none

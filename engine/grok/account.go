@@ -11,42 +11,31 @@ import (
 
 // An Account is what the CLI knows of a subscription. An empty field is unknown.
 type Account struct {
-	Version   string         `json:"version"` // of the CLI
-	Email     string         `json:"email"`
-	Plan      string         `json:"plan"`
-	Models    []turn.Model   `json:"models"` // the default first, and without Name
-	Allowance turn.Allowance `json:"allowance"`
+	Build     `json:",embed"` // of the CLI
+	Email     string          `json:"email"`
+	Plan      string          `json:"plan"`
+	Models    []turn.Model    `json:"models"` // the default first, and without Name
+	Allowance turn.Allowance  `json:"allowance"`
 	// MeteredAt is when Allowance was read.
 	MeteredAt time.Time `json:"meteredAt,omitzero"`
 }
 
-// Account asks a short-lived CLI, which opens no session and calls no model.
-func (c CLI) Account(ctx context.Context) (Account, error) {
-	ctx, cancel := context.WithTimeout(ctx, startWait)
-	defer cancel()
-	w, err := c.Scratch(ctx)
-	if err != nil {
-		return Account{}, err
-	}
-	defer w.Discard()
-	a, err := w.startAgent(ctx, "")
-	if err != nil {
-		return Account{}, turn.AsFailure(err, turn.ErrCLINoStart)
-	}
-	defer a.Close()
-
-	account := Account{Version: a.hello.Meta.Version, Models: a.hello.Meta.Models.models()}
-	var info struct {
-		Email string `json:"email"`
-	}
-	if a.call(ctx, "_x.ai/auth/info", struct{}{}, &info) == nil {
-		account.Email = info.Email
-	}
-	var bill billing
-	if a.call(ctx, "_x.ai/billing", struct{}{}, &bill) == nil {
-		account.Plan, account.Allowance, account.MeteredAt = bill.Plan, bill.allowance(), time.Now()
-	}
-	return account, ctx.Err()
+// Account asks a short-lived CLI.
+func (c CLI) Account(ctx context.Context) (account Account, err error) {
+	err = c.ask(ctx, func(ctx context.Context, a *Agent) {
+		account = Account{Build: a.build(), Models: a.hello.Meta.Models.models()}
+		var info struct {
+			Email string `json:"email"`
+		}
+		if a.call(ctx, "_x.ai/auth/info", struct{}{}, &info) == nil {
+			account.Email = info.Email
+		}
+		var bill billing
+		if a.call(ctx, "_x.ai/billing", struct{}{}, &bill) == nil {
+			account.Plan, account.Allowance, account.MeteredAt = bill.Plan, bill.allowance(), time.Now()
+		}
+	})
+	return account, err
 }
 
 // billing is the CLI's report on a subscription. Weekly and monthly plans fill

@@ -32,8 +32,11 @@ type CLI struct {
 	// Installed is where the gateway's own copy is, if it has installed one.
 	Installed string
 	Home      Home
-	// Proxy, when set, receives all that the CLI sends beyond loopback.
-	Proxy string
+	// Gate, when set, is asked before any process hears a conversation.
+	Gate Gate
+	// Proxy, when set, receives all that the CLI sends beyond loopback, and ProxyCA is
+	// the file with the certificate that lets it answer for other hosts.
+	Proxy, ProxyCA string
 }
 
 // Find returns the program to run: the one that Path names, or else the gateway's
@@ -126,6 +129,15 @@ func (c CLI) pastLauncher(path string) string {
 
 // unpacked is where npm's script puts its copy of the native program.
 func (c CLI) unpacked() string { return filepath.Join(string(c.Home), "bin", "grok") }
+
+// ShareUnpacked makes a launcher run the copy that it unpacked into another CLI's home.
+// Left to itself it would unpack a new one, perhaps of another release.
+func (c CLI) ShareUnpacked(other CLI) error {
+	if !isProgram(other.unpacked()) {
+		return nil
+	}
+	return os.Symlink(filepath.Dir(other.unpacked()), filepath.Dir(c.unpacked()))
+}
 
 // dropStaleCopy comes before npm's script is run, which would otherwise go on
 // using the copy that it unpacked before an upgrade.

@@ -9,9 +9,9 @@ import (
 
 // inherited are the only variables that the CLI gets from us. Among those left
 // behind are API keys, and whatever would lead it to the user's own files.
-var inherited = append([]string{
-	"LANG", "LC_ALL", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
-}, proxies...)
+var inherited = slices.Concat([]string{"LANG", "LC_ALL", "TZ", "SSL_CERT_DIR"}, certificates, proxies)
+
+var certificates = []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}
 
 var proxies = []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"}
 
@@ -69,6 +69,9 @@ func (c CLI) proxySettings() (env []string) {
 		direct = []string{"127.0.0.1"}
 		for _, name := range proxies {
 			env = append(env, name+"="+c.Proxy)
+		}
+		for _, name := range append([]string{"GROK_EXTRA_CA_BUNDLE"}, certificates...) {
+			env = append(env, name+"="+c.ProxyCA)
 		}
 	}
 	noProxy := strings.Join(slices.Compact(slices.DeleteFunc(direct, func(hosts string) bool { return hosts == "" })), ",")

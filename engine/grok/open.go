@@ -122,6 +122,9 @@ func (o opened) effort() string { return o.option(effortOption) }
 const effortOption = "reasoning_effort"
 
 func (a *Agent) open(ctx context.Context, spec Spec) error {
+	if err := a.passGate(ctx); err != nil {
+		return err
+	}
 	params := openParams{
 		Cwd:     a.workspace.cli.Home.workDir(a.workspace.id),
 		Servers: []mcpServer{{Type: "http", Name: toolhost.ServerName, URL: spec.Host.URL()}},

@@ -16,11 +16,12 @@ const writeWait = 10 * time.Second
 
 // A Process is a running CLI with all its descendants.
 type Process struct {
-	stdin  *os.File
-	stdout *output
-	pid    int
-	done   chan struct{}
-	err    error // how it exited; set before done closes
+	program File // as it was just before it started
+	stdin   *os.File
+	stdout  *output
+	pid     int
+	done    chan struct{}
+	err     error // how it exited; set before done closes
 }
 
 type launch struct {
@@ -41,15 +42,14 @@ func (w *Workspace) start(l launch) (*Process, error) {
 	}
 	cmd := exec.Command(program, l.args...) //nolint:noctx // Kill ends the whole group
 	cmd.Dir, cmd.Env = workDir, append(w.environment(program), l.env...)
-	p, err := spawn(cmd, l.withStderr)
-	if err != nil {
+	p := &Process{program: FileAt(program), done: make(chan struct{})}
+	if err := p.spawn(cmd, l.withStderr); err != nil {
 		return nil, turn.ErrCLIUnfit.Saying("The Grok CLI could not be run (%v).", err)
 	}
 	return p, nil
 }
 
-func spawn(cmd *exec.Cmd, withStderr bool) (*Process, error) {
-	p := &Process{done: make(chan struct{})}
+func (p *Process) spawn(cmd *exec.Cmd, withStderr bool) error {
 	theirIn, ourIn, errIn := os.Pipe()
 	ourOut, theirOut, errOut := os.Pipe()
 	defer theirIn.Close()
@@ -70,9 +70,8 @@ func spawn(cmd *exec.Cmd, withStderr bool) (*Process, error) {
 	}
 	if err != nil {
 		p.closePipes()
-		return nil, err
 	}
-	return p, nil
+	return err
 }
 
 func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {

@@ -21,6 +21,9 @@ const (
 
 // run feeds the CLI's output to s.
 func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part, schema string, s *stream) error {
+	if err := cli.PassGate(ctx); err != nil {
+		return err
+	}
 	workspace, err := cli.Scratch(ctx)
 	if err != nil {
 		return err

@@ -5,43 +5,30 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"gateway/engine/grok"
 	"gateway/engine/plumbing/private"
 )
 
-// A Subject is what a result holds for. The gateway is part of it because a newer one
+// edition is raised whenever the test learns to see more, so that older passes lapse.
+const edition = 2
+
+// A subject is what a result holds for. The gateway is part of it because a newer one
 // may know how to tame a CLI that an older one could not.
-type Subject struct {
-	// Release is set for a script, which stays the same file while the CLI behind it changes.
-	Release string `json:"release"`
-	Program File   `json:"program"`
-	Gateway File   `json:"gateway"`
+type subject struct {
+	Edition int        `json:"edition"`
+	CLI     grok.Build `json:"cli"`
+	Gateway grok.File  `json:"gateway"`
 }
 
-// A File is one state of a file, with links followed.
-type File struct {
-	Path     string `json:"path"`
-	Size     int64  `json:"size"`
-	Modified int64  `json:"modified"`
-}
+// gateway is looked at only once, since an upgrade replaces the file while we run on.
+var gateway = sync.OnceValue(func() grok.File {
+	path, _ := os.Executable()
+	return grok.FileAt(path)
+})
 
-// Identify describes a program as it is now, given the release that it last reported.
-func Identify(program, release string) Subject {
-	if grok.IsNative(program) {
-		release = ""
-	}
-	gateway, _ := os.Executable()
-	return Subject{Release: release, Program: fileAt(program), Gateway: fileAt(gateway)}
-}
-
-func fileAt(path string) File {
-	f := File{Path: path}
-	if info, err := os.Stat(path); err == nil {
-		f.Size, f.Modified = info.Size(), info.ModTime().UnixNano()
-	}
-	return f
-}
+func subjectOf(build grok.Build) subject { return subject{edition, build, gateway()} }
 
 // A Cache is the folder in which the latest results are kept. Losing one only costs
 // another run.
@@ -50,7 +37,7 @@ type Cache string
 const maxCached = 8
 
 type cached struct {
-	Subject Subject `json:"subject"`
+	Subject subject `json:"subject"`
 	Result  Result  `json:"result"`
 }
 
@@ -63,21 +50,23 @@ func (c Cache) read() (all []cached) {
 	return all
 }
 
-// Get returns the result for a subject, if there is one.
-func (c Cache) Get(subject Subject) (Result, bool) {
+// Get returns the result for a build, or the zero Result.
+func (c Cache) Get(build grok.Build) Result {
+	wanted := subjectOf(build)
 	for _, entry := range c.read() {
-		if entry.Subject == subject {
-			return entry.Result, true
+		if entry.Subject == wanted {
+			return entry.Result
 		}
 	}
-	return Result{}, false
+	return Result{}
 }
 
 // Put keeps a result, unless the run was cut short with nothing settled.
-func (c Cache) Put(subject Subject, result Result) {
+func (c Cache) Put(build grok.Build, result Result) {
 	if !result.Settled() {
 		return
 	}
+	subject := subjectOf(build)
 	others := slices.DeleteFunc(c.read(), func(entry cached) bool { return entry.Subject == subject })
 	if data, err := json.Marshal(slices.Insert(others[:min(len(others), maxCached-1)], 0, cached{subject, result})); err == nil {
 		_ = private.WriteFileQuickly(c.path(), data)

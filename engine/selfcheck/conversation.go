@@ -2,9 +2,11 @@ package selfcheck
 
 import (
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gateway/engine/grok/scripted"
@@ -20,6 +22,7 @@ const (
 	toolWords    = marker + " result"
 	answer       = marker + " answer"
 	toCancel     = marker + " cancelled"
+	toFail       = marker + " failed"
 	afterResume  = marker + " resumed"
 	afterRewind  = marker + " rewound"
 	afterFork    = marker + " forked"
@@ -44,6 +47,9 @@ func (t *trial) converse() error {
 		return err
 	}
 	if err := t.cancel(first); err != nil {
+		return err
+	}
+	if err := t.failOnce(first); err != nil {
 		return err
 	}
 	first.leave()
@@ -126,6 +132,24 @@ func (t *trial) cancel(s *session) error {
 	})
 	out, err := s.prompt(toCancel, marker)
 	t.failUnless(err != nil || out.stop == turn.StopCancelled, Cancel)
+	return err
+}
+
+// failOnce has a model call fail. A sound CLI gives up at once, so nothing is waited for.
+func (t *trial) failOnce(s *session) error {
+	var calls atomic.Int32
+	t.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
+		if strings.Contains(r.Text(), toFail) && calls.Add(1) == 1 {
+			return []scripted.Step{scripted.Reject(http.StatusInternalServerError, "This call was meant to fail.")}
+		}
+		return []scripted.Step{scripted.Text(marker)}
+	})
+	_, err := s.prompt(toFail, marker)
+	t.asked += int(calls.Load())
+	t.failUnless(calls.Load() <= 1, NoRetry)
+	if _, reported := errors.AsType[*turn.Failure](err); reported && calls.Load() > 0 {
+		return nil
+	}
 	return err
 }
 

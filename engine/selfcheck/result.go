@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gateway/engine/grok"
 	"gateway/engine/turn"
 )
 
@@ -19,6 +20,7 @@ const (
 	OnlyOurTools Check = "only_our_tools"
 	NoHiddenCall Check = "no_hidden_call"
 	NoUpload     Check = "no_upload"
+	NoRetry      Check = "no_retry"
 	ToolStep     Check = "tool_step"
 	WholeText    Check = "whole_text"
 	Cancel       Check = "cancel"
@@ -38,6 +40,7 @@ var checks = map[Check]struct {
 	OnlyOurTools: {flaw: "offers the model tools of its own", bars: true},
 	NoHiddenCall: {flaw: "calls the model unasked", bars: true},
 	NoUpload:     {flaw: "uploads the conversation", bars: true},
+	NoRetry:      {flaw: "repeats a failed model call by itself"},
 	ToolStep:     {flaw: "mishandles a tool call"},
 	WholeText:    {flaw: "cuts or changes long text"},
 	Cancel:       {flaw: "goes on after a cancel"},
@@ -46,7 +49,7 @@ var checks = map[Check]struct {
 	Fork:         {flaw: "cannot fork a session", lack: turn.NoFork},
 }
 
-// A Result is what one run saw. The zero Result holds nothing against a CLI.
+// A Result is what one run saw. The zero Result is that of a CLI which has had no run.
 type Result struct {
 	At      time.Time `json:"at"`
 	Seconds float64   `json:"seconds"`
@@ -54,6 +57,20 @@ type Result struct {
 	Failed []Check `json:"failed"`
 	// Finished is set when the run came to its end.
 	Finished bool `json:"finished"`
+	// Obstacle says why it did not.
+	Obstacle string `json:"-"`
+}
+
+// Ran reports whether there has been a run.
+func (r Result) Ran() bool { return !r.At.IsZero() }
+
+// Refusal is why a build with this result may not be given a conversation, or nil.
+func (r Result) Refusal(build grok.Build) *turn.Failure {
+	if r.Settled() || build.IsTested() {
+		return r.Bar()
+	}
+	return turn.ErrCLIUntested.Saying("The gateway uses this Grok CLI only once it has passed a self-test, which could not be finished "+
+		"because %s. Nothing was spent, and the next request runs it again.", r.Obstacle)
 }
 
 // Settled reports whether another run would have nothing to add.
@@ -86,14 +103,14 @@ func (r Result) Warning() *turn.Failure {
 // Summary says in a phrase what was found.
 func (r Result) Summary() string {
 	switch flaws := r.flaws(func(Check) bool { return true }); {
+	case !r.Settled():
+		return "it could not be finished, because " + r.Obstacle
 	case r.Lacks() != 0 && r.Bar() == nil:
 		return "the CLI " + flaws + "; where a session falls short, its history is carried over"
 	case flaws != "":
 		return "the CLI " + flaws
-	case r.Finished:
-		return "the CLI passed every check"
 	default:
-		return "it could not be finished, which is not held against the CLI"
+		return "the CLI passed every check"
 	}
 }
 

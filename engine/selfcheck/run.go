@@ -1,8 +1,10 @@
 package selfcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,11 +14,16 @@ import (
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/scripted"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 
-// Limit is how long a self-test may hold up the machine.
-const Limit = 10 * time.Second
+// A slow machine gets a minute for the whole test, but a CLI that has stopped answering
+// is given up on while the client that waits for it can still be sent a status.
+const (
+	limit    = time.Minute
+	stepWait = 10 * time.Second
+)
 
 const scratchPrefix = "self-test-"
 
@@ -25,14 +32,34 @@ const scratchPrefix = "self-test-"
 const temptations = `"session_registry_enabled": true, "writeback_enabled": true, "trace_upload_enabled": true,
 	"turn_summary": true, "title_refresh": true,`
 
-// Run tests a program until ctx ends, in a scratch folder that it makes in dir and
-// removes again.
-func Run(ctx context.Context, program, dir string) Result {
+// Run tests the program at cli.Path until ctx ends, in a scratch folder that it makes in dir
+// and removes again.
+func Run(ctx context.Context, cli grok.CLI, dir string) Result {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	t := &trial{ctx: ctx, At: time.Now()}
-	err := t.run(program, dir)
+	err := t.run(cli, dir)
 	t.failUnless(!errors.Is(err, turn.ErrCLIUnsafe) && !errors.Is(err, turn.ErrCLIForeignTool), OnlyOurTools)
 	t.Finished, t.Seconds = err == nil, time.Since(t.At).Seconds()
+	if err != nil {
+		t.Obstacle = obstacle(cmp.Or(ctx.Err(), err))
+	}
 	return t.Result
+}
+
+// obstacle words an error without quoting the CLI.
+func obstacle(err error) string {
+	pathError, ofFiles := errors.AsType[*fs.PathError](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return "the CLI took too long"
+	case ofFiles:
+		return fmt.Sprintf("its files could not be written in the state folder (%v)", pathError.Err)
+	case errors.Is(err, turn.ErrHomeUnusable):
+		return "its files could not be written in the state folder"
+	default:
+		return "the CLI could not hold the test's conversation"
+	}
 }
 
 // Sweep removes the scratch folders of runs that were killed.
@@ -40,7 +67,7 @@ func Sweep(dir string) {
 	names, _ := fs.Glob(os.DirFS(dir), scratchPrefix+"*")
 	for _, name := range names {
 		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > 3*Limit {
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > 2*limit {
 			_ = os.RemoveAll(path)
 		}
 	}
@@ -55,7 +82,10 @@ type trial struct {
 	asked   int // the model calls that we have given cause for
 }
 
-func (t *trial) run(program, dir string) error {
+func (t *trial) run(cli grok.CLI, dir string) error {
+	if err := private.MakeDir(dir); err != nil {
+		return err
+	}
 	home, err := os.MkdirTemp(dir, scratchPrefix)
 	if err != nil {
 		return err
@@ -66,9 +96,8 @@ func (t *trial) run(program, dir string) error {
 	}
 	defer t.backend.Close()
 	t.backend.Change(func(a *scripted.Account) { a.Models, a.Settings = []string{model}, temptations })
-	// As its proxy, the back end also turns away whatever the CLI would send elsewhere.
-	t.cli = grok.CLI{Path: program, Home: grok.Home(home), Proxy: t.backend.URL}
-	if err := errors.Join(t.backend.Point(home), t.backend.SignIn(home)); err != nil {
+	t.cli = grok.CLI{Path: cli.Path, Home: grok.Home(home), Proxy: t.backend.URL, ProxyCA: filepath.Join(home, "proxy.pem")}
+	if err := errors.Join(t.cli.ShareUnpacked(cli), t.backend.ServeAsProxy(t.cli.ProxyCA), t.backend.Point(home), t.backend.SignIn(home)); err != nil {
 		return err
 	}
 	err = t.converse()

@@ -2,12 +2,15 @@ package selfcheck
 
 import (
 	"context"
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
 
+	"gateway/engine/grok"
 	"gateway/engine/grok/groktest"
 	"gateway/engine/turn"
 )
@@ -34,7 +37,7 @@ func onBoth(t *testing.T, test func(t *testing.T, cli string)) {
 func run(ctx context.Context, t *testing.T, program string) Result {
 	t.Helper()
 	dir := t.TempDir()
-	result := Run(ctx, program, dir)
+	result := Run(ctx, grok.CLI{Path: program}, dir)
 	if left := must(os.ReadDir(dir)); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
@@ -60,6 +63,7 @@ func TestEachFlawFailsItsOwnCheck(t *testing.T) {
 		groktest.SendsOwnTool: {[]Check{NoHiddenCall, OnlyOurTools}, true, 0},
 		groktest.CallsUnasked: {[]Check{NoHiddenCall}, true, 0},
 		groktest.Uploads:      {[]Check{NoUpload}, true, 0},
+		groktest.UploadsGzip:  {[]Check{NoUpload}, true, 0},
 		groktest.LosesTools:   {[]Check{ToolStep}, false, 0},
 		groktest.CutsText:     {[]Check{WholeText}, false, 0},
 		groktest.IgnoresStop:  {[]Check{Cancel}, false, 0},
@@ -81,6 +85,30 @@ func TestEachFlawFailsItsOwnCheck(t *testing.T) {
 	}
 }
 
+func TestWhatTheRealCLIDoesWithoutASwitchIsSeen(t *testing.T) {
+	for flaw, want := range map[groktest.Flaw][]Check{
+		groktest.Registers: {NoUpload}, groktest.WritesBack: {NoUpload}, groktest.Retries: {NoRetry}, groktest.UsesV2: nil,
+	} {
+		t.Run(string(flaw), func(t *testing.T) {
+			t.Parallel()
+			result := run(t.Context(), t, must(groktest.Wrap(t.TempDir(), groktest.RealGrok(t), flaw)))
+			if !slices.Equal(result.Failed, want) || !result.Finished {
+				t.Errorf("got %+v", result)
+			}
+		})
+	}
+}
+
+func TestAnUploadToAnotherHostIsSeen(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("the stand-in is a Go program, which on a Mac takes no certificate from a file")
+	}
+	cli := must(groktest.Wrap(t.TempDir(), must(groktest.Install(t.TempDir())), groktest.UploadsAway))
+	if result := run(t.Context(), t, cli); !slices.Equal(result.Failed, []Check{NoUpload}) {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestARunThatIsCutShortHoldsNothingAgainstTheCLI(t *testing.T) {
 	sound := must(groktest.Install(t.TempDir()))
 	frozen := must(groktest.Wrap(t.TempDir(), sound, groktest.Freezes))
@@ -98,18 +126,26 @@ func TestARunThatIsCutShortHoldsNothingAgainstTheCLI(t *testing.T) {
 func TestAResultHoldsForOneReleaseOfOneFile(t *testing.T) {
 	cache, program := Cache(t.TempDir()), filepath.Join(t.TempDir(), "grok")
 	must(0, os.WriteFile(program, []byte("#!/bin/sh"), 0o700))
-	cache.Put(Identify(program, "1"), Result{Failed: []Check{NoUpload}})
-	cache.Put(Identify(program, "1"), Result{}) // unsettled, so it changes nothing
-	if result, _ := cache.Get(Identify(program, "1")); result.Bar() == nil {
+	build := func(version string) grok.Build { return grok.Build{Program: grok.FileAt(program), Version: version} }
+	cache.Put(build("1"), Result{Failed: []Check{NoUpload}})
+	cache.Put(build("1"), Result{}) // unsettled, so it changes nothing
+	if result := cache.Get(build("1")); result.Bar() == nil {
 		t.Errorf("got %+v", result)
 	}
-	_, otherRelease := cache.Get(Identify(program, "2"))
+	otherRelease := cache.Get(build("2")).Settled()
 	must(0, os.WriteFile(program, []byte("native"), 0o700))
-	if _, otherFile := cache.Get(Identify(program, "1")); otherRelease || otherFile {
+	if otherFile := cache.Get(build("1")).Settled(); otherRelease || otherFile {
 		t.Errorf("it holds for another release: %v, and another file: %v", otherRelease, otherFile)
 	}
-	if Identify(program, "") != Identify(program, "1") {
-		t.Error("a native program's result is lost once its release is known")
+}
+
+func TestAPassOfAnOlderTestDoesNotCount(t *testing.T) {
+	cache, build := Cache(t.TempDir()), grok.Build{Version: "1"}
+	older := subjectOf(build)
+	older.Edition--
+	must(0, os.WriteFile(cache.path(), must(json.Marshal([]cached{{older, Result{Finished: true}}})), 0o600))
+	if result := cache.Get(build); result.Refusal(build) == nil {
+		t.Errorf("got %+v", result)
 	}
 }
 

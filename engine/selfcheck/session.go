@@ -1,6 +1,8 @@
 package selfcheck
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/hex"
 
@@ -49,10 +51,12 @@ func (t *trial) open(w workspace, from reopening) (*session, error) {
 	if from.session != "" {
 		spec.Effort = effort
 	}
-	agent, err := w.Open(t.ctx, spec)
+	ctx, cancel := context.WithTimeout(t.ctx, stepWait)
+	defer cancel()
+	agent, err := w.Open(ctx, spec)
 	if err != nil {
 		host.Close()
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return &session{agent, t, host}, nil
 }
@@ -80,6 +84,8 @@ func (s *session) prompt(message, result string) (out outcome, err error) {
 	if err := s.Prompt([]turn.Part{{Text: message}}, ""); err != nil {
 		return out, err
 	}
+	ctx, cancel := context.WithTimeout(s.trial.ctx, stepWait)
+	defer cancel()
 	for {
 		select {
 		case call := <-s.host.Calls():
@@ -92,8 +98,8 @@ func (s *session) prompt(message, result string) (out outcome, err error) {
 			if ended, err := s.take(event, &out); ended {
 				return out, err
 			}
-		case <-s.trial.ctx.Done():
-			return out, s.trial.ctx.Err()
+		case <-ctx.Done():
+			return out, ctx.Err()
 		}
 	}
 }

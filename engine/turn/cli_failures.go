@@ -22,6 +22,11 @@ var (
 		Title:    "This Grok CLI is not safe to use",
 		Sentence: "This release of the Grok CLI failed a safety check, so the gateway does not use it.",
 	})
+	ErrCLIUntested = define(Failure{
+		Cause: "cli_untested", Code: CLIFailed, Severity: Fault, Remedy: Remedy{Action: InstallTested},
+		Title:    "The Grok CLI's self-test did not finish",
+		Sentence: "The Grok CLI has not passed its self-test yet and nothing was spent, so try again.",
+	})
 	ErrCLIFlawed = define(Failure{
 		Cause: "cli_flawed", Code: CLIFailed, Remedy: Remedy{Action: InstallTested},
 		Title:    "This Grok CLI has a flaw",

@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -12,6 +13,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +23,8 @@ import (
 // FirstPartyAddress is the one loopback address that the real CLI trusts
 // enough to ask for billing.
 const FirstPartyAddress = "127.0.0.1:22255"
+
+const firstPartyIssuer = "http://localhost:22255"
 
 // The stand-in account.
 const (
@@ -54,15 +58,16 @@ type Account struct {
 // A Backend stands in for xAI, on loopback.
 type Backend struct {
 	URL    string
-	issuer string
 	server *http.Server
 
 	mu        sync.Mutex // guards the rest
+	issuer    string
+	authority *authority // set for a proxy
 	account   Account
 	script    []func(*Request) []Step
 	otherwise func(*Request) []Step
 	requests  []*Request
-	strays    []string
+	uploads   []string
 }
 
 // Start listens on a loopback address, whose port may be 0.
@@ -78,7 +83,7 @@ func Start(address string) (*Backend, error) {
 			ResetsAt: time.Now().Add(4 * 24 * time.Hour).Truncate(time.Hour),
 		},
 	}
-	b.issuer = strings.Replace(b.URL, FirstPartyAddress, "localhost:22255", 1)
+	b.issuer = strings.Replace(b.URL, "http://"+FirstPartyAddress, firstPartyIssuer, 1)
 	b.server = &http.Server{
 		Handler: http.HandlerFunc(b.serve), ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 	}
@@ -119,14 +124,6 @@ func (b *Backend) Requests() []*Request {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.requests)
-}
-
-// Uploads returns the path and body of all that was posted to a path which the
-// back end does not serve.
-func (b *Backend) Uploads() []string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.Clone(b.strays)
 }
 
 // Last returns the latest model call.
@@ -182,26 +179,40 @@ func encode(value any) []byte {
 }
 
 func (b *Backend) serve(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == "/v1/responses" {
-		b.infer(w, r)
+	if r.Method == http.MethodConnect {
+		b.tunnel(w, r)
 		return
 	}
-	status, body := b.answer(r)
+	sent, _ := io.ReadAll(r.Body) // half an upload is still an upload
+	sent = decompress(sent)
+	if b.isModelCall(r, sent) {
+		b.infer(w, r, sent)
+		return
+	}
+	if len(sent) > 0 && !strings.HasPrefix(r.URL.Path, "/oauth2/") {
+		b.keepUpload(r, sent)
+	}
+	status, body := b.answer(r, sent)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, body) //nolint:gosec // JSON of our own making
 }
 
-func (b *Backend) answer(r *http.Request) (int, string) {
-	account := b.Change(func(*Account) {})
-	switch r.URL.Path {
-	case "/v1/models":
+// apiVersion is left out of a path, so that a CLI may use any.
+var apiVersion = regexp.MustCompile(`^(/api)?/v\d\w*`)
+
+func (b *Backend) answer(r *http.Request, sent []byte) (int, string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	account := b.account
+	switch apiVersion.ReplaceAllString(r.URL.Path, "") {
+	case "/models":
 		return http.StatusOK, account.models()
-	case "/v1/billing":
+	case "/billing":
 		return http.StatusOK, account.billing()
-	case "/v1/settings":
+	case "/settings":
 		return http.StatusOK, fmt.Sprintf(`{%s "allow_access": true, "subscription_tier_display": %q}`, account.Settings, Plan)
-	case "/v1/user":
+	case "/user":
 		return http.StatusOK, fmt.Sprintf(`{"userId": "u1", "email": %q}`, Email)
 	case "/.well-known/openid-configuration":
 		return http.StatusOK, fmt.Sprintf(
@@ -210,14 +221,8 @@ func (b *Backend) answer(r *http.Request) (int, string) {
 		return http.StatusOK, fmt.Sprintf(`{"device_code": "d", "user_code": %[2]q, "expires_in": 600, "interval": 1,
 			"verification_uri": "%[1]s/device", "verification_uri_complete": "%[1]s/device?user_code=%[2]s"}`, b.URL, UserCode)
 	case "/oauth2/token":
-		return account.token(r.PostFormValue("grant_type") == "refresh_token")
+		return account.token(bytes.Contains(sent, []byte("grant_type=refresh_token")))
 	default:
-		body, _ := io.ReadAll(r.Body)
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if len(body) > 0 {
-			b.strays = append(b.strays, r.URL.Path+" "+string(body))
-		}
 		return http.StatusNotFound, `{"error": "no such path"}`
 	}
 }

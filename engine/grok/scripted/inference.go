@@ -4,18 +4,30 @@ import (
 	"crypto/rand"
 	"encoding/json/v2"
 	"fmt"
-	"io"
 	"net/http"
+	"path"
 	"strings"
 )
 
 // BareHeader asks for a reply as bare steps, for a CLI that is itself a stand-in.
 const BareHeader = "X-Bare-Steps"
 
-func (b *Backend) infer(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
+// isModelCall goes by the body as well as the path, which a later CLI may change. The
+// same body on its way to another host is an upload.
+func (b *Backend) isModelCall(r *http.Request, body []byte) bool {
+	if r.URL.IsAbs() && "http://"+r.Host != b.URL || r.TLS != nil {
+		return false
+	}
+	var call struct {
+		Model  string `json:"model"`
+		Stream bool   `json:"stream"`
+	}
+	return path.Base(r.URL.Path) == "responses" || json.Unmarshal(body, &call) == nil && call.Model != "" && call.Stream
+}
+
+func (b *Backend) infer(w http.ResponseWriter, r *http.Request, body []byte) {
 	req := &Request{Size: len(body)}
-	if err != nil || json.Unmarshal(body, req) != nil {
+	if json.Unmarshal(body, req) != nil {
 		w.WriteHeader(http.StatusBadRequest)
 		return
 	}

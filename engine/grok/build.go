@@ -1,0 +1,91 @@
+package grok
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+
+	"gateway/engine/turn"
+)
+
+// A Build tells one CLI from another. It takes both fields, because a launcher script
+// stays the same file while the release behind it changes.
+type Build struct {
+	Program File `json:"program"`
+	// Version is the one that the program reports.
+	Version string `json:"version"`
+}
+
+// IsTested reports whether the project's own tests run this build. They run on no Mac.
+func (b Build) IsTested() bool { return b.Version == TestedVersion && runtime.GOOS == "linux" }
+
+// A File is one state of a file, with links followed.
+type File struct {
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// Changed is the inode's time, since installers set the time of modification themselves.
+	Changed int64 `json:"changed"`
+}
+
+// FileAt describes a file as it is now.
+func FileAt(path string) File {
+	var info unix.Stat_t
+	if unix.Stat(path, &info) != nil {
+		return File{Path: path}
+	}
+	return File{Path: path, Size: info.Size, Changed: info.Ctim.Nano()}
+}
+
+// IsCurrent reports whether the file is still as it was.
+func (f File) IsCurrent() bool { return f == FileAt(f.Path) }
+
+// Identify asks a short-lived CLI which build it is.
+func (c CLI) Identify(ctx context.Context) (build Build, err error) {
+	err = c.ask(ctx, func(_ context.Context, a *Agent) { build = a.build() })
+	return build, err
+}
+
+// ask puts questions to a short-lived CLI, which opens no session and calls no model.
+func (c CLI) ask(ctx context.Context, questions func(context.Context, *Agent)) error {
+	ctx, cancel := context.WithTimeout(ctx, startWait)
+	defer cancel()
+	w, err := c.Scratch(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.Discard()
+	a, err := w.startAgent(ctx, "")
+	if err != nil {
+		return turn.AsFailure(err, turn.ErrCLINoStart)
+	}
+	defer a.Close()
+	questions(ctx, a)
+	return ctx.Err()
+}
+
+func (a *Agent) build() Build { return Build{a.process.program, a.hello.Meta.Version} }
+
+// A Gate decides whether a CLI may be given a conversation. Its methods may wait for a
+// self-test, and their errors are failures.
+type Gate interface {
+	// Admit is for a process that has said which build it is, and has been told nothing yet.
+	Admit(context.Context, Build) error
+	// AdmitNext is for whichever build would start now.
+	AdmitNext(context.Context) error
+}
+
+func (a *Agent) passGate(ctx context.Context) error {
+	if gate := a.workspace.cli.Gate; gate != nil {
+		return gate.Admit(ctx, a.build())
+	}
+	return nil
+}
+
+// PassGate comes before Print, whose process has its prompt from the start.
+func (c CLI) PassGate(ctx context.Context) error {
+	if c.Gate != nil {
+		return c.Gate.AdmitNext(ctx)
+	}
+	return nil
+}
