@@ -186,8 +186,11 @@ func (p *provider) close() {
 	p.mu.Lock()
 	p.cancel(turn.ErrQuitting)
 	p.mu.Unlock()
+	// Side by side, since each CLI may wait for the same refresh of the token.
+	var closing sync.WaitGroup
+	closing.Go(p.account.Close)
 	p.sessions.Close()
 	p.work.Wait()
-	p.account.Close()
+	closing.Wait()
 	p.store.Flush()
 }

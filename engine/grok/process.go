@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -17,11 +19,15 @@ const writeWait = 10 * time.Second
 // A Process is a running CLI with all its descendants.
 type Process struct {
 	program File // as it was just before it started
+	home    Home
 	stdin   *os.File
 	stdout  *output
 	pid     int
 	done    chan struct{}
 	err     error // how it exited; set before done closes
+
+	killed       sync.Once
+	refreshStuck atomic.Bool // a wait for a refresh has run out
 }
 
 type launch struct {
@@ -42,7 +48,7 @@ func (w *Workspace) start(l launch) (*Process, error) {
 	}
 	cmd := exec.Command(program, l.args...) //nolint:noctx // Kill ends the whole group
 	cmd.Dir, cmd.Env = workDir, append(w.environment(program), l.env...)
-	p := &Process{program: FileAt(program), done: make(chan struct{})}
+	p := &Process{program: FileAt(program), home: w.cli.Home, done: make(chan struct{})}
 	if err := p.spawn(cmd, l.withStderr); err != nil {
 		return nil, turn.ErrCLIUnfit.Saying("The Grok CLI could not be run (%v).", err)
 	}
@@ -112,7 +118,13 @@ func guard(group int) (dismiss func(), err error) {
 	}, nil
 }
 
-func (p *Process) signal() { _ = syscall.Kill(-p.pid, syscall.SIGKILL) }
+func (p *Process) signal() {
+	p.killed.Do(func() {
+		release := p.holdRefreshes()
+		defer release()
+		_ = syscall.Kill(-p.pid, syscall.SIGKILL)
+	})
+}
 
 func (p *Process) Read(b []byte) (int, error) { return p.stdout.Read(b) }
 

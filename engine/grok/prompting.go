@@ -45,7 +45,11 @@ func (w *Workspace) blocks(message []turn.Part) []toolhost.Block {
 }
 
 // Cancel asks the CLI to end the open prompt.
-func (a *Agent) Cancel() error { return a.conn.Notify("session/cancel", sessionParams{a.session}) }
+func (a *Agent) Cancel() error {
+	release := a.process.holdRefreshes()
+	defer release()
+	return a.conn.Notify("session/cancel", sessionParams{a.session})
+}
 
 // Interject queues the user's words to follow the held calls' results. Sent
 // with no prompt open, it would start a model call by itself.
@@ -97,6 +101,8 @@ func (a *Agent) Rewind(ctx context.Context, keep int) error {
 
 // Flush closes the session, which makes the CLI write all of its history out.
 func (a *Agent) Flush(ctx context.Context) error {
+	release := a.process.holdRefreshes()
+	defer release()
 	return a.call(ctx, "session/close", sessionParams{a.session}, nil)
 }
 

@@ -51,6 +51,8 @@ type Account struct {
 	Approval string
 	// Revoked refuses to refresh a token.
 	Revoked bool
+	// OnRefresh, if set, runs before a refresh is answered.
+	OnRefresh func()
 	// Forgetful keeps no requests, for long runs.
 	Forgetful bool
 }
@@ -203,8 +205,8 @@ var apiVersion = regexp.MustCompile(`^(/api)?/v\d\w*`)
 
 func (b *Backend) answer(r *http.Request, sent []byte) (int, string) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	account := b.account
+	account, issuer := b.account, b.issuer
+	b.mu.Unlock()
 	switch apiVersion.ReplaceAllString(r.URL.Path, "") {
 	case "/models":
 		return http.StatusOK, account.models()
@@ -216,7 +218,7 @@ func (b *Backend) answer(r *http.Request, sent []byte) (int, string) {
 		return http.StatusOK, fmt.Sprintf(`{"userId": "u1", "email": %q}`, Email)
 	case "/.well-known/openid-configuration":
 		return http.StatusOK, fmt.Sprintf(
-			`{"issuer": %[1]q, "token_endpoint": "%[1]s/oauth2/token", "authorization_endpoint": "%[1]s/oauth2/authorize"}`, b.issuer)
+			`{"issuer": %[1]q, "token_endpoint": "%[1]s/oauth2/token", "authorization_endpoint": "%[1]s/oauth2/authorize"}`, issuer)
 	case "/oauth2/device/code":
 		return http.StatusOK, fmt.Sprintf(`{"device_code": "d", "user_code": %[2]q, "expires_in": 600, "interval": 1,
 			"verification_uri": "%[1]s/device", "verification_uri_complete": "%[1]s/device?user_code=%[2]s"}`, b.URL, UserCode)
@@ -237,6 +239,9 @@ func (a Account) billing() string {
 }
 
 func (a Account) token(refreshing bool) (int, string) {
+	if refreshing && a.OnRefresh != nil {
+		a.OnRefresh()
+	}
 	switch {
 	case refreshing && a.Revoked:
 		return http.StatusBadRequest, `{"error": "invalid_grant"}`

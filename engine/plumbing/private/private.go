@@ -140,10 +140,18 @@ func SweepTemps(path string) {
 // Lock takes the lock at path, against goroutines and processes alike. The
 // lock file must never be deleted: that would let a second holder in.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	return wait(ctx, flock.New(path), (*flock.Flock).TryLockContext)
+}
+
+// Share is Lock for any number of holders at once, on a file that another program makes.
+func Share(path string) (unlock func(), err error) {
+	return wait(context.Background(), flock.New(path, flock.SetFlag(os.O_RDONLY)), (*flock.Flock).TryRLockContext)
+}
+
+func wait(ctx context.Context, lock *flock.Flock, take func(*flock.Flock, context.Context, time.Duration) (bool, error)) (func(), error) {
 	ctx, cancel := context.WithTimeout(ctx, LockWait)
 	defer cancel()
-	lock := flock.New(path)
-	held, err := lock.TryLockContext(ctx, 2*time.Millisecond)
+	held, err := take(lock, ctx, 2*time.Millisecond)
 	if ctx.Err() != nil {
 		err = nil
 	}
