@@ -40,8 +40,7 @@ type CLI struct {
 }
 
 // Find returns the program to run: the one that Path names, or else the gateway's
-// own copy, or else a native program, or else a script. Its error says how to
-// get one.
+// own copy, or else the likeliest program of that name. Its error says how to get one.
 func (c CLI) Find() (string, error) {
 	if c.Path == "" && isProgram(c.Installed) {
 		return c.Installed, nil
@@ -50,19 +49,34 @@ func (c CLI) Find() (string, error) {
 	if !filepath.IsAbs(c.Path) {
 		found = ProgramsNamed(cmp.Or(c.Path, "grok"))
 	}
-	switch native := slices.IndexFunc(found, IsNative); {
+	if c.Path == "" || c.Path == "grok" {
+		slices.SortStableFunc(found, func(a, b string) int { return doubt(a) - doubt(b) })
+	}
+	switch {
 	case c.Path == "" && len(found) == 0:
 		return "", turn.ErrCLIMissing
 	case len(found) == 0 || !isProgram(found[0]):
 		return "", turn.ErrCLIMissing.Offering(turn.Remedy{Action: turn.Reload}).Saying(
 			"There is no program at %s, so correct or remove the CLI's path in the settings file (grokPath).", c.Path)
-	case c.Path == "" && native >= 0:
-		return found[native], nil
 	case isNodeScript(found[0]):
 		return c.pastLauncher(found[0]), nil
 	default:
 		return found[0], nil
 	}
+}
+
+// doubt ranks the programs called grok, without running any. Other projects use that name
+// too, so what xAI's installers left comes first. After that, native ones beat scripts.
+func doubt(path string) (rank int) {
+	target, _ := filepath.EvalSymlinks(path)
+	traces := path + target
+	if !IsNative(path) {
+		rank, traces = 1, traces+string(head(path)) // a shim names what it stands for
+	}
+	if !strings.Contains(traces, "/.grok/") && !strings.Contains(traces, npmPackage) {
+		rank += 2
+	}
+	return rank
 }
 
 // ProgramsNamed lists the programs of a name along SearchPath.
@@ -166,14 +180,18 @@ var nodeShebang = regexp.MustCompile(`^#!.*[/\s]node(\s|$)`)
 func isNodeScript(path string) bool { return nodeShebang.Match(firstLine(path)) }
 
 func firstLine(path string) []byte {
+	line, _, _ := bytes.Cut(head(path), []byte("\n"))
+	return line
+}
+
+func head(path string) []byte {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, 128))
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	return line
+	data, _ := io.ReadAll(io.LimitReader(f, 4096))
+	return data
 }
 
 func isOlder(path, than string) bool {

@@ -136,6 +136,26 @@ func TestTheSettingComesFirstThenOurCopyThenANativeProgramThenAScript(t *testing
 	finds(script)
 }
 
+func TestAnotherProgramCalledGrokGivesWayToTheOfficialOne(t *testing.T) {
+	for official, content := range map[string]string{
+		".grok/bin/grok": binary,
+		"lib/node_modules/@xai-official/grok/bin/grok": launcher,
+		"pnpm/grok": shell + `exec node "$basedir/node_modules/@xai-official/grok/bin/grok"`,
+	} {
+		for _, other := range []string{binary, shell, launcher} {
+			root := t.TempDir()
+			t.Setenv("HOME", root)
+			want := put(t, filepath.Join(root, official), content)
+			t.Setenv("PATH", filepath.Dir(put(t, filepath.Join(root, "other/grok"), other))+":"+filepath.Dir(want))
+			for _, setting := range []string{"", "grok"} {
+				if got, err := (CLI{Path: setting}).Find(); got != want {
+					t.Errorf("beside %q, found %q, %v, want %q", other, got, err, want)
+				}
+			}
+		}
+	}
+}
+
 func TestOnlyAScriptFindsOtherPrograms(t *testing.T) {
 	w := scratch(t, scripted(t, ""))
 	native := put(t, filepath.Join(t.TempDir(), "grok"), binary)

@@ -3,6 +3,7 @@ package grok
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"strings"
 	"time"
 
 	"gateway/engine/plumbing/private"
@@ -110,8 +113,10 @@ require("stream").pipeline(fs.createReadStream(from), require("zlib").createBrot
 
 // unpack returns the native program, which comes in a package for this platform alone.
 func (in installation) unpack(ctx context.Context) (string, error) {
-	files, _ := fs.Glob(os.DirFS(in.dir), "node_modules/"+npmPackage+"-*/bin/grok*")
-	for _, file := range files {
+	const pattern = "node_modules/" + npmPackage + "-*/bin/grok*"
+	files, _ := fs.Glob(os.DirFS(in.dir), pattern)
+	nested, _ := fs.Glob(os.DirFS(in.dir), "node_modules/"+npmPackage+"/"+pattern) // as the user's npmrc may have it
+	for _, file := range append(files, nested...) {
 		switch path := filepath.Join(in.dir, file); filepath.Base(file) {
 		case "grok":
 			return path, os.Chmod(path, 0o700) //nolint:gosec // it is a program
@@ -123,7 +128,21 @@ func (in installation) unpack(ctx context.Context) (string, error) {
 			return program, nil
 		}
 	}
+	if in.offersThisPlatform() { // npm skips an optional package that fails, and reports success
+		return "", errors.New("the download of the Grok CLI failed; check the network connection and the free disk space, and try again")
+	}
 	return "", errors.New("that release of the Grok CLI has no program for this kind of computer")
+}
+
+// offersThisPlatform is false only if the release lists its platforms, and ours is not one.
+func (in installation) offersThisPlatform() bool {
+	var manifest struct {
+		Platforms map[string]string `json:"optionalDependencies"`
+	}
+	data, _ := os.ReadFile(filepath.Join(in.dir, "node_modules", npmPackage, "package.json"))
+	_ = json.Unmarshal(data, &manifest)
+	ours := npmPackage + "-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	return len(manifest.Platforms) == 0 || manifest.Platforms[ours] != ""
 }
 
 // command has the user's environment, which may name a registry or a proxy.
