@@ -36,6 +36,7 @@ func (serveCommand) Run(inv *invocation) error {
 
 // serveInstead is the menu-bar app where there can be no menu bar.
 func serveInstead(inv *invocation, reason string) error {
+	allowBackgroundWrites()
 	_, _ = fmt.Fprintf(inv.errOut, "gateway: %s, so it only serves\n", reason)
 	return serveCommand{}.Run(inv)
 }
@@ -44,6 +45,7 @@ func serveInstead(inv *invocation, reason string) error {
 // they do not, and reloads on SIGHUP. The context ends when the gateway is to quit,
 // and stop closes the whole service.
 func (s *service) open() (running context.Context, stop func(), err error) {
+	allowBackgroundWrites()
 	running, quit := context.WithCancel(s.inv.ctx)
 	control.Quit.Handle(s.hub, func(context.Context, control.None) (control.None, error) {
 		quit()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"runtime"
 	"strings"
 	"syscall"
@@ -29,6 +30,10 @@ func hasTerminal() bool {
 	_, err = syscall.Write(tty, nil)
 	return !errors.Is(err, syscall.EIO)
 }
+
+// allowBackgroundWrites keeps a gateway that was started with & from being stopped at its
+// first write, as it would be in a terminal that has tostop set.
+func allowBackgroundWrites() { signal.Ignore(syscall.SIGTTOU) }
 
 // ask returns the line that is typed, in lower case. It reports false when the
 // input ends or the user interrupts.

@@ -19,12 +19,24 @@ import (
 
 // FindCodex returns the Codex program, or "" when there is none.
 func FindCodex() string {
-	for _, dir := range append(grok.SearchPath(), "/Applications/Codex.app/Contents/Resources") {
+	for _, dir := range append(grok.SearchPath(), appFolders()...) {
 		if path, err := exec.LookPath(filepath.Join(dir, "codex")); err == nil {
 			return path
 		}
 	}
 	return ""
+}
+
+// appFolders are where the desktop app keeps its Codex, under its new name and its old one.
+func appFolders() (dirs []string) {
+	home, _ := os.UserHomeDir()
+	for _, app := range []string{"ChatGPT.app", "Codex.app"} {
+		for _, root := range []string{"/", home} {
+			resources := filepath.Join("/", root, "Applications", app, "Contents", "Resources")
+			dirs = append(dirs, filepath.Join(resources, "codex-cli", "bin"), resources)
+		}
+	}
+	return dirs
 }
 
 // ErrNotAsked reports that Verify got no answer, good or bad.

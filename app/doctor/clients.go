@@ -11,21 +11,21 @@ import (
 	"time"
 
 	"gateway/app/clients"
-	"gateway/app/codexsetup"
 	"gateway/engine/grok"
 )
 
 const versionWait = 10 * time.Second
 
-// clients reports the version of each client that is installed. Only Codex must be.
-func (x *examination) clients() {
-	const install = "Install it with: npm install -g @openai/codex"
-	if codex := codexsetup.FindCodex(); codex == "" {
-		x.fail("Codex version", "no Codex was found", install)
-	} else if version := x.versionOf(codex); version == "" {
-		x.fail("Codex version", codex+" does not run", install)
-	} else {
-		x.pass("Codex version", version+", at "+codex)
+// clients reports the version of each client that is installed. None has to be, since an
+// SDK or an editor's extension leaves no program to find.
+func (x *examination) clients(codex string) {
+	before := len(x.report.Findings)
+	if codex != "" {
+		if version := x.versionOf(codex); version == "" {
+			x.fail("Codex version", codex+" does not run", "Install it again with: npm install -g @openai/codex")
+		} else {
+			x.pass("Codex version", version+", at "+codex)
+		}
 	}
 	for _, client := range clients.All {
 		program := client.Find()
@@ -37,6 +37,9 @@ func (x *examination) clients() {
 		} else {
 			x.pass(client.Name+" version", version+", at "+program)
 		}
+	}
+	if len(x.report.Findings) == before {
+		x.note("Clients", "no Codex, Claude Code or opencode was found", "Install one, unless you use the gateway from another program.")
 	}
 }
 

@@ -11,42 +11,51 @@ import (
 
 const codexCheck = "Codex"
 
-func (x *examination) codex(settings *config.Config) {
+// codex checks Codex's set-up. With no program, that may be an editor's extension's or a
+// leftover, so whatever is wrong with it is only noted.
+func (x *examination) codex(settings *config.Config, program string) {
+	verdict := control.Failed
+	if program == "" {
+		verdict = control.Caution
+	}
+	setUpAgain := func(file codexsetup.File, detail, fix string) {
+		x.add(verdict, codexCheck, detail, fix)
+		if x.offer(control.RemedySetUpCodex); file.Default {
+			x.offer(control.RemedySetUpDefault)
+		}
+	}
 	files := codexsetup.Open(settings.StateDirectory).Installed()
-	if len(files) == 0 {
-		x.setUpAgain(codexsetup.File{}, "not set up to use the gateway", "")
+	if len(files) == 0 && program != "" {
+		setUpAgain(codexsetup.File{}, "not set up to use the gateway", "")
 	}
 	token, _ := engine.ReadToken(settings.StateDirectory)
 	for _, file := range files {
 		switch {
 		case file.Endpoint != settings.Endpoint():
-			x.setUpAgain(file, file.Path+" has another address", "")
+			setUpAgain(file, file.Path+" has another address", "")
 		case file.Token != token:
-			x.setUpAgain(file, file.Path+" has another token", "")
+			setUpAgain(file, file.Path+" has another token", "")
 		case file.Clash != "":
-			x.setUpAgain(file, file.Path+" inherits "+file.Clash+" from config.toml", "")
+			setUpAgain(file, file.Path+" inherits "+file.Clash+" from config.toml", "")
 		case !file.Exempt:
-			x.setUpAgain(file, "nothing keeps the token in "+file.Path+" from a proxy", "")
+			setUpAgain(file, "nothing keeps the token in "+file.Path+" from a proxy", "")
 		default:
-			x.codexLoads(file)
+			if err := x.codexLoads(file, program); err != nil {
+				setUpAgain(file, err.Error(), "Mend or remove that setting.")
+			}
 		}
 	}
 }
 
-func (x *examination) setUpAgain(file codexsetup.File, detail, fix string) {
-	x.fail(codexCheck, detail, fix)
-	if x.offer(control.RemedySetUpCodex); file.Default {
-		x.offer(control.RemedySetUpDefault)
-	}
-}
-
-func (x *examination) codexLoads(file codexsetup.File) {
-	switch err := file.Verify(x.ctx, codexsetup.FindCodex()); {
+// codexLoads returns Codex's objection to a file, and reports any other outcome.
+func (x *examination) codexLoads(file codexsetup.File, program string) error {
+	switch err := file.Verify(x.ctx, program); {
 	case err == nil:
 		x.pass(codexCheck, file.Path+", which Codex loads")
 	case errors.Is(err, codexsetup.ErrNotAsked):
 		x.note(codexCheck, file.Path+" is in order, but "+err.Error(), "")
 	default:
-		x.setUpAgain(file, err.Error(), "Mend or remove that setting.")
+		return err
 	}
+	return nil
 }

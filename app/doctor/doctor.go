@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"gateway/app/codexsetup"
 	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -42,8 +43,9 @@ func Examine(ctx context.Context, status control.Status) control.Report {
 	x.prefix = ""
 	x.permissions("State folder", settings.StateDirectory, engine.TokenPath(settings.StateDirectory))
 	x.port(settings, status)
-	x.clients()
-	x.codex(settings)
+	codex := codexsetup.FindCodex()
+	x.clients(codex)
+	x.codex(settings, codex)
 	x.history(settings.StateDirectory)
 	return x.report
 }

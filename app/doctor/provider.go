@@ -77,12 +77,12 @@ func (x *examination) cli(cli grok.CLI) (account grok.Account, ok bool) {
 	}
 	switch account, err = cli.Account(x.ctx); {
 	case errors.Is(err, turn.ErrCLINoStart): // which only says to come here
-		x.unfit(control.Failed, name, path+" did not answer")
+		x.unfit(control.Failed, name, path+" did not answer as the Grok CLI does, and may be another program of that name")
 	case err != nil:
 		x.unfit(control.Failed, name, path+" did not answer: "+sentence(err))
 	case account.Version != grok.TestedVersion:
 		x.note(name, fmt.Sprintf("%s is version %.20s, and %s is the one tested", path, cmp.Or(account.Version, "unknown"), grok.TestedVersion),
-			"Other releases should work if they pass the self-test.")
+			"Another release is used once it has passed the self-test.")
 	default:
 		x.pass(name, path+", version "+account.Version)
 	}

@@ -129,7 +129,7 @@ func TestAFailureLeavesItsCauseInServesOutputAndTheDoctorsReport(t *testing.T) {
 	m.backend.Next(groktest.Reject(426, "SECRET"))
 	_, err := m.chat().Try(t.Context(), user("SECRET"))
 	m.must(err)
-	for _, report := range []string{m.run(1, "doctor"), m.stop(syscall.SIGTERM)} {
+	for _, report := range []string{m.run(0, "doctor"), m.stop(syscall.SIGTERM)} {
 		m.contains(report, "(cli_outdated, xAI status 426)")
 		m.equal("whether it holds content", strings.Contains(report, "SECRET"), false)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,11 +125,31 @@ func TestClosingItsTerminalStopsTheGateway(t *testing.T) {
 	m.must(cmd.Wait())
 }
 
+func TestAGatewayInTheBackgroundServesUnderTostop(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "", "")
+	// The shell's wait also returns when its job is stopped.
+	cmd := m.command("/bin/bash", "-mc", `stty tostop; "$0" --config "$1" serve & echo $! >pid; wait`, program, m.settingsPath())
+	terminal, err := pty.Start(cmd)
+	m.must(err)
+	defer terminal.Close()
+	var shown string
+	for lines := bufio.NewScanner(terminal); !strings.Contains(shown, "serving") && lines.Scan(); {
+		shown += lines.Text()
+	}
+	m.contains(shown, "serving")
+	m.say(m.chat(), user("hi"))
+	pid, err := strconv.Atoi(strings.TrimSpace(m.read(filepath.Join(m.project, "pid"))))
+	m.must(err)
+	m.must(syscall.Kill(pid, syscall.SIGTERM))
+	m.must(cmd.Wait())
+}
+
 func TestTheDoctorSpendsNothingAndGivesNothingAway(t *testing.T) {
 	onBoth(t, "", func(m *machine) {
+		m.install("codex", "echo codex-cli 0.1.2")
 		m.contains(m.run(1, "doctor"), "FAIL  Codex", "Run `gateway setup codex`.")
 		m.run(0, "setup", "codex")
-		m.install("codex", "echo codex-cli 0.1.2")
 		m.start()
 		report := m.run(0, "doctor")
 		m.contains(report, "ok    Session: opens with the gateway's tools and no others", "ok    Extensions", "ok    Port")

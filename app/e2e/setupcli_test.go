@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"gateway/engine/grok"
@@ -12,7 +13,10 @@ import (
 
 // install puts a shell script where installers put programs.
 func (m *machine) install(name, script string) {
-	path := filepath.Join(m.user, ".local", "bin", name)
+	m.installAt(filepath.Join(m.user, ".local", "bin", name), script)
+}
+
+func (m *machine) installAt(path, script string) {
 	m.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	m.must(os.WriteFile(path, []byte("#!/bin/sh\n"+script), 0o700))
 }
@@ -48,7 +52,25 @@ echo "$*" >%q; bin=node_modules/@xai-official/grok-any/bin; mkdir -p $bin; ln -s
 	m.contains(reply.Error.Message, "gateway setup cli --latest")
 }
 
-func TestTheDoctorNeedsCodexAndNamesEachClientsVersion(t *testing.T) {
+func TestTheDoctorNeedsNoCodex(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "", "")
+	m.install("opencode", "echo 1.2.3")
+	if report := m.run(0, "doctor"); strings.Contains(report, "Codex") {
+		t.Error(report)
+	}
+}
+
+func TestCodexIsFoundInTheDesktopApp(t *testing.T) {
+	t.Parallel()
+	for _, dir := range []string{"ChatGPT.app/Contents/Resources/codex-cli/bin", "ChatGPT.app/Contents/Resources", "Codex.app/Contents/Resources"} {
+		m := newMachine(t, "", "")
+		m.installAt(filepath.Join(m.user, "Applications", dir, "codex"), "echo codex-cli 0.1.2")
+		m.contains(m.run(1, "doctor"), "Codex version: 0.1.2, at ~/Applications/"+dir, "FAIL  Codex: not set up")
+	}
+}
+
+func TestTheDoctorNamesEachClientsVersion(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "", "")
 	m.run(0, "setup", "codex")

@@ -64,7 +64,7 @@ func Build(status control.Status, now time.Time) Menu {
 		m.Icon.Activity, state = assets.Attention, "Needs attention"
 	case working > 0:
 		m.Icon.Activity, state = assets.Working, "Working"
-	case !status.Codex.IsSetUp():
+	case words.CodexNeedsSetUp(status):
 		state = "Codex is not set up"
 	}
 	m.Tooltip = words.Join(name, state, fmt.Sprintf("%d of %s", live, words.Count(limit, "session")), meter.Figure)

@@ -85,6 +85,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 			p.CLI = control.CLI{Trouble: &control.Notice{Remedy: control.Remedy{Action: control.RemedyInstallCLI}}}
 		}},
 		{"Grok Gateway · Codex is not set up", "", assets.Idle, func(s S, _ P) { s.Codex.Profile = false }},
+		{"Grok Gateway · Ready", "", assets.Idle, func(s S, _ P) { s.Codex = control.Codex{Missing: true} }},
 		{"Use Grok in the Codex App", intent.CodexAppToGrok, assets.Idle, func(S, P) {}},
 		{"Use Grok in the Codex App", "", assets.Attention, func(_ S, p P) { p.SignedIn = false }},
 		{"Use Grok in the Codex App", intent.CodexAppBack, assets.Idle, func(s S, _ P) { s.Codex.Default = true }},

@@ -7,8 +7,8 @@ import (
 )
 
 // clientsCard offers the other clients that are installed, and what any program needs.
-func (w *Window) clientsCard() (object fyne.CanvasObject, fetch func()) {
-	var connection control.Connection
+// Fetching fills in the connection.
+func (w *Window) clientsCard(connection *control.Connection) (object fyne.CanvasObject, fetch func()) {
 	launchers := newRuledList(func(l control.Launcher) string { return l.Client }, w.launcherView)
 	address, below := line(caption, ""), rule()
 	object = section(line(strong, "Other clients"), column(8, launchers.box, below,
@@ -22,7 +22,7 @@ func (w *Window) clientsCard() (object fyne.CanvasObject, fetch func()) {
 			return control.GetConnection.Call(w.ctx, w.Gateway, control.None{})
 		},
 			func(c control.Connection, err error) {
-				connection = c
+				*connection = c
 				showIf(err == nil, object) // the banner says what is wrong
 				showIf(len(c.Launchers) > 0, below)
 				launchers.show(c.Launchers)

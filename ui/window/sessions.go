@@ -39,7 +39,7 @@ func (w *Window) providerView() view[control.Provider] {
 	account := w.accountView(on(intent.SignIn))
 
 	live := newRuledList(func(s control.Session) string { return s.ID }, w.sessionView)
-	none := inset(14, 0, paragraph(caption, "None at the moment. Each conversation in Codex will show here.").aligned(fyne.TextAlignCenter))
+	none := inset(14, 0, paragraph(caption, "None at the moment. Each conversation will show here.").aligned(fyne.TextAlignCenter))
 	pause := w.button("Pause", on(intent.Pause))
 	offers := newRuledList(func(c control.CarryOver) string { return c.ID }, w.carryOverView)
 	waiting := section(line(strong, "Waiting to be carried over"), offers.box)

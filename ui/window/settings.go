@@ -22,7 +22,7 @@ var (
 	modeNotes = map[control.Mode]string{
 		control.Resumable: control.ResumableGain + " " + control.ResumablePrice,
 		control.Live:      "A conversation lasts as long as its session. Esc, compaction, a long pause or a restart ends it.",
-		control.OneShot:   "Each conversation gets one answer, and no follow-up. Codex cannot finish a task in this mode.",
+		control.OneShot:   "Each conversation gets one answer, and no follow-up. An agent cannot finish a task in this mode.",
 	}
 )
 

@@ -62,14 +62,15 @@ func weightIf(next bool) widget.Importance {
 }
 
 func (w *Window) setupScreen() *screen {
-	cli, account, codex, ready := w.cliStep(), w.accountStep(), w.codexStep(), w.readyCard()
+	var connection control.Connection
+	cli, account, codex, ready := w.cliStep(), w.accountStep(), w.codexStep(), w.readyCard(&connection)
 	atLogin := widget.NewCheck("Launch at Login", func(on bool) {
 		request(w, func() (control.None, error) { return control.SetLaunchAtLogin.Call(w.ctx, w.Gateway, on) }, w.failIfNeeded)
 	})
-	clients, fetchClients := w.clientsCard()
+	clients, fetchClients := w.clientsCard(&connection)
 	steps := column(10, ready.object, cli.object, account.object, codex.object,
-		inset(0, 16, option(atLogin, "Codex can reach Grok only while the gateway is running.")))
-	object := column(16, pageHeading("Set Up", "Three steps, and Codex works on your Grok subscription."), steps, clients)
+		inset(0, 16, option(atLogin, "Your agent can reach Grok only while the gateway is running.")))
+	object := column(16, pageHeading("Set Up", "Three steps, and your coding agent works on your Grok subscription."), steps, clients)
 	return &screen{name: "Set Up", icon: theme.ConfirmIcon(), object: object, enter: fetchClients, update: func() {
 		showIf(len(w.status.Providers) > 0, steps)
 		if len(w.status.Providers) == 0 {
@@ -83,17 +84,20 @@ func (w *Window) setupScreen() *screen {
 	}}
 }
 
-// readyCard says how to start Codex, once the checklist is complete.
-func (w *Window) readyCard() view[control.Status] {
+// readyCard says how to start a client, once the checklist is complete.
+func (w *Window) readyCard(connection *control.Connection) view[control.Status] {
 	heading, next := line(strong, ""), line(command, "")
 	card := container.NewStack(newSurface(theme.ColorNameSelection, 10), inset(12, 16, row(0,
 		column(4, heading, next), w.copyButton("Copy", func() string { return next.segment.Text }).weighted(primary))))
 	return view[control.Status]{card, func(status control.Status) {
 		showIf(words.Ready(status), card)
 		lead, text := "All set. Start Codex in any project with:", status.Codex.Command()
-		if status.Codex.Missing {
-			lead, text = "Codex itself was not found. Install it, and start it, with:", "npm install -g @openai/codex && "+text
-		} else if status.Codex.Default {
+		switch others := connection.Launchers; {
+		case status.Codex.Missing && len(others) > 0:
+			lead, text = "All set. Start "+others[0].Client+" in any project with:", others[0].Command
+		case status.Codex.Missing:
+			lead, text = "Now you need a coding agent. To install Codex, for one:", "npm install -g @openai/codex"
+		case status.Codex.Default:
 			lead = "All set. Restart the Codex app, or start Codex in any project with:"
 		}
 		heading.set(lead)
@@ -167,12 +171,16 @@ func (w *Window) codexStep() view[control.Provider] {
 		}
 		showIf(done, undo)
 		undo.enable(!busy)
-		act.weighted(weightIf(p.SignedIn && !done))
+		act.weighted(weightIf(p.SignedIn && words.CodexNeedsSetUp(w.status)))
 		if done {
 			s.show(true, "Codex is set up", cmp.Or(outcome, "Its settings follow the gateway's port, mode and models."))
 			act.set("Update", !busy)
 		} else {
-			s.show(false, "Set up Codex", cmp.Or(outcome, "This adds a profile named grok, and keeps your other settings."))
+			heading := "Set up Codex"
+			if w.status.Codex.Missing {
+				heading += ", if you use it"
+			}
+			s.show(false, heading, cmp.Or(outcome, "This adds a profile named grok, and keeps your other settings."))
 			act.set("Set Up Codex", !busy)
 		}
 	}}

@@ -31,7 +31,7 @@ func Worst(status control.Status, now time.Time) *Trouble {
 		}
 		if !p.SignedIn {
 			return &Trouble{
-				Title: "Sign in to " + Plain(p.Label), Detail: "Codex cannot use this subscription until you do.",
+				Title: "Sign in to " + Plain(p.Label), Detail: "Nothing can use this subscription until you do.",
 				Urgent: true, Remedy: control.Remedy{Action: control.RemedySignIn}, Provider: p.ID,
 			}
 		}
@@ -54,5 +54,10 @@ func Ready(status control.Status) bool {
 		return false
 	}
 	p := status.Providers[0]
-	return p.CLI.Usable() && p.SignedIn && status.Codex.IsSetUp()
+	return p.CLI.Usable() && p.SignedIn && !CodexNeedsSetUp(status)
+}
+
+// CodexNeedsSetUp is false for someone who has no Codex, since no other client needs one.
+func CodexNeedsSetUp(status control.Status) bool {
+	return !status.Codex.IsSetUp() && !status.Codex.Missing
 }
