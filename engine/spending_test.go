@@ -86,7 +86,7 @@ func TestPaidCreditIsSpentOnlyOnceTheUserAllowsIt(t *testing.T) {
 			w.backend.Next(echo)
 			output := result(w.say(chat, user("FIRST")).Calls()[0], "RESULT")
 			w.backend.Change(func(a *groktest.Account) { // a monthly plan, which gives no percentage
-				a.UsedPercent, a.Billing = nil, billing+`"monthlyLimit": {"val": 500}, "used": {"val": 500},`
+				a.Monthly, a.UsedPercent, a.Billing = true, nil, billing+`"monthlyLimit": {"val": 500}, "used": {"val": 500},`
 			})
 			ask(w, control.Refresh, "")
 			w.equal("the meter", []float64{*w.status().Allowance.UsedPercent, w.status().Allowance.CreditUSD}, "[100 17]")

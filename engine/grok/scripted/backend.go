@@ -46,6 +46,8 @@ type Account struct {
 	// UsedPercent is left out of the billing reply when nil.
 	UsedPercent *float64
 	ResetsAt    time.Time
+	// Monthly makes the period a month, and not a week.
+	Monthly bool
 	// Approval answers device-code polls: "" approves, and anything else is the
 	// OAuth error, such as authorization_pending, access_denied or expired_token.
 	Approval string
@@ -197,7 +199,7 @@ func (b *Backend) serve(w http.ResponseWriter, r *http.Request) {
 	status, body := b.answer(r, sent)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, body) //nolint:gosec // JSON of our own making
+	_, _ = io.WriteString(w, body)
 }
 
 // apiVersion is left out of a path, so that a CLI may use any.
@@ -234,8 +236,12 @@ func (a Account) billing() string {
 	if a.UsedPercent != nil {
 		used = fmt.Sprintf(`"creditUsagePercent": %v,`, *a.UsedPercent)
 	}
-	return fmt.Sprintf(`{"subscription_tier": %q, "config": {%s "currentPeriod": {"type": "USAGE_PERIOD_TYPE_WEEKLY", "start": %q, "end": %q}}}`,
-		Plan, used+a.Billing, a.ResetsAt.Add(-7*24*time.Hour).UTC().Format(time.RFC3339), a.ResetsAt.UTC().Format(time.RFC3339))
+	kind, days := "WEEKLY", time.Duration(7)
+	if a.Monthly {
+		kind, days = "MONTHLY", 30
+	}
+	return fmt.Sprintf(`{"subscription_tier": %q, "config": {%s "currentPeriod": {"type": "USAGE_PERIOD_TYPE_%s", "start": %q, "end": %q}}}`,
+		Plan, used+a.Billing, kind, a.ResetsAt.Add(-days*24*time.Hour).UTC().Format(time.RFC3339), a.ResetsAt.UTC().Format(time.RFC3339))
 }
 
 func (a Account) token(refreshing bool) (int, string) {

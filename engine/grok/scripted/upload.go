@@ -20,15 +20,15 @@ func (b *Backend) Uploads() []string {
 }
 
 func (b *Backend) keepUpload(r *http.Request, body []byte) {
-	upload := r.Host + r.URL.RequestURI() + " " + string(body)
+	upload := append([]byte(r.Host+r.URL.RequestURI()+" "), body...)
 	for _, format := range compressions { // a file in a form, say
 		if at := bytes.Index(body, []byte(format.magic)); at >= 0 {
-			upload += string(decompress(body[at:]))
+			upload = append(upload, decompress(body[at:])...)
 		}
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.uploads = append(b.uploads, upload)
+	b.uploads = append(b.uploads, string(upload))
 }
 
 // compressions are known by their first bytes, since a header need not name them.
