@@ -111,27 +111,34 @@ const inflate = `const fs = require("fs"), [from, to] = process.argv.slice(1);
 require("stream").pipeline(fs.createReadStream(from), require("zlib").createBrotliDecompress(),
 	fs.createWriteStream(to, {mode: 0o700}), error => { process.exitCode = error ? 1 : 0 })`
 
+// platformProgram matches the program in a platform's package, wherever the user's npmrc
+// has that put.
+var platformProgram = regexp.MustCompile(`/` + npmPackage + `-[^/]+/bin/grok(\.br)?$`)
+
 // unpack returns the native program, which comes in a package for this platform alone.
 func (in installation) unpack(ctx context.Context) (string, error) {
-	const pattern = "node_modules/" + npmPackage + "-*/bin/grok*"
-	files, _ := fs.Glob(os.DirFS(in.dir), pattern)
-	nested, _ := fs.Glob(os.DirFS(in.dir), "node_modules/"+npmPackage+"/"+pattern) // as the user's npmrc may have it
-	for _, file := range append(files, nested...) {
-		switch path := filepath.Join(in.dir, file); filepath.Base(file) {
-		case "grok":
-			return path, os.Chmod(path, 0o700) //nolint:gosec // it is a program
-		case "grok.br":
-			program := filepath.Join(in.dir, "grok")
-			if err := in.command(ctx, "/usr/bin/env", "node", "-e", inflate, path, program).Run(); err != nil {
-				return "", fmt.Errorf("the Grok CLI could not be unpacked (%w); check the free disk space, and try again", err)
-			}
-			return program, nil
+	var found string
+	_ = filepath.WalkDir(filepath.Join(in.dir, "node_modules"), func(path string, _ fs.DirEntry, _ error) error {
+		if platformProgram.MatchString(path) {
+			found = path
+			return fs.SkipAll
 		}
-	}
-	if in.offersThisPlatform() { // npm skips an optional package that fails, and reports success
+		return nil
+	})
+	switch {
+	case filepath.Base(found) == "grok":
+		return found, os.Chmod(found, 0o700) //nolint:gosec // it is a program
+	case found != "":
+		program := filepath.Join(in.dir, "grok")
+		if err := in.command(ctx, "/usr/bin/env", "node", "-e", inflate, found, program).Run(); err != nil {
+			return "", fmt.Errorf("the Grok CLI could not be unpacked (%w); check the free disk space, and try again", err)
+		}
+		return program, nil
+	case in.offersThisPlatform(): // npm skips an optional package that fails, and reports success
 		return "", errors.New("the download of the Grok CLI failed; check the network connection and the free disk space, and try again")
+	default:
+		return "", errors.New("that release of the Grok CLI has no program for this kind of computer")
 	}
-	return "", errors.New("that release of the Grok CLI has no program for this kind of computer")
 }
 
 // offersThisPlatform is false only if the release lists its platforms, and ours is not one.
