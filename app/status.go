@@ -52,8 +52,12 @@ func (inv *invocation) printProvider(p control.Provider, limits control.Limits, 
 	}
 	meter := words.ReadMeter(p.Allowance, now)
 	inv.printf("\n%s: %s\n", p.Label, account)
+	cli := strings.TrimSpace(p.CLI.Path + " " + p.CLI.Version)
+	if test := p.CLI.SelfTest; test != nil && test.Verdict != control.Passed {
+		cli = words.Join(cli, "self-test: "+test.Summary)
+	}
 	inv.printTable(
-		"  CLI\t"+cmp.Or(p.CLI.Problem, strings.TrimSpace(p.CLI.Path+" "+p.CLI.Version)),
+		"  CLI\t"+cmp.Or(p.CLI.Problem, cli),
 		"  Allowance\t"+words.Join(meter.Figure, meter.Resets, meter.Forecast, words.Credit(p.Allowance, limits)),
 		fmt.Sprintf("  Sessions\t%d of %d, %d free, in %s mode", p.Capacity.Live, p.Capacity.Max, p.Capacity.Remaining, p.Mode),
 		"  Ended records\t"+records,
