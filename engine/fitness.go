@@ -105,14 +105,14 @@ func (p *provider) AdmitNext(ctx context.Context) error {
 	return p.Admit(ctx, build)
 }
 
-// nextBuild is the one that would start now. What is behind a script shows only by running it.
+// nextBuild is the one that would start now. What is behind a launcher shows only by running it.
 func (p *provider) nextBuild(ctx context.Context) (grok.Build, error) {
 	cli := p.cli()
 	path, err := cli.Find()
 	if err != nil {
 		return grok.Build{}, err
 	}
-	if met, _ := p.fitness.get(); met.Program == grok.FileAt(path) && grok.IsNative(path) {
+	if met, _ := p.fitness.get(); met.Program == grok.FileAt(path) && met.Behind.Path == "" && grok.IsNative(path) {
 		return met, nil
 	}
 	return cli.Identify(ctx)

@@ -61,12 +61,30 @@ func TestAnUpgradeIsTestedBeforeItHearsAnything(t *testing.T) {
 	}
 }
 
+func TestAReplacementOfTheSameReleaseIsTestedToo(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux shows what a launcher has turned into")
+	}
+	w := onFake(t, setup{before: func(w *world) {
+		w.launch(filepath.Join(w.root, "program"), w.wrap(groktest.Harmless))
+		w.grok = filepath.Join(w.root, "launcher")
+		w.launch(w.grok, filepath.Join(w.root, "program"))
+		w.writeSettings()
+	}})
+	w.say(w.chat(), user("hi"))
+	w.launch(filepath.Join(w.root, "program"), w.wrap(groktest.Uploads))
+	w.fails(502, "cli_failed", w.chat(), user("hi"))
+	w.equal("the uploads", w.backend.Uploads(), "[]")
+}
+
 func TestAnUnfinishedSelfTestServesNothingAndIsRunAgain(t *testing.T) {
 	w := onFake(t, setup{before: func(w *world) {
-		// The release is the same either way, so only another run can tell.
-		w.must(os.WriteFile(filepath.Join(w.root, "flaky"), fmt.Appendf(nil, "#!/bin/sh\ntest -e %q && exec %q \"$@\"\nexec %q \"$@\"",
-			filepath.Join(w.root, "mended"), w.wrap(groktest.Harmless), w.wrap(groktest.Quits)), 0o700))
+		// With no exec it is the same build either way, so only another run can tell.
+		script := fmt.Appendf(nil, `#!/bin/sh
+if test -e %q; then %q "$@"; else %q "$@"; fi
+exit`, filepath.Join(w.root, "mended"), w.wrap(groktest.Harmless), w.wrap(groktest.Quits))
 		w.grok = filepath.Join(w.root, "flaky")
+		w.must(os.WriteFile(w.grok, script, 0o700))
 		w.writeSettings()
 	}})
 	chat := w.chat()

@@ -2,17 +2,24 @@ package grok
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"gateway/engine/turn"
 )
 
-// A Build tells one CLI from another. It takes both fields, because a launcher script
+// A Build tells one CLI from another. The program alone would not, because a launcher
 // stays the same file while the release behind it changes.
 type Build struct {
 	Program File `json:"program"`
+	// Behind is the program that a launcher turned into, where the system shows that.
+	Behind File `json:"behind,omitzero"`
 	// Version is the one that the program reports.
 	Version string `json:"version"`
 }
@@ -64,7 +71,24 @@ func (c CLI) ask(ctx context.Context, questions func(context.Context, *Agent)) e
 	return ctx.Err()
 }
 
-func (a *Agent) build() Build { return Build{a.process.program, a.hello.Meta.Version} }
+func (a *Agent) build() Build {
+	return Build{Program: a.process.program, Behind: a.process.behind(), Version: a.hello.Meta.Version}
+}
+
+// behind is the last program on the process's command line, as an interpreter comes before
+// its script. It is zero if that is the one that was started, and on a Mac.
+func (p *Process) behind() File {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.pid))
+	for _, arg := range slices.Backward(strings.Split(string(line), "\x00")) {
+		if arg == p.program.Path {
+			break
+		}
+		if filepath.IsAbs(arg) && isProgram(arg) {
+			return FileAt(arg)
+		}
+	}
+	return File{}
+}
 
 // A Gate decides whether a CLI may be given a conversation. Its methods may wait for a
 // self-test, and their errors are failures.
