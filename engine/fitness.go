@@ -126,7 +126,7 @@ func (p *provider) Admit(ctx context.Context, build grok.Build) error {
 			return err
 		}
 		if p.ctx.Err() != nil {
-			return turn.ErrShutdown
+			return turn.ErrQuitting
 		}
 	}
 	if refusal := result.Refusal(build); refusal != nil {
@@ -200,7 +200,7 @@ func (e *Engine) testCLI(ctx context.Context, again bool) (none, error) {
 // await does some work that goes on if the caller stops waiting.
 func (p *provider) await(ctx context.Context, work func()) error {
 	if !p.enter() {
-		return turn.ErrShutdown
+		return turn.ErrQuitting
 	}
 	done := make(chan struct{})
 	go func() {

@@ -82,9 +82,11 @@ func (b *board) list() []control.Notice {
 }
 
 // troublePassed follows any success, which says nothing of a conversation's own trouble.
-// Turns go on succeeding while the allowance is low, so that stays too.
+// Turns go on succeeding while the allowance is low or the CLI has a flaw, so those stay too.
 func (p *provider) troublePassed() {
-	p.notices.resolve(p.id, func(n control.Notice) bool { return n.Conversation == "" && n.Code != allowanceLow })
+	p.notices.resolve(p.id, func(n control.Notice) bool {
+		return n.Conversation == "" && n.Code != allowanceLow && n.Cause != turn.ErrCLIFlawed.Cause
+	})
 }
 
 // wentOn follows a request that succeeded. A turn that is stuck or runs long goes on

@@ -1,10 +1,12 @@
 package groktest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
 	"syscall"
+	"testing"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,7 +14,7 @@ import (
 const isolatedVariable = "GROKTEST_ISOLATED"
 
 // isolate runs this program again in a network namespace that has loopback
-// alone, and exits with its status. It returns in that second run, and also
+// alone, with mounts of its own, and exits with its status. It returns in that second run, and also
 // when the system allows no such namespace.
 func isolate() {
 	if os.Getenv(isolatedVariable) != "" {
@@ -23,7 +25,7 @@ func isolate() {
 	again.Args[0], again.Env = os.Args[0], append(os.Environ(), isolatedVariable+"=1")
 	again.Stdout, again.Stderr = os.Stdout, os.Stderr
 	again.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET, Pdeathsig: unix.SIGKILL,
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWNS, Pdeathsig: unix.SIGKILL,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 	}
@@ -34,6 +36,15 @@ func isolate() {
 			os.Exit(again.ProcessState.ExitCode())
 		}
 	}
+}
+
+// SmallDisk mounts a file system of some megabytes on a folder, or skips the test.
+func SmallDisk(t testing.TB, dir string, megabytes int) {
+	t.Helper()
+	if os.Getenv(isolatedVariable) == "" || unix.Mount("small", dir, "tmpfs", 0, fmt.Sprintf("size=%dm", megabytes)) != nil {
+		t.Skip("this system gives tests no mounts of their own")
+	}
+	t.Cleanup(func() { _ = unix.Unmount(dir, unix.MNT_DETACH) })
 }
 
 // noNamespace is the second run's status when it may not use its namespace.
