@@ -37,6 +37,8 @@ type Request struct {
 	Stream bool
 	// DryRun asks for no output at all.
 	DryRun bool
+	// OneToken asks for a reply too short to be of any use.
+	OneToken bool
 	// Reasoning and Usage ask for those, in a format that can leave them out.
 	Reasoning, Usage bool
 	// Stops are the sequences that end the reply.

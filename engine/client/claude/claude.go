@@ -34,12 +34,13 @@ func cue(it *turn.Item) {
 		it.Cue = turn.Summary
 	case strings.HasPrefix(text, "<system-reminder>") && strings.HasSuffix(text, "</system-reminder>"):
 		it.Cue, it.Loose = turn.Automatic, true
-	case strings.HasPrefix(text, "<task-notification>"), strings.HasPrefix(text, "<local-command-"), hookFeedback.MatchString(text):
+	case automatic.MatchString(text):
 		it.Cue = turn.Automatic
 	}
 }
 
-var hookFeedback = regexp.MustCompile(`^\w+ hook feedback:`)
+// automatic opens the other messages that Claude Code writes in the user's role.
+var automatic = regexp.MustCompile(`^(?:<task-notification>|<local-command-|\w+ hook feedback:|Goal check-in:)`)
 
 // cueSkills marks the text of each skill that the last step launched. It comes in the
 // user's role, after the results, and nothing in it says what it is.

@@ -46,8 +46,14 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	}
 	cueSkills(req.History)
 	req.Tools.Refine(markRare)
-	if !classifyHook(&req.Request) {
-		classify(&req.Request, cmp.Or(header.Get("x-claude-code-request-class"), header.Get("x-claude-1p-request-class")))
+	class := cmp.Or(header.Get("x-claude-code-request-class"), header.Get("x-claude-1p-request-class"))
+	switch hook, instructions := findHook(req.History); {
+	case req.OneToken: // how /model checks a name
+		req.Purpose = turn.Probe
+	case hook != noHook:
+		hook.classify(&req.Request, instructions)
+	default:
+		classify(&req.Request, class)
 	}
 	return req, nil
 }
@@ -84,10 +90,15 @@ func classify(req *turn.Request, class string) {
 	case side && slices.ContainsFunc(texts, pageToRead.MatchString):
 		req.Purpose, req.Conversation = turn.Errand, ""
 	case class != "main" && class != "subagent" && slices.ContainsFunc(texts, sideQuestion.MatchString): // what follows /btw
-		req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
+		askAside(req)
 	case class == "auxiliary", side && req.Role == turn.SubAgent, starts("The user stepped away"), starts("[SUGGESTION MODE"):
 		req.Purpose = turn.Unasked
 	}
+}
+
+// askAside has a fork of the conversation answer, which leaves the conversation as it is.
+func askAside(req *turn.Request) {
+	req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
 }
 
 // pageToRead opens what WebFetch asks.

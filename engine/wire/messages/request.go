@@ -21,6 +21,7 @@ func NewFormat() Format { return Format{wire.NewScanner(split)} }
 type requestBody struct {
 	Model    string               `json:"model"`
 	Stream   bool                 `json:"stream"`
+	Limit    jsontext.Value       `json:"max_tokens"`
 	System   wire.Spans           `json:"system"`
 	Messages wire.List            `json:"messages"`
 	Tools    wire.Span            `json:"tools"`
@@ -64,7 +65,8 @@ func (f Format) ParseIn(conversation string, body []byte) (*wire.Request, error)
 	for i, at := range in.System {
 		system[i] = turn.Defer(in.Messages.Locate(at).In(body), i, decodeSystem)
 	}
-	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, Reasoning: in.Thinking.Type != "" && in.Thinking.Type != "disabled",
+	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, OneToken: string(in.Limit) == "1",
+		Reasoning:    in.Thinking.Type != "" && in.Thinking.Type != "disabled",
 		Conversation: conversation, Echo: turn.InBlocks, Model: in.Model, Effort: in.Output.Effort, History: append(system, history...)}
 	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
