@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"gateway/app/clients"
@@ -21,9 +20,6 @@ type claudeCommand struct {
 }
 
 func (c claudeCommand) Run(inv *invocation) error {
-	if slices.ContainsFunc(c.Args, func(arg string) bool { return arg == "--settings" || strings.HasPrefix(arg, "--settings=") }) {
-		return errors.New("--settings would replace the file that keeps Claude Code on the gateway; put yours in .claude/settings.local.json")
-	}
 	if inv.interactive() {
 		inv.remark("Auto mode and WebSearch are off, because both need Anthropic's servers.")
 	}
@@ -62,11 +58,11 @@ func (inv *invocation) launch(client clients.Client, args []string) error {
 	if err != nil {
 		return err
 	}
-	ours, env, err := client.Prepare(connection, settings.StateDirectory)
+	launch, err := client.Prepare(inv.ctx, clients.Request{Connection: connection, Program: program, Args: args, StateDir: settings.StateDirectory})
 	if err != nil {
 		return err
 	}
-	return become(slices.Concat([]string{program}, ours, args), env)
+	return launch.Run(program)
 }
 
 func (s *service) connection(ctx context.Context, _ control.None) (control.Connection, error) {

@@ -1,9 +1,13 @@
 package clients
 
 import (
-	"encoding/json/v2"
+	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,14 +16,16 @@ import (
 )
 
 // Claude is Anthropic's Claude Code.
-var Claude = Client{Name: "Claude Code", Program: "claude", Package: "@anthropic-ai/claude-code", folder: ".claude/local", prepare: prepareClaude}
+var Claude = Client{Name: "Claude Code", Program: "claude", Package: "@anthropic-ai/claude-code", Prepare: prepareClaude, folder: ".claude/local"}
 
 // claudeSwitches are the same for every model.
 var claudeSwitches = map[string]string{
-	// Any of these would send its requests elsewhere, or with another key.
-	"ANTHROPIC_API_KEY": "", "CLAUDE_CODE_USE_BEDROCK": "", "CLAUDE_CODE_USE_VERTEX": "", "CLAUDE_CODE_USE_FOUNDRY": "",
+	// The user's own key is not for the gateway.
+	"ANTHROPIC_API_KEY": "",
 	// A sub-agent then runs on its parent's model.
 	"CLAUDE_CODE_SUBAGENT_MODEL": "",
+	// A name that ends in [1m] would outrank the model's true window.
+	"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1",
 	// It then says what each request is for.
 	"CLAUDE_CODE_GATEWAY_HINT_HEADERS": "1",
 	// These would spend allowance that nobody asked for.
@@ -39,32 +45,141 @@ var claudeModels = []string{
 }
 
 type claudeSettings struct {
-	Model string            `json:"model"`
-	Env   map[string]string `json:"env"`
+	Model string `json:"model"`
+	// An agent, command or skill that names any other model runs on the chat's.
+	Available []string          `json:"availableModels"`
+	Env       map[string]string `json:"env"`
 	// Auto mode has Anthropic's servers judge each command, and nothing here can.
 	AutoMode    string `json:"disableAutoMode"`
 	Permissions struct {
 		Deny []string `json:"deny"`
 	} `json:"permissions"`
+	Picker struct {
+		Replace bool        `json:"replaceBuiltInOptions"`
+		Rows    []pickerRow `json:"options"`
+	} `json:"modelPicker"`
 }
 
-// prepareClaude gives the variables twice: the file outranks the user's own settings,
-// and the environment holds from before it is read.
-func prepareClaude(c control.Connection, dir string) (Launch, error) {
-	model, env := c.Models[0], direct(c.Endpoint)
+type pickerRow struct {
+	Model string `json:"model"`
+	Label string `json:"label,omitzero"`
+}
+
+func claudeFolder() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude")) }
+
+// prepareClaude gives the variables twice: a file in --settings outranks the user's other
+// settings, and the environment holds from before it is read.
+func prepareClaude(ctx context.Context, r Request) (Launch, error) {
+	run := newClaudeRun(r)
+	settings, args, err := takeSettings(r.Args, run.settingsPath())
+	if err != nil {
+		return Launch{}, err
+	}
+	model, args, err := claudeModel(r.Models, settings, args)
+	if err != nil {
+		return Launch{}, err
+	}
+	ours := newClaudeSettings(r, model, claudeRoute(ctx, r, settings))
+	if err := checkClaudeManaged(ctx, r, managedFolder("claude-code", "ClaudeCode"), settings); err != nil {
+		return Launch{}, err
+	}
+	settings.remove("availableModels", "modelPicker", "modelOverrides")
+	if err := settings.merge(objectOf(ours)); err != nil {
+		return Launch{}, fmt.Errorf("in your --settings, %w", err)
+	}
+	err = run.begin(ctx)
+	if err == nil {
+		err = private.WriteFileQuickly(run.settingsPath(), settings.compact())
+	}
+	if err == nil && hasOption(r.Args, "--settings") {
+		err = checkClaudeTakes(ctx, r.Program, run.settingsPath())
+	}
+	if err != nil {
+		run.clear()
+		return Launch{}, err
+	}
+	return Launch{Args: args, Env: ours.Env, Tend: run.tend}, nil
+}
+
+// takeSettings merges the user's --settings, and has the arguments name the file at path
+// instead. Claude Code would read only the last of several.
+func takeSettings(args []string, path string) (object, []string, error) {
+	merged := newObject()
+	if !hasOption(args, "--settings") {
+		return merged, append([]string{"--settings", path}, args...), nil
+	}
+	args, err := rewriteOption(args, "--settings", func(value string) (_ string, err error) {
+		data, name := []byte(value), "the text"
+		if !strings.Contains(value, "{") || fileExists(value) {
+			name = filepath.Clean(value)
+			if data, err = os.ReadFile(value); err != nil { // it may be a pipe
+				return "", fmt.Errorf("--settings takes JSON or a file: %w", err)
+			}
+		}
+		settings, err := parseObject(data)
+		if err == nil {
+			err = merged.merge(settings)
+		}
+		if err != nil {
+			return "", fmt.Errorf("%s in --settings cannot be used: %w", name, err)
+		}
+		return path, nil
+	})
+	return merged, args, err
+}
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// claudeModel picks the model to start on: the one of Grok's that the user's command
+// names, or else the first. Claude Code would run a misspelt one on another.
+func claudeModel(models []control.ClientModel, settings object, args []string) (control.ClientModel, []string, error) {
+	chosen := models[0]
+	for _, name := range []string{settings.text("model"), os.Getenv("ANTHROPIC_MODEL"), settings.section("env").text("ANTHROPIC_MODEL")} {
+		chosen = cmp.Or(modelNamed(models, name), chosen)
+	}
+	args, err := rewriteOption(args, "--model", func(name string) (string, error) {
+		switch model := modelNamed(models, name); {
+		case model.Name != "":
+			chosen = model
+			return model.Name, nil
+		case strings.Contains(name, "/") || strings.HasPrefix(name, "grok"):
+			return "", fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
+		default: // one of Anthropic's, which stands for the chosen one
+			return name, nil
+		}
+	})
+	return chosen, args, err
+}
+
+// modelNamed takes a model's name, or its bare id if only one has it, with or without
+// Claude Code's suffix for a long window. It returns the zero model for any other name.
+func modelNamed(models []control.ClientModel, name string) control.ClientModel {
+	name = strings.TrimSuffix(name, "[1m]")
+	found := slices.DeleteFunc(slices.Clone(models), func(m control.ClientModel) bool {
+		return !strings.EqualFold(m.Name, name) && !strings.HasSuffix(m.Name, "/"+name)
+	})
+	if len(found) != 1 {
+		return control.ClientModel{}
+	}
+	return found[0]
+}
+
+func newClaudeSettings(r Request, model control.ClientModel, env map[string]string) claudeSettings {
 	maps.Copy(env, claudeSwitches)
 	for _, name := range claudeModels {
 		env[name] = model.Name
 	}
-	env["ANTHROPIC_BASE_URL"], env["ANTHROPIC_AUTH_TOKEN"] = strings.TrimSuffix(c.Endpoint, "/v1"), c.Token
 	env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = strconv.Itoa(model.ContextWindow)
 
 	settings := claudeSettings{Model: model.Name, Env: env, AutoMode: "disable"}
 	settings.Permissions.Deny = []string{"WebSearch"} // only Anthropic's servers can run it
-	path := filepath.Join(dir, "claude-settings.json")
-	data, err := json.Marshal(settings, json.Deterministic(true))
-	if err == nil {
-		err = private.WriteFile(path, data)
+	settings.Picker.Replace = true
+	for _, m := range r.Models {
+		settings.Available = append(settings.Available, m.Name)
+		settings.Picker.Rows = append(settings.Picker.Rows, pickerRow{m.Name, m.DisplayName})
 	}
-	return Launch{Args: []string{"--settings", path}, Env: env}, err
+	return settings
 }

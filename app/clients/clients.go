@@ -1,8 +1,10 @@
-// Package clients starts coding agents on the gateway without changing their own
-// settings or sign-ins. The token is never in an argument.
+// Package clients starts coding agents on the gateway. A launch adds to the user's own
+// set-up, leaves it as it was, and stops if the requests could go anywhere else. The
+// token is never in an argument.
 package clients
 
 import (
+	"context"
 	"maps"
 	"net/url"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
@@ -22,16 +25,31 @@ type Client struct {
 	Program string
 	// Package is npm's name for it.
 	Package string
+	// Prepare works out how to start it.
+	Prepare func(context.Context, Request) (Launch, error)
+	// aliases are other commands for it, which are tried in turn.
+	aliases []string
 	// folder is where its own installer puts it, under the user's home.
 	folder string
-	// prepare may write a private file in a folder.
-	prepare func(c control.Connection, dir string) (Launch, error)
 }
 
-// A Launch is what to add to a client's arguments and environment.
+// A Request is the user's command, with the gateway that it is to run on.
+type Request struct {
+	control.Connection
+	Program string
+	Args    []string
+	// StateDir is where a launch may keep private files.
+	StateDir string
+}
+
+// A Launch is how to start a client.
 type Launch struct {
 	Args []string
-	Env  map[string]string
+	// Env is added to the user's environment.
+	Env map[string]string
+	// Tend, if set, must run beside the client. It clears up once ended is closed, and
+	// returns anything that the user should then be told.
+	Tend func(ended <-chan struct{}) (remarks []string)
 }
 
 // All are the clients.
@@ -39,36 +57,77 @@ var All = []Client{Claude, Opencode}
 
 // Find returns the client's program, or "".
 func (c Client) Find() string {
-	home, _ := os.UserHomeDir()
-	for _, dir := range append(grok.SearchPath(), filepath.Join(home, c.folder)) {
-		if path, err := exec.LookPath(filepath.Join(dir, c.Program)); err == nil {
-			return path
+	for _, name := range append([]string{c.Program}, c.aliases...) {
+		for _, dir := range append(grok.SearchPath(), inHome(c.folder)) {
+			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+				return path
+			}
 		}
 	}
 	return ""
 }
 
-// Prepare returns the arguments that go first, and the whole environment.
-func (c Client) Prepare(connection control.Connection, stateDir string) (args, env []string, err error) {
-	launch, err := c.prepare(connection, stateDir)
-	env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+// Environ is the client's whole environment.
+func (l Launch) Environ() []string {
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		_, replaced := launch.Env[name]
+		_, replaced := l.Env[name]
 		return replaced
 	})
-	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
-		env = append(env, name+"="+launch.Env[name])
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		env = append(env, name+"="+l.Env[name])
 	}
-	return launch.Args, env, err
+	return env
 }
 
-// direct keeps requests for the gateway, which hold its token, from any proxy.
-func direct(endpoint string) map[string]string {
-	address, _ := url.Parse(endpoint) // the settings have checked it
-	hosts := slices.DeleteFunc([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy"), address.Hostname()}, func(list string) bool { return list == "" })
-	list := strings.Join(slices.Compact(hosts), ",")
+// answerWait is far longer than a client takes to start on a busy machine.
+const answerWait = time.Minute
+
+// ask runs a command of the client's that makes no model call, and returns what it printed.
+func ask(ctx context.Context, program string, question Launch) (stdout, stderr string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, answerWait)
+	defer cancel()
+	var out, errOut strings.Builder
+	cmd := exec.CommandContext(ctx, program, question.Args...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = question.Environ(), &out, &errOut, time.Second
+	err = cmd.Run()
+	return out.String(), errOut.String(), err
+}
+
+func (r Request) host() string {
+	address, _ := url.Parse(r.Endpoint) // the settings have checked it
+	return address.Hostname()
+}
+
+// direct keeps requests for the gateway, which hold its token, from any proxy. Lists are
+// further hosts that the user exempts.
+func (r Request) direct(lists ...string) map[string]string {
+	var hosts []string
+	for _, list := range slices.Concat([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy")}, lists, []string{r.host()}) {
+		if list != "" && !slices.Contains(hosts, list) {
+			hosts = append(hosts, list)
+		}
+	}
+	list := strings.Join(hosts, ",")
 	if slices.Contains(hosts, "*") {
 		list = "*"
 	}
 	return map[string]string{"NO_PROXY": list, "no_proxy": list}
+}
+
+func inHome(path string) string {
+	home, _ := os.UserHomeDir() // the gateway's own settings could not be found without it
+	return filepath.Join(home, path)
+}
+
+// inFoldersDownTo puts each name in every folder from the root down to a given one.
+func inFoldersDownTo(folder string, names ...string) (paths []string) {
+	folder, _ = filepath.Abs(folder) // with no working folder, the client will not start
+	if parent := filepath.Dir(folder); folder != "" && parent != folder {
+		paths = inFoldersDownTo(parent, names...)
+	}
+	for _, name := range names {
+		paths = append(paths, filepath.Join(folder, name))
+	}
+	return paths
 }

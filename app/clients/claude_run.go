@@ -1,0 +1,133 @@
+package clients
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json/v2"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"gateway/engine/control"
+	"gateway/engine/plumbing/private"
+)
+
+// A claudeRun is one launch of Claude Code. It has a folder of its own, so that launches
+// can differ, which holds a lock for as long as the launcher lives.
+type claudeRun struct {
+	dir     string
+	models  []control.ClientModel
+	started time.Time
+	saved   savedModel
+	unlock  func()
+}
+
+const (
+	runSettings = "settings.json"
+	runRecord   = "model.json"
+	runLock     = "lock"
+)
+
+func newClaudeRun(r Request) *claudeRun {
+	return &claudeRun{dir: filepath.Join(r.StateDir, "claude-runs", rand.Text()), models: r.Models, started: time.Now(), unlock: func() {}}
+}
+
+func (run *claudeRun) settingsPath() string { return filepath.Join(run.dir, runSettings) }
+
+func (run *claudeRun) isGroks(name string) bool { return modelNamed(run.models, name).Name != "" }
+
+// begin makes the folder, and notes the user's model once no other run's pick stands in its place.
+func (run *claudeRun) begin(ctx context.Context) error {
+	runs := filepath.Dir(run.dir)
+	release, err := private.Guard(ctx, runs)
+	if err != nil {
+		return err
+	}
+	defer release()
+	others, _ := os.ReadDir(runs) // there may be none yet
+	for _, other := range others {
+		run.clearUpAfter(filepath.Join(runs, other.Name()))
+	}
+	// 0.2.0 kept the token here for good.
+	_ = os.Remove(filepath.Join(filepath.Dir(runs), "claude-settings.json"))
+	if err := private.MakeDir(run.dir); err != nil {
+		return err
+	}
+	unlock, err := private.TryLock(filepath.Join(run.dir, runLock))
+	if err != nil {
+		return err
+	}
+	run.unlock = unlock
+	run.saved = noteModel(filepath.Join(claudeFolder(), "settings.json"))
+	return run.record()
+}
+
+// clearUpAfter does what another run has yet to, or was killed before it could. That may
+// be long ago, so only a model of Grok's is taken to be its doing.
+func (run *claudeRun) clearUpAfter(dir string) {
+	var saved savedModel
+	if data, _ := private.ReadFile(filepath.Join(dir, runRecord)); json.Unmarshal(data, &saved) == nil {
+		_ = saved.keep(run.isGroks) // it is no reason to stop this launch
+	}
+	if unlock, err := private.TryLock(filepath.Join(dir, runLock)); err == nil {
+		_ = os.RemoveAll(dir)
+		unlock()
+	}
+}
+
+func (run *claudeRun) record() error {
+	data, err := json.Marshal(run.saved)
+	if err != nil {
+		return err
+	}
+	return private.WriteFileQuickly(filepath.Join(run.dir, runRecord), data)
+}
+
+// lookInterval bounds how long a plain `claude` in another terminal can find Grok's model.
+const lookInterval = 250 * time.Millisecond
+
+// tend keeps the user's model in their settings until Claude Code has ended.
+func (run *claudeRun) tend(ended <-chan struct{}) (remarks []string) {
+	var err error
+	for tick, over := time.Tick(lookInterval), false; !over; {
+		select {
+		case <-tick:
+		case <-ended:
+			over = true
+		}
+		err = run.keepModel()
+	}
+	if err != nil {
+		remarks = append(remarks, fmt.Sprintf("The model in %s could not be put back, so pick yours with /model in plain claude: %v", run.saved.Path, err))
+	}
+	if run.savedAChat() {
+		remarks = append(remarks, "Go on with this chat by `gateway claude --continue`. Away from Grok it needs a model: `claude --continue --model sonnet`.")
+	}
+	run.clear()
+	return remarks
+}
+
+func (run *claudeRun) keepModel() error {
+	was := run.saved.Model
+	// Default in /model saves no name at all.
+	err := run.saved.keep(func(name string) bool { return name == "" || run.isGroks(name) })
+	if run.saved.Model != was {
+		_ = run.record() // it matters only after a kill
+	}
+	return err
+}
+
+func (run *claudeRun) savedAChat() bool {
+	transcripts, _ := filepath.Glob(filepath.Join(claudeFolder(), "projects", "*", "*.jsonl")) // with none, there is only a hint less
+	return slices.ContainsFunc(transcripts, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.ModTime().After(run.started)
+	})
+}
+
+func (run *claudeRun) clear() {
+	_ = os.RemoveAll(run.dir) // or else the next launch does
+	run.unlock()
+}
