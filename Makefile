@@ -3,13 +3,15 @@ GROK_VERSION := $(shell sed -n 's/^const TestedVersion = "\(.*\)"/\1/p' engine/g
 CODEX_VERSION := 0.177.4
 CLAUDE_VERSION := 2.1.358
 OPENCODE_VERSION := 1.19.6
+OPENCODE2_VERSION := 2.2.5
 LINT_VERSION := v2.16.0
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/grok-gateway-dev
 PROGRAMS := $(CACHE)/grok-$(GROK_VERSION)-codex-$(CODEX_VERSION)
 LINTER := $(CACHE)/lint-$(LINT_VERSION)/golangci-lint
-CLIENTS := $(CACHE)/claude-$(CLAUDE_VERSION)-opencode-$(OPENCODE_VERSION)
-REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex" CLAUDE_BIN="$(CLIENTS)/claude" OPENCODE_BIN="$(CLIENTS)/opencode"
+CLIENTS := $(CACHE)/claude-$(CLAUDE_VERSION)-opencode-$(OPENCODE_VERSION)-$(OPENCODE2_VERSION)
+REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex" CLAUDE_BIN="$(CLIENTS)/claude" OPENCODE_BIN="$(CLIENTS)/opencode" \
+	OPENCODE2_BIN="$(CLIENTS)/opencode2"
 
 .PHONY: run demo test slow-fsync soak bench fuzz lint package programs
 
@@ -63,4 +65,4 @@ package: ## Put the packages for this system in dist/
 
 programs:
 	@.ci/programs "$(PROGRAMS)" $(GROK_VERSION) $(CODEX_VERSION)
-	@.ci/clients "$(CLIENTS)" $(CLAUDE_VERSION) $(OPENCODE_VERSION)
+	@.ci/clients "$(CLIENTS)" $(CLAUDE_VERSION) $(OPENCODE_VERSION) $(OPENCODE2_VERSION)

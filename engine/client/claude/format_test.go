@@ -24,6 +24,9 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 		{"auxiliary", "", "", "Web page content:", turn.Errand, ""},
 		{"auxiliary", "", `"system":"You are evaluating a hook in Claude Code.",`, "Deny it", turn.Errand, ""},
 		{"main", "", tools + `"system":"You are evaluating a PreToolUse hook in Claude Code.",`, "Deny it", turn.Ordinary, turn.SubAgent},
+		{"auxiliary", "", `"system":"You are evaluating a stop-condition hook in Claude Code.",`, "Is it met?", turn.Ordinary, turn.SideQuestion},
+		{"auxiliary", "", `"max_tokens":1,`, "Hi", turn.Probe, ""},
+		{"", "", `"max_tokens":100,`, "Hi", turn.Ordinary, ""},
 		{"auxiliary", "", tools, "something of a later release", turn.Unasked, ""},
 		{"", "", tools, "CRITICAL: Respond with TEXT ONLY.", turn.Compaction, ""},
 		{"", "", tools, "The user stepped away", turn.Unasked, ""},
@@ -39,11 +42,22 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 	}
 }
 
+func TestAJudgeOnTheChatsModelIsOnlyAskedItsQuestion(t *testing.T) {
+	for model, want := range map[string]string{"m": "You are evaluating a stop-condition hook\n\nMet? {\"model\":\"m\"}", "other": ""} {
+		req, err := NewFormat().Parse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, fmt.Appendf(nil, `{"model":%q,
+			"system":"You are evaluating a stop-condition hook","messages":[{"role":"user","content":"Met? {\"model\":\"m\"}"}]}`, model))
+		if err != nil || req.Question != want || req.Conversation == "s" {
+			t.Errorf("on %s: %+v, %v", model, req, err)
+		}
+	}
+}
+
 func TestASkillsTextIsNotTheUsersWord(t *testing.T) {
 	req, err := NewFormat().Parse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, []byte(`{"model":"m","messages":[
 		{"role":"assistant","content":[{"type":"tool_use","id":"1","name":"Skill"}]},
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"1","content":"Launching skill: a"},
-			{"type":"text","text":"Do a."},{"type":"text","text":"Stop hook feedback: go on"},{"type":"text","text":"Mine."}]}]}`))
+			{"type":"text","text":"Do a."},{"type":"text","text":"Stop hook feedback: go on"},
+			{"type":"text","text":"Goal check-in: go on"},{"type":"text","text":"Mine."}]}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}

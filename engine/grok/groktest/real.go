@@ -25,6 +25,9 @@ func RealClaude(t testing.TB) string { return realProgram(t, "CLAUDE_BIN", "Clau
 // RealOpencode returns the real opencode, or skips the test.
 func RealOpencode(t testing.TB) string { return realProgram(t, "OPENCODE_BIN", "opencode") }
 
+// RealOpencode2 returns the real opencode 2, or skips the test.
+func RealOpencode2(t testing.TB) string { return realProgram(t, "OPENCODE2_BIN", "opencode 2") }
+
 func realProgram(t testing.TB, variable, name string) string {
 	t.Helper()
 	path := os.Getenv(variable)
