@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"gateway/engine/control"
-	"gateway/engine/plumbing/private"
 )
 
 // Claude is Anthropic's Claude Code.
@@ -80,6 +79,14 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 		return Launch{}, err
 	}
 	ours := newClaudeSettings(r, model, claudeRoute(ctx, r, settings))
+	// Claude Code's background service keeps the environment that starts it, for plain claude
+	// too. So a launch has either our environment or that service, never both.
+	launch := Launch{Args: args, Env: map[string]string{hostSwitch: ""}, Tend: run.tend}
+	inBackground := hasOption(args, "--bg") || hasOption(args, "--background")
+	if !inBackground {
+		ours.Env["CLAUDE_CODE_DISABLE_AGENT_VIEW"] = "1"
+		launch.Env = ours.Env
+	}
 	if err := checkClaudeManaged(ctx, r, managedFolder("claude-code", "ClaudeCode"), settings); err != nil {
 		return Launch{}, err
 	}
@@ -87,18 +94,14 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 	if err := settings.merge(objectOf(ours)); err != nil {
 		return Launch{}, fmt.Errorf("in your --settings, %w", err)
 	}
-	err = run.begin(ctx)
-	if err == nil {
-		err = private.WriteFileQuickly(run.settingsPath(), settings.compact())
-	}
-	if err == nil && hasOption(r.Args, "--settings") {
+	err = run.begin(ctx, settings.compact())
+	if err == nil && (inBackground || hasOption(r.Args, "--settings")) {
 		err = checkClaudeTakes(ctx, r.Program, run.settingsPath())
 	}
 	if err != nil {
 		run.clear()
-		return Launch{}, err
 	}
-	return Launch{Args: args, Env: ours.Env, Tend: run.tend}, nil
+	return launch, err
 }
 
 // takeSettings merges the user's --settings, and has the arguments name the file at path

@@ -18,6 +18,9 @@ var providerSwitches = []string{
 	"CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_GATEWAY", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_VERTEX",
 }
 
+// hostSwitch makes Claude Code take no address or provider from any file, ours included.
+const hostSwitch = "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST"
+
 // featureSwitches are named as providers are, and are known to choose none.
 var featureSwitches = []string{"CLAUDE_CODE_USE_COWORK_PLUGINS", "CLAUDE_CODE_USE_NATIVE_FILE_SEARCH", "CLAUDE_CODE_USE_POWERSHELL_TOOL"}
 
@@ -119,7 +122,7 @@ func namesProxy(variable string) bool {
 func checkClaudeTakes(ctx context.Context, program, path string) error {
 	out, _, _ := ask(ctx, program, Launch{ // its exit status says only whether it is signed in
 		Args: []string{"--settings", path, "auth", "status"},
-		Env:  map[string]string{"CLAUDE_CODE_USE_FOUNDRY": "1", "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": ""},
+		Env:  map[string]string{"CLAUDE_CODE_USE_FOUNDRY": "1", hostSwitch: ""},
 	})
 	status, _ := parseObject([]byte(out))
 	if provider := status.text("apiProvider"); provider != "" && provider != "firstParty" {

@@ -1,13 +1,17 @@
 package clients
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"gateway/engine/control"
@@ -39,7 +43,7 @@ func (run *claudeRun) settingsPath() string { return filepath.Join(run.dir, runS
 func (run *claudeRun) isGroks(name string) bool { return modelNamed(run.models, name).Name != "" }
 
 // begin makes the folder, and notes the user's model once no other run's pick stands in its place.
-func (run *claudeRun) begin(ctx context.Context) error {
+func (run *claudeRun) begin(ctx context.Context, settings []byte) error {
 	runs := filepath.Dir(run.dir)
 	release, err := private.Guard(ctx, runs)
 	if err != nil {
@@ -61,7 +65,7 @@ func (run *claudeRun) begin(ctx context.Context) error {
 	}
 	run.unlock = unlock
 	run.saved = noteModel(filepath.Join(claudeFolder(), "settings.json"))
-	return run.record()
+	return errors.Join(run.record(), private.WriteFileQuickly(run.settingsPath(), settings))
 }
 
 // clearUpAfter does what another run has yet to, or was killed before it could. That may
@@ -72,7 +76,7 @@ func (run *claudeRun) clearUpAfter(dir string) {
 		_ = saved.keep(run.isGroks) // it is no reason to stop this launch
 	}
 	if unlock, err := private.TryLock(filepath.Join(dir, runLock)); err == nil {
-		_ = os.RemoveAll(dir)
+		removeRun(dir)
 		unlock()
 	}
 }
@@ -112,22 +116,55 @@ func (run *claudeRun) tend(ended <-chan struct{}) (remarks []string) {
 func (run *claudeRun) keepModel() error {
 	was := run.saved.Model
 	// Default in /model saves no name at all.
-	err := run.saved.keep(func(name string) bool { return name == "" || run.isGroks(name) })
+	err := run.saved.keep(func(name string) bool { return name == "" || run.isGroks(name) || run.wasTyped(name) })
 	if run.saved.Model != was {
 		_ = run.record() // it matters only after a kill
 	}
 	return err
 }
 
+// wasTyped reports whether "/model NAME" has been typed in this folder during the run. An
+// alias such as opus stands for Grok here, and nothing else tells it from a pick elsewhere.
+func (run *claudeRun) wasTyped(name string) bool {
+	here, _ := os.Getwd() // with none, nothing matches
+	history, _ := private.ReadFile(filepath.Join(claudeFolder(), "history.jsonl"))
+	for line := range bytes.Lines(history) {
+		var entry struct {
+			Text   string `json:"display"`
+			Millis int64  `json:"timestamp"`
+			Folder string `json:"project"`
+		}
+		if json.Unmarshal(line, &entry) == nil && entry.Millis >= run.started.UnixMilli() &&
+			slices.Equal(strings.Fields(entry.Text), []string{"/model", name}) && private.Resolve(entry.Folder) == private.Resolve(here) {
+			return true
+		}
+	}
+	return false
+}
+
 func (run *claudeRun) savedAChat() bool {
-	transcripts, _ := filepath.Glob(filepath.Join(claudeFolder(), "projects", "*", "*.jsonl")) // with none, there is only a hint less
+	transcripts, _ := fs.Glob(os.DirFS(claudeFolder()), "projects/*/*.jsonl") // the pattern is valid
 	return slices.ContainsFunc(transcripts, func(path string) bool {
-		info, err := os.Stat(path)
+		info, err := os.Stat(filepath.Join(claudeFolder(), path))
 		return err == nil && info.ModTime().After(run.started)
 	})
 }
 
 func (run *claudeRun) clear() {
-	_ = os.RemoveAll(run.dir) // or else the next launch does
+	removeRun(run.dir)
 	run.unlock()
+}
+
+// removeRun spares the settings while a background session names them, as that reads them
+// each time it starts. What is left, a later launch removes.
+func removeRun(dir string) {
+	_ = os.Remove(filepath.Join(dir, runRecord))
+	jobs, _ := fs.Glob(os.DirFS(claudeFolder()), "jobs/*/state.json") // the pattern is valid
+	inUse := slices.ContainsFunc(jobs, func(job string) bool {
+		state, _ := private.ReadFile(filepath.Join(claudeFolder(), job))
+		return bytes.Contains(state, []byte(filepath.Base(dir)))
+	})
+	if !inUse {
+		_ = os.RemoveAll(dir)
+	}
 }

@@ -34,9 +34,9 @@ func parseObject(data []byte) (object, error) {
 	}
 	value, err := hujson.Parse(slices.Concat(data, []byte("\n"))) // a comment must end its line
 	if err != nil {
-		var line, column int
-		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
-		return newObject(), fmt.Errorf("its JSON is broken at line %d, column %d", line, column)
+		var line int
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
+		return newObject(), fmt.Errorf("its JSON is broken at line %d", min(line, bytes.Count(data, []byte("\n"))+1))
 	}
 	if o, ok := value.Value.(*hujson.Object); ok {
 		return object{o}, nil

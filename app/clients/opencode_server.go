@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -31,13 +32,8 @@ var (
 // findOpencodeServer asks opencode which commands take --standalone, as a list of ours
 // would fall behind.
 func findOpencodeServer(ctx context.Context, r Request) (opencodeServer, error) {
-	for _, option := range []string{"--server", "--attach", "--no-standalone", "--service"} {
-		if hasOption(r.Args, option) {
-			return 0, anotherServer(option)
-		}
-	}
-	if len(r.Args) > 0 && r.Args[0] == "attach" {
-		return 0, anotherServer("attach")
+	if option := sharedServerOption(r.Args); option != "" {
+		return 0, fmt.Errorf("%s leaves the requests to a server that other runs share, so nothing was started; leave it out, or run plain opencode", option)
 	}
 	out, _, err := ask(ctx, r.Program, Launch{Args: []string{"--version"}})
 	switch version := opencodeVersion.FindStringSubmatch(out); {
@@ -47,11 +43,6 @@ func findOpencodeServer(ctx context.Context, r Request) (opencodeServer, error) 
 		return 0, fmt.Errorf("`%s --version` printed no version, and only that tells how to keep it on Grok", r.Program)
 	case version[1] == "" && (version[2] == "0" || version[2] == "1"):
 		return builtIn, nil
-	}
-	for _, arg := range options(r.Args) {
-		if strings.HasPrefix(arg, "--standalone=") && arg != "--standalone=true" {
-			return 0, anotherServer(arg)
-		}
 	}
 	help, complaint, _ := ask(ctx, r.Program, Launch{Args: append([]string{"--standalone", "--help"}, options(r.Args)...)})
 	switch command := refusesStandalone.FindStringSubmatch(complaint + help); {
@@ -64,6 +55,15 @@ func findOpencodeServer(ctx context.Context, r Request) (opencodeServer, error) 
 	}
 }
 
-func anotherServer(option string) error {
-	return fmt.Errorf("%s leaves the requests to a server that other runs share, so nothing was started; leave it out, or run plain opencode", option)
+// sharedServerOption finds an argument that asks for a server which is not this run's own.
+func sharedServerOption(args []string) string {
+	for i, arg := range options(args) {
+		switch name, value, joined := strings.Cut(arg, "="); {
+		case slices.Contains([]string{"--server", "--attach", "--service", "--no-standalone"}, name), i == 0 && arg == "attach":
+			return name
+		case name == "--standalone" && joined && value != "true":
+			return arg
+		}
+	}
+	return ""
 }

@@ -1,0 +1,78 @@
+package clients
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+const (
+	opencode1 = "echo 1.19.6"
+	opencode2 = `case "$1 $3" in
+		--version*) echo opencode v2.2.5 ;;
+		*\ service | *\ serve) echo "Unrecognized flag: --standalone in command opencode $3" >&2; exit 1 ;;
+		esac`
+)
+
+func TestNoSharedServerGetsOurConfigOrOurPrompts(t *testing.T) {
+	for _, test := range []struct{ script, args, want, failure string }{
+		{opencode1, "run hi", "[run hi] true", ""},
+		{opencode2, "run hi", "[--standalone run hi] true", ""},
+		{opencode2, "run -- --server", "[--standalone run -- --server] true", ""},
+		{opencode2, "serve", "[serve] true", ""},
+		{opencode2, "service start", "[service start] false", ""},
+		{opencode2, "run --server=SECRET", "", "--server leaves"},
+		{opencode2, "--standalone=false", "", "--standalone=false leaves"},
+		{opencode2, "serve --service", "", "--service leaves"},
+		{opencode1, "attach SECRET", "", "attach leaves"},
+		{"echo 1.19.6; exit 1", "run", "", "--version` failed"},
+		{"echo local", "run", "", "printed no version"},
+	} {
+		launch, err := prepareOpencode(t.Context(), newRequest(t, test.script, strings.Fields(test.args)...))
+		checkError(t, test, err, test.failure)
+		if got := fmt.Sprint(launch.Args, launch.Env[tokenVariable] != ""); err == nil && got != test.want {
+			t.Errorf("%s gave %s", test.args, got)
+		}
+	}
+}
+
+func TestTheUsersConfigContentHoldsInItsOrder(t *testing.T) {
+	r := newRequest(t, opencode1)
+	t.Setenv(configVariable, "\ufeff"+`{"permission": {"bash": {"z*": "allow", "a*": "deny",},}, /* mine */ "plugin": ["mine"], "model": "usual/big",
+		"enabled_providers": ["usual"], "provider": {"grok-gateway": {"api": "away"}}} // the end`)
+	launch, err := prepareOpencode(t.Context(), r)
+	must(t, err)
+	content := launch.Env[configVariable]
+	checkHolds(t, content, `{"z*":"allow","a*":"deny"}`, `"plugin":["mine","file:`, `"enabled_providers":["grok-gateway"]`, `"model":"grok-gateway/grok/big"`)
+	if strings.Contains(content, "away") || strings.Contains(content, "usual") {
+		t.Errorf("it still leads elsewhere: %s", content)
+	}
+	t.Setenv(configVariable, `{"a": SECRET}`)
+	_, err = prepareOpencode(t.Context(), r)
+	checkError(t, "broken content", err, "your OPENCODE_CONFIG_CONTENT cannot be used")
+}
+
+func TestOnlyManagedSettingsThatLeadAwayStopOpencode(t *testing.T) {
+	for settings, want := range map[string]string{
+		`{"share":"disabled","provider":{"usual":{}},"disabled_providers":["usual"]}`: "",
+		`{"enabled_providers":["usual","grok-gateway"]}`:                              "",
+		`{"enabled_providers":["usual"]}`:                                             "opencode.jsonc sets enabled_providers",
+		`{"disabled_providers":["grok-gateway"]}`:                                     "disabled_providers",
+		`{"policies":[{"action":"provider.use","resource":"*","effect":"deny"}]}`:     "policies",
+		`{"model":"usual/big"}`:                                                       "sets model",
+		`{"provider":{"grok-gateway":{"options":{"baseURL":"SECRET"}}}}`:              "the provider grok-gateway",
+	} {
+		folder := t.TempDir()
+		write(t, folder+"/opencode.jsonc", settings)
+		checkError(t, settings, checkOpencodeManaged(t.Context(), folder), want)
+	}
+}
+
+func TestAUsersRuleThatBarsOurProviderStopsOnlyOpencode2(t *testing.T) {
+	for script, want := range map[string]string{opencode1: "", opencode2: "opencode.json bars the provider"} {
+		r := newRequest(t, script)
+		write(t, inHome(".config/opencode/opencode.json"), `{"enabled_providers":["usual"]}`)
+		_, err := prepareOpencode(t.Context(), r)
+		checkError(t, script, err, want)
+	}
+}
