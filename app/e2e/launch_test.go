@@ -34,7 +34,7 @@ func TestClaudeCodeKeepsTheUsersSetUpAndStaysOnGrok(t *testing.T) {
 
 func TestAGoalIsJudgedInAForkUntilItIsMet(t *testing.T) {
 	m := withClient(t, groktest.RealClaude(t))
-	for _, reply := range []string{"FIRST", `{"parts":[],"failing":"none","ok":false,"reason":"ONEMORE"}`, "SECOND", `{"parts":[],"failing":"none","ok":true,"reason":"met"}`} {
+	for _, reply := range []string{"HALFWAY", `{"parts":[],"failing":"none","ok":false,"reason":"ONEMORE"}`, "SECOND", `{"parts":[],"failing":"none","ok":true,"reason":"met"}`} {
 		m.backend.Next(text(reply))
 	}
 	m.contains(m.launch("claude", "-p", "/goal the tests pass"), "SECOND")
@@ -42,7 +42,7 @@ func TestAGoalIsJudgedInAForkUntilItIsMet(t *testing.T) {
 	m.equal("the model calls", len(requests), 4)
 	m.equal("the judge starts with the chat's own bytes", strings.HasPrefix(requests[1].Text(), requests[0].Text()), true)
 	m.equal("the chat's session never heard the judge", requests[2].Extends(requests[0]) && !strings.Contains(requests[2].Text(), "You are evaluating"), true)
-	m.must(requests[2].Once("FIRST", "ONEMORE"))
+	m.must(requests[2].Once("HALFWAY", "ONEMORE"))
 	m.carriedNothingOver()
 }
 

@@ -40,7 +40,8 @@ func cue(it *turn.Item) {
 }
 
 // automatic opens the other messages that Claude Code writes in the user's role.
-var automatic = regexp.MustCompile(`^(?:<task-notification>|<local-command-|\w+ hook feedback:|Goal check-in:)`)
+var automatic = regexp.MustCompile(`^(?:<task-notification>|<local-command-|\w+ hook feedback:|Goal check-in:|` +
+	`Your response was cut off because|\[Your previous response had no visible output)`)
 
 // cueSkills marks the text of each skill that the last step launched. It comes in the
 // user's role, after the results, and nothing in it says what it is.

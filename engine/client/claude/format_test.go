@@ -57,7 +57,8 @@ func TestASkillsTextIsNotTheUsersWord(t *testing.T) {
 		{"role":"assistant","content":[{"type":"tool_use","id":"1","name":"Skill"}]},
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"1","content":"Launching skill: a"},
 			{"type":"text","text":"Do a."},{"type":"text","text":"Stop hook feedback: go on"},
-			{"type":"text","text":"Goal check-in: go on"},{"type":"text","text":"Mine."}]}]}`))
+			{"type":"text","text":"Goal check-in: go on"},{"type":"text","text":"[Your previous response had no visible output.]"},
+			{"type":"text","text":"Mine."}]}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
