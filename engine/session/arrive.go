@@ -148,10 +148,9 @@ func (s *session) settleIn() error {
 	return err
 }
 
-// takeRecord marks the conversation as running. One that came with no id needs no
-// record: nothing could come back under its name and be charged twice.
+// takeRecord marks the conversation as running.
 func (s *session) takeRecord() error {
-	if s.nameless() {
+	if s.transient() {
 		return nil
 	}
 	store := s.registry.Store

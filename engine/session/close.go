@@ -104,7 +104,7 @@ func (s *session) close(end *ending) {
 func (s *session) leave(end *ending) (saved bool) {
 	r, touched := s.registry, s.tally.prompts > 0 && end.fate != unspent
 	record := s.lastRecord(end, touched)
-	if end.fate == discarded || !touched && !s.resumed && !s.damaged {
+	if end.fate == discarded || s.sideQuestion() || !touched && !s.resumed && !s.damaged {
 		r.shelf.Remove(s.id())
 	}
 	if saved = r.shelf.Has(s.id()); saved {
@@ -115,7 +115,7 @@ func (s *session) leave(end *ending) (saved bool) {
 	s.unrecorded = s.endRecord(record)
 	r.remove(s)
 	s.report(end)
-	if touched && !s.nameless() {
+	if touched && !s.transient() {
 		view := s.view
 		view.Resumable = s.resumable()
 		r.Ended(view, end.why)
@@ -179,5 +179,9 @@ func (s *session) lastWord(end *ending, saved bool) error {
 	}
 }
 
-// nameless reports whether the conversation came with no id of its own.
-func (s *session) nameless() bool { return s.saved.About.Name != "" }
+// sideQuestion reports whether the conversation is a fork for one answer.
+func (s *session) sideQuestion() bool { return s.saved.About.Role == turn.SideQuestion }
+
+// transient reports whether the conversation's id is of the gateway's making. It needs no
+// record, since no client could come back under that id and be charged twice.
+func (s *session) transient() bool { return s.saved.About.Name != "" || s.sideQuestion() }

@@ -86,6 +86,9 @@ func (s *session) live() (end *ending) {
 		return s.turnAway(err)
 	}
 	for end = s.take(s.job); end == nil; {
+		if s.job == nil && s.sideQuestion() {
+			return &ending{why: turn.ErrClosedIdle}
+		}
 		end = s.next()
 	}
 	return end
