@@ -90,12 +90,14 @@ func (p *provider) troublePassed() {
 }
 
 // wentOn follows a request that succeeded. A turn that is stuck or runs long goes on
-// succeeding, so those warnings stay.
+// succeeding, so those warnings stay meanwhile.
 func (p *provider) wentOn(req *turn.Request) {
 	p.troublePassed()
 	if req.Purpose == turn.Ordinary && req.Conversation != "" {
-		id := p.sessions.ID(req.Conversation)
-		p.notices.resolve(p.id, func(n control.Notice) bool { return n.Conversation == id && n.Code != stuck && n.Code != runningLong })
+		id, long := p.sessions.ID(req.Conversation), p.sessions.Holds(req.Conversation).Long
+		p.notices.resolve(p.id, func(n control.Notice) bool {
+			return n.Conversation == id && n.Code != stuck && (n.Code != runningLong || !long)
+		})
 	}
 }
 

@@ -44,7 +44,7 @@ func TestARepeatedMessageMeetsTheStepLimitWhoseWarningIsItsOwn(t *testing.T) {
 	w.fails(400, "limit_reached", chat, again, again)
 }
 
-func TestALongRunIsAnnouncedUntilItIsEnded(t *testing.T) {
+func TestALongRunIsAnnouncedUntilTheNextMessage(t *testing.T) {
 	w := onFake(t, setup{})
 	w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
 		return steps(groktest.Use("echo", fmt.Sprintf(`{"n":%d}`, len(r.Input))))
@@ -56,7 +56,9 @@ func TestALongRunIsAnnouncedUntilItIsEnded(t *testing.T) {
 		reply = w.say(chat, result(reply.Calls()[0], "fine"))
 	}
 	w.equal("it notifies", w.gateway.Status().Notices[0].Notify, true)
-	w.endSession()
+	w.backend.Next(text("done"))
+	w.say(chat, result(reply.Calls()[0], "fine"))
+	w.say(chat, user("more"))
 	w.equal("the warnings", w.warnings(), "[]")
 }
 

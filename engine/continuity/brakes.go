@@ -7,25 +7,26 @@ import (
 // checkBrakes lets only the user go on with work that has been stopped. A compaction
 // may come ahead of the user's message, so one is let through, and lifts nothing.
 func (p *planner) checkBrakes() error {
-	mayBeUsers := p.req.Purpose == turn.Compaction && !p.sameTurn() && !p.req.Unprompted && p.State.Phase != Summarised
+	var stop *turn.Failure
 	switch {
-	case mayBeUsers:
+	case p.req.Purpose == turn.Compaction && !p.sameTurn() && !p.req.Unprompted && p.State.Phase != Summarised:
 		return nil
 	case p.State.Stopped && (p.sameTurn() || !p.spoke):
-		return turn.ErrStopped
+		stop = turn.ErrStopped
 	case p.spoke:
 		return nil
 	case p.State.Rambled:
-		return turn.ErrRambling
-	case p.overLimit() && len(p.unanswered) > 0:
-		return turn.ErrStepLimit.Saying(
-			"The gateway stopped after %d steps, which is its limit for one message and its repeats, so send another message to go on.", p.State.Calls)
+		stop = turn.ErrRambling
 	case p.overLimit():
-		return turn.ErrStepLimit.Saying(
+		stop = turn.ErrStepLimit.Saying(
 			"The gateway stopped this turn after %d steps, which is its limit for one message, so send a message to go on.", p.State.Calls)
 	default:
 		return nil
 	}
+	if p.addsMessage() && !p.spoke {
+		return stop.Saying("%s This one only repeats your last, as an agent might, so put it in other words.", stop.Sentence)
+	}
+	return stop
 }
 
 // overLimit lets a strict conversation's turn finish, since it could not be resumed.
@@ -42,11 +43,11 @@ func (p *planner) sameTurn() bool { return p.req.Turn != "" && !p.newTurn() }
 // A Stop describes a request that met a brake, so that its retry can be told from the
 // same words typed again.
 type Stop struct {
-	turn     string
-	messages int
+	turn    string
+	message Digest
 }
 
 // StopOf describes a request that has just been told of a brake.
 func StopOf(req *turn.Request) *Stop {
-	return &Stop{turn: req.Turn, messages: len(unanswered(req, req.History))}
+	return &Stop{turn: req.Turn, message: newestGroup(req.History).name(req.History)}
 }

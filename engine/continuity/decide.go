@@ -76,7 +76,7 @@ type planner struct {
 	limit   point        // nothing after it is kept
 	unsent  int          // how many of its items the request names and does not bring
 	alignment
-	unanswered []message
+	unanswered group
 	spoke      bool // the request brings a new message of the user's
 }
 
@@ -100,7 +100,7 @@ func (p *planner) follow() (plan *Plan, err error) {
 	if err = p.align(); err != nil {
 		return nil, err
 	}
-	p.unanswered = unanswered(p.req, p.history)
+	p.unanswered = p.findUnanswered()
 	p.spoke = p.userSpoke()
 	err = p.checkBrakes()
 	compacted := p.State.Phase == Summarised && p.req.Purpose != turn.Compaction
@@ -160,8 +160,11 @@ func (p *planner) checkAbilities(plan *Plan) error {
 // fork plans the first request of a conversation in a copy of its parent's session.
 func (p *planner) fork() (*Plan, error) {
 	s := p.Situation
-	s.Rules, s.State, s.StepLimit = forking, new(*s.Parent), 0
-	s.State.Stopped, s.State.Rambled, s.State.Calls, s.State.Carried = false, false, 0, Digest{}
+	s.Rules, s.State = forking, new(*s.Parent)
+	s.State.Carried = Digest{}
+	if p.req.Nameless == "" { // or else it may be no more than an earlier request, sent again
+		s.State.Stopped, s.State.Rambled, s.State.Calls, s.StepLimit = false, false, 0, 0
+	}
 	s.State.Cooled()
 	child, err := newPlanner(s, p.req)
 	if err != nil {

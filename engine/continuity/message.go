@@ -8,59 +8,100 @@ import (
 
 // Spending is allowed message by message, so this file decides what a new message is.
 
-// maxUnanswered bounds the messages that are compared. Few requests have more than two.
-const maxUnanswered = 16
+// maxGroup bounds the messages that are compared. Few requests add more than two.
+const maxGroup = 16
 
-// A message is one of the user's, with its place in the history.
-type message struct {
-	words Digest
-	at    int
+// A group is the user's messages between two pieces of the model's work.
+type group struct {
+	words []Digest // newest first
+	// last is the index of the newest, and before that of the item ahead of them, or -1.
+	last, before int
 }
 
-// unanswered lists the user's messages that follow the model's last work, newest first.
-// Only these can be new: whatever else differs from last time is old history, rewritten.
-func unanswered(req *turn.Request, history turn.History) (messages []message) {
-	if req.Purpose == turn.Compaction {
-		return nil
-	}
+// newestGroup finds the last one in a history. What a summary stands for is in none.
+func newestGroup(history turn.History) group {
+	g := group{last: -1, before: -1}
 	for i := range slices.Backward(history) {
-		it, _ := history[i].Get() // aligning reports any error
-		switch prefill := i == len(history)-1 && it.Kind == turn.Assistant; {
-		case it.Kind.FromModel() && !prefill, it.Cue == turn.Summary, len(messages) == maxUnanswered:
-			return messages
+		switch it, _ := history[i].Get(); { // aligning reports any error
+		case it.Cue == turn.Summary, len(g.words) == maxGroup, len(g.words) > 0 && it.Kind.FromModel() && it.Kind != turn.Reasoning:
+			g.before = i
+			return g
 		case isUsers(it):
-			messages = append(messages, message{digestItem(it), i})
+			g.words, g.last = append(g.words, digestItem(it)), max(g.last, i)
 		}
 	}
-	return messages
+	return g
 }
+
+// name tells one message from another by its words and what they answer. Its place
+// would not do: that changes when a client drops the start of its history.
+func (g group) name(history turn.History) Digest {
+	digests := g.words
+	if g.before >= 0 {
+		it, _ := history[g.before].Get()
+		digests = append(slices.Clip(digests), digestItem(it))
+	}
+	fields := make([]string, len(digests))
+	for i, d := range digests {
+		fields[i] = string(d[:])
+	}
+	return digest(fields...)
+}
+
+// findUnanswered returns the user's messages that follow all of the session's own work.
+// Only these can be new: whatever else differs from last time is old history, rewritten.
+func (p *planner) findUnanswered() group {
+	none := group{last: -1, before: -1}
+	if p.req.Purpose == turn.Compaction {
+		return none
+	}
+	for i := range slices.Backward(p.history) {
+		switch it, _ := p.history[i].Get(); { // aligning has found any error
+		case isUsers(it):
+			return newestGroup(p.history)
+		case it.Cue == turn.Summary, it.Kind.FromModel() && (i < len(p.matched) || p.State.wrote(it)):
+			return none
+		}
+	}
+	return none
+}
+
+// wrote reports whether an item is among the model's latest. Any other in its role was
+// put there by the client, as the start of an answer or a call that it made by itself.
+func (s *State) wrote(it turn.Item) bool {
+	const reach = 64
+	d := digestItem(it)
+	return slices.ContainsFunc(s.Marks[max(len(s.Marks)-reach, 0):], func(m Mark) bool { return m.Digest == d })
+}
+
+// addsMessage reports whether the session has yet to see the newest of the unanswered.
+func (p *planner) addsMessage() bool { return p.unanswered.last >= len(p.matched) }
 
 // userSpoke reports whether the request brings a new message from whoever the
 // conversation works for.
 func (p *planner) userSpoke() bool {
-	isNew := func(m message) bool { return m.at >= len(p.matched) && !slices.Contains(p.State.Words, m.words) }
 	switch {
 	case p.req.Purpose == turn.Compaction:
 		return false
 	case p.State.Phase == Summarised && p.sameTurn() && !hasCue(p.tail, turn.Summary): // old messages come back with a summary
 		return false
 	default:
-		return slices.ContainsFunc(p.unanswered, isNew) || p.typedAgain() || p.tasked()
+		return p.addsMessage() && !containsAll(p.State.Words, p.unanswered.words) || p.typedAgain() || p.tasked()
 	}
 }
 
 // typedAgain reports whether the user has answered a brake with the same words as before.
 // Until a brake has been shown, those may be an agent that repeats itself.
 func (p *planner) typedAgain() bool {
-	opensTurn := len(p.unanswered) > 0 && p.unanswered[0].at == len(p.history)-1 && p.newTurn() && !p.req.Unprompted
+	opensTurn := p.unanswered.last == len(p.history)-1 && p.newTurn() && !p.req.Unprompted
 	braked := p.State.Stopped || p.State.Rambled || p.overLimit()
 	switch {
 	case p.State.Stopped && opensTurn: // the user knows of their own End
 		return true
-	case !braked || p.Shown == nil:
+	case !braked || p.Shown == nil || len(p.unanswered.words) == 0:
 		return false
 	default:
-		return len(p.unanswered) > p.Shown.messages || opensTurn && p.req.Turn != p.Shown.turn
+		return StopOf(p.req).message != p.Shown.message || opensTurn && p.req.Turn != p.Shown.turn
 	}
 }
 
@@ -78,15 +119,12 @@ func (p *planner) noteMessage(next *State) {
 	was := p.State
 	next.Message, next.Words = was.Message, was.Words
 	if p.spoke {
-		next.Words = nil
-		for _, m := range p.unanswered {
-			next.Words = append(next.Words, m.words)
-		}
+		next.Words = p.unanswered.words
 	} else {
 		next.Calls, next.Stopped, next.Rambled = was.Calls, was.Stopped, was.Rambled
 	}
-	if added := len(p.unanswered) > 0 && p.unanswered[0].at >= len(p.matched); added || was.Message == (Digest{}) {
-		next.Message = p.newestMessage()
+	if p.addsMessage() || was.Message == (Digest{}) {
+		next.Message = newestGroup(p.history).name(p.history)
 	}
 	if next.Message == was.Carried || p.carriedFor(next.Message) {
 		next.Carried = next.Message
@@ -102,35 +140,16 @@ func (p *planner) carriedFor(message Digest) bool {
 	return message == p.Last || !p.spoke && p.State.Message == p.Last
 }
 
-// newestMessage names the user's newest message by its words and what they answer. Its
-// place would not do: that changes when a client drops the start of its history.
-func (p *planner) newestMessage() Digest {
-	var fields []string
-	for i := range slices.Backward(p.history) {
-		it, _ := p.history[i].Get() // aligning has found any error
-		answered := len(fields) > 0 && (it.Kind == turn.Assistant || it.Kind == turn.Call)
-		if answered || isUsers(it) {
-			d := digestItem(it)
-			fields = append(fields, string(d[:]))
-		}
-		if answered {
-			break
-		}
-	}
-	return digest(fields...)
-}
-
-// repeatsItself reports whether a history ends in the same message before and after the
-// model's last reply. That is all there is to go by when it has no session.
+// repeatsItself reports whether a history's last reply has the same messages after it as
+// before it. That is all there is to go by when each request is a new conversation.
 func (p *planner) repeatsItself() bool {
-	if len(p.unanswered) != 1 {
+	if p.req.Nameless == "" || p.unanswered.before < 0 {
 		return false
 	}
-	newest := p.unanswered[0]
-	for i := range slices.Backward(p.history[:newest.at]) {
-		if it, _ := p.history[i].Get(); isUsers(it) {
-			return digestItem(it) == newest.words
-		}
-	}
-	return false
+	earlier := newestGroup(p.history[:p.unanswered.before]).words
+	return len(earlier) > 0 && containsAll(p.unanswered.words, earlier)
+}
+
+func containsAll(set, members []Digest) bool {
+	return !slices.ContainsFunc(members, func(d Digest) bool { return !slices.Contains(set, d) })
 }

@@ -24,10 +24,13 @@ func TestOnlyANewMessageLiftsABrake(t *testing.T) {
 		{"a message after that", working, "", "U2 C2 O2 U3", true},
 		{"a message ahead of the same words", finished, "", "U1 A1 U2 A2 U3 U2", true},
 		{"a message with the start of its answer", finished, "", "U1 A1 U2 A2 U3 A9", true},
+		{"a message with a call of the client's own", finished, "", "U1 A1 U2 A2 U3 C9 O9", true},
+		{"the same words after half a reply", "U1|A1|U2|", "U1 A1 U2", "U1 A1 U2 A9 U2", true},
 		{"an edit", working, "", "U1 C1 O1 A1 U3", true},
 		{"the same words", finished, "", "U1 A1 U2 A2 U2", false},
 		{"their retry", finished, "U1 A1 U2 A2 U2", "U1 A1 U2 A2 U2", false},
 		{"their retry, with the oldest turn gone", finished, "U1 A1 U2 A2 U2", "U2 A2 U2", false},
+		{"the newest message with a call of the client's own", working, "", "U2 C9 O9", false},
 		{"the same words after a refusal of them", finished, "U1 A1 U2 A2 U2", "U1 A1 U2 A2 U2 U2", true},
 		{"the same words after a refusal of a result", working, "U1 C1 O1 A1 U2 C2 O2", "U1 C1 O1 A1 U2 C2 O2 U2", true},
 	} {
@@ -98,9 +101,25 @@ func TestOneMessagePaysForAHistoryOnceHoweverItIsRewritten(t *testing.T) {
 	})
 }
 
-func TestAHistoryWithNoSessionThatEndsInARepeatWaitsForTheUser(t *testing.T) {
-	for history, want := range map[string]string{"U1 A1 U1": "session_missing", "U1 A1 U2": "seed+carry 0 U1 A1 U2"} {
-		if got := decide(situation(Resumable, new(State)), history); got != want {
+func TestANamelessHistoryThatEndsInARepeatWaitsForTheUser(t *testing.T) {
+	for history, goes := range map[string]bool{"U1 A1 U1": false, "U1 U2 A1 U1 U2": false, "U1 A1 U1 U2": false, "U1 A1 U2": true, "U1 U3 A1 U2 U3": true} {
+		req := request(history, new(int))
+		if _, err := Decide(situation(Resumable, new(State)), req); err != nil {
+			t.Errorf("%s, with an id: %v", history, err)
+		}
+		req.Nameless = "name"
+		if _, err := Decide(situation(Resumable, new(State)), req); (err == nil) != goes {
+			t.Errorf("%s: got %v", history, err)
+		}
+	}
+}
+
+func TestANamelessForkKeepsItsParentsBrakes(t *testing.T) {
+	for history, want := range map[string]string{"U1 A1 U2": "stopped_by_user ", "U1 A1 U3": "prompt 1 U3"} {
+		s, req := situation(Resumable, new(State)), request(history, new(int))
+		s.Parent, _ = played(t, "U1|A1|U2|A2")
+		s.Parent.Stopped, req.Nameless = true, "name"
+		if got := describe(Decide(s, req)); got != want {
 			t.Errorf("%s: got %q", history, got)
 		}
 	}

@@ -42,7 +42,7 @@ func (s *stream) handle(event grok.Event) error {
 		}
 		s.calling, s.writing = true, true
 		if s.reply.Rambling() {
-			return turn.ErrRambling
+			return turn.ErrRambling.Saying("The gateway stopped this reply because the model kept writing the same words, so ask in another way.")
 		}
 	case grok.ToolStarted:
 		if s.counted = false; e.Search {

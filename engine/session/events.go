@@ -68,7 +68,9 @@ func (s *session) modelWrote(text grok.Text) *ending {
 	if !s.job.reply.Rambling() {
 		return nil
 	}
-	s.saved.State.Rambled = true
+	if s.job.req.Purpose != turn.Compaction { // which the conversation cannot do without
+		s.saved.State.Rambled = true
+	}
 	return s.stopTurn(turn.ErrRambling)
 }
 

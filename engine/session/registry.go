@@ -146,6 +146,7 @@ type Hold struct {
 	Resumable bool
 	MidTurn   bool   // its session awaits tool results
 	Model     string // of its session
+	Long      bool   // its latest message has taken many model calls
 }
 
 // Holds says how a conversation is held, if at all.
@@ -154,7 +155,7 @@ func (r *Registry) Holds(conversation string) Hold {
 	r.mu.Lock()
 	var hold Hold
 	if s := r.sessions[key]; s != nil && s.state != arriving {
-		hold = Hold{true, s.view.Resumable, s.state == waitingForTool, s.view.Model}
+		hold = Hold{true, s.view.Resumable, s.state == waitingForTool, s.view.Model, s.calls >= longRun}
 	}
 	r.mu.Unlock()
 	hold.Resumable = hold.Resumable || !hold.Running && r.shelf.Has(key.ID())
@@ -186,9 +187,10 @@ func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Mo
 // noteStop remembers a request that was told of a brake, until one gets past it.
 func (r *Registry) noteStop(req *turn.Request, outcome error) {
 	switch {
+	case req.Purpose != turn.Ordinary:
 	case errors.Is(outcome, turn.ErrStopped), errors.Is(outcome, turn.ErrStepLimit), errors.Is(outcome, turn.ErrRambling):
 		r.stops.Add(req.Conversation, continuity.StopOf(req))
-	case outcome == nil && req.Purpose == turn.Ordinary:
+	case outcome == nil:
 		r.stops.Remove(req.Conversation)
 	}
 }

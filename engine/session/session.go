@@ -36,6 +36,7 @@ type session struct {
 	since     time.Time // when the state began
 	asked     time.Time // when the request that last needed a slot came
 	view      View
+	calls     int  // of the model, for the latest message
 	firstStep bool // the model has called tools once at most
 
 	// The session's goroutine owns the rest.

@@ -47,7 +47,8 @@ func (s *session) enterLocked(next state) {
 	if next != asleep { // the time spent idle goes on counting
 		s.since = time.Now()
 	}
-	s.state, s.heard, s.firstStep = next, time.Now(), len(s.saved.State.Steps) <= 1
+	s.state, s.heard = next, time.Now()
+	s.calls, s.firstStep = s.saved.State.Calls, len(s.saved.State.Steps) <= 1
 	s.arm(s.registry.settings)
 	s.registry.announce()
 }
