@@ -43,7 +43,9 @@ func TestAGoalIsJudgedInAForkUntilItIsMet(t *testing.T) {
 	m.equal("the judge starts with the chat's own bytes", strings.HasPrefix(requests[1].Text(), requests[0].Text()), true)
 	m.equal("the chat's session never heard the judge", requests[2].Extends(requests[0]) && !strings.Contains(requests[2].Text(), "You are evaluating"), true)
 	m.must(requests[2].Once("HALFWAY", "ONEMORE"))
-	m.eventually("the forks go", func() bool { return len(m.status().Sessions) == 1 && len(m.filesHolding("You are evaluating a stop")) == 0 })
+	m.eventually("the forks go", func() bool {
+		return len(m.status().Sessions) == 1 && len(m.filesHolding("You are evaluating a stop")) == 0
+	})
 	m.carriedNothingOver()
 }
 

@@ -50,23 +50,32 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 	err = feed(s, process, printed)
 	cancel()
 	got := <-watched
-	// A call shows that the model ran, whatever became of the output.
-	s.Inferred = s.Inferred || got == called
-	// It goes to the model as soon as it has read the tools.
-	s.calling = s.calling || got != silent && s.spend.Calls == 0
-	if !s.finished && (err != nil || got != called) {
-		s.cutOff(turn.AsFailure(err, turn.ErrCLIQuit))
-	}
-	switch {
-	case err != nil || s.finished:
-		return err
-	case got == called:
+	if got == called && err == nil && !s.finished {
+		s.Inferred = true // whatever became of the output
 		return s.stoppedAtCalls(workspace.LastUsage(process))
-	case got == started || s.Started:
-		return turn.ErrCLIQuit
-	default:
-		return turn.ErrCLINoStart
 	}
+	return s.ended(got, err)
+}
+
+// ended says how a run went that did not stop at its calls, and books a model call
+// that was cut off.
+func (s *stream) ended(got progress, err error) error {
+	switch {
+	case s.finished:
+		return err
+	case err != nil:
+	case got == started || s.Started:
+		err = turn.ErrCLIQuit
+	default:
+		err = turn.ErrCLINoStart
+	}
+	s.Inferred = s.Inferred || got == called
+	// The CLI goes to the model as soon as it has read the tools.
+	calling := s.calling || got != silent && s.spend.Calls == 0
+	if calling && (s.writing || !turn.AsFailure(err, turn.ErrCLIQuit).Unspent()) {
+		s.spend.Calls++
+	}
+	return err
 }
 
 // feed returns when the stream fails or finishes, or the output ends.

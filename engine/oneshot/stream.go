@@ -102,18 +102,11 @@ func (s *stream) end(e grok.PromptEnd) error {
 	return nil
 }
 
-// cutOff books the model call that a failure ended, which the CLI never reports.
-func (s *stream) cutOff(f *turn.Failure) {
-	if s.calling && (s.writing || !f.Unspent()) {
-		s.spend.Calls++
-	}
-}
-
 // stoppedAtCalls finishes a stream that was cut off with its calls held. The
 // model call behind them counts even when its usage is unknown.
 func (s *stream) stoppedAtCalls(usage *turn.Usage) error {
 	if !s.counted {
-		s.usage, s.calling = usage, false
+		s.usage = usage
 		s.spend = s.spend.Plus(cmp.Or(usage, new(turn.Usage)).Spend())
 	}
 	if s.handOver(); !s.finished {
