@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,6 +69,9 @@ func claudeFolder() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHom
 // prepareClaude gives the variables twice: a file in --settings outranks the user's other
 // settings, and the environment holds from before it is read.
 func prepareClaude(ctx context.Context, r Request) (Launch, error) {
+	if err := checkClaudeStaysHere(r.Args); err != nil {
+		return Launch{}, err
+	}
 	run := newClaudeRun(r)
 	settings, args, err := takeSettings(r.Args, run.settingsPath())
 	if err != nil {
@@ -82,7 +85,7 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 	// Claude Code's background service keeps the environment that starts it, for plain claude
 	// too. So a launch has either our environment or that service, never both.
 	launch := Launch{Args: args, Env: map[string]string{hostSwitch: ""}, Tend: run.tend}
-	inBackground := hasOption(args, "--bg") || hasOption(args, "--background")
+	inBackground := usesClaudeService(r.Args)
 	if !inBackground {
 		ours.Env["CLAUDE_CODE_DISABLE_AGENT_VIEW"] = "1"
 		launch.Env = ours.Env
@@ -104,58 +107,32 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 	return launch, err
 }
 
-// takeSettings merges the user's --settings, and has the arguments name the file at path
-// instead. Claude Code would read only the last of several.
-func takeSettings(args []string, path string) (object, []string, error) {
-	merged := newObject()
-	if !hasOption(args, "--settings") {
-		return merged, append([]string{"--settings", path}, args...), nil
-	}
-	args, err := rewriteOption(args, "--settings", func(value string) (_ string, err error) {
-		data, name := []byte(value), "the text"
-		if !strings.Contains(value, "{") || fileExists(value) {
-			name = filepath.Clean(value)
-			if data, err = os.ReadFile(value); err != nil { // it may be a pipe
-				return "", fmt.Errorf("--settings takes JSON or a file: %w", err)
-			}
-		}
-		settings, err := parseObject(data)
-		if err == nil {
-			err = merged.merge(settings)
-		}
-		if err != nil {
-			return "", fmt.Errorf("%s in --settings cannot be used: %w", name, err)
-		}
-		return path, nil
-	})
-	return merged, args, err
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // claudeModel picks the model to start on: the one of Grok's that the user's command
 // names, or else the first. Claude Code would run a misspelt one on another.
 func claudeModel(models []control.ClientModel, settings object, args []string) (control.ClientModel, []string, error) {
 	chosen := models[0]
-	for _, name := range []string{settings.text("model"), os.Getenv("ANTHROPIC_MODEL"), settings.section("env").text("ANTHROPIC_MODEL")} {
-		chosen = cmp.Or(modelNamed(models, name), chosen)
-	}
-	args, err := rewriteOption(args, "--model", func(name string) (string, error) {
+	choose := func(name string) (string, error) {
 		switch model := modelNamed(models, name); {
 		case model.Name != "":
 			chosen = model
 			return model.Name, nil
-		case strings.Contains(name, "/") || strings.HasPrefix(name, "grok"):
+		case strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m control.ClientModel) bool { return samePrefix(m.Name, name) }):
 			return "", fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
-		default: // one of Anthropic's, which stands for the chosen one
+		default: // another provider's, which stands for the chosen one
 			return name, nil
 		}
-	})
+	}
+	for _, name := range []string{settings.text("model"), os.Getenv("ANTHROPIC_MODEL"), settings.section("env").text("ANTHROPIC_MODEL")} {
+		if _, err := choose(name); err != nil {
+			return chosen, nil, err
+		}
+	}
+	args, err := rewriteOption(args, "--model", choose)
 	return chosen, args, err
 }
+
+// samePrefix reports whether two models' names are of one account.
+func samePrefix(a, b string) bool { return strings.Contains(a, "/") && path.Dir(a) == path.Dir(b) }
 
 // modelNamed takes a model's name, or its bare id if only one has it, with or without
 // Claude Code's suffix for a long window. It returns the zero model for any other name.

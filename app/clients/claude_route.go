@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -72,6 +73,29 @@ func variableNames(sources []source) (names []string) {
 		names = append(names, s.section("env").names()...)
 	}
 	return names
+}
+
+// usesClaudeService reports whether a command works through the background service.
+func usesClaudeService(args []string) bool {
+	manages := len(args) > 0 && slices.Contains([]string{"agents", "attach", "logs", "respawn", "rm", "stop", "kill"}, args[0])
+	return manages || hasOption(args, "--bg") || hasOption(args, "--background")
+}
+
+// checkClaudeStaysHere refuses a command that hands the work to something which outlives
+// the launch, or never gets its settings.
+func checkClaudeStaysHere(args []string) error {
+	if hasOption(args, "--tmux") {
+		return errors.New("--tmux could leave every new tmux window on Grok; start tmux yourself, and run the command in it")
+	}
+	for _, option := range []string{"--cloud", "--environment", "--desktop"} {
+		if hasOption(args, option) {
+			return fmt.Errorf("%s runs the chat away from Grok, so nothing was started; use plain claude for it", option)
+		}
+	}
+	if len(args) > 0 && args[0] == "ultrareview" {
+		return errors.New("ultrareview runs on Anthropic's servers, so nothing was started; use plain claude for it")
+	}
+	return nil
 }
 
 // checkClaudeManaged refuses a launch that an administrator's settings would lead elsewhere.

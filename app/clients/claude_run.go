@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ const (
 	runSettings = "settings.json"
 	runRecord   = "model.json"
 	runLock     = "lock"
+	runFolder   = "folder"
 )
 
 func newClaudeRun(r Request) *claudeRun {
@@ -65,7 +67,8 @@ func (run *claudeRun) begin(ctx context.Context, settings []byte) error {
 	}
 	run.unlock = unlock
 	run.saved = noteModel(filepath.Join(claudeFolder(), "settings.json"))
-	return errors.Join(run.record(), private.WriteFileQuickly(run.settingsPath(), settings))
+	here, _ := os.Getwd() // with none, the client will not start
+	return errors.Join(run.record(), os.Symlink(here, filepath.Join(run.dir, runFolder)), private.WriteFileQuickly(run.settingsPath(), settings))
 }
 
 // clearUpAfter does what another run has yet to, or was killed before it could. That may
@@ -123,10 +126,16 @@ func (run *claudeRun) keepModel() error {
 	return err
 }
 
-// wasTyped reports whether "/model NAME" has been typed in this folder during the run. An
-// alias such as opus stands for Grok here, and nothing else tells it from a pick elsewhere.
+// wasTyped reports whether a command that names a model has been typed during the run, in
+// its folder or another run's. An alias such as opus stands for Grok there, and nothing else
+// tells it from a pick in plain claude.
 func (run *claudeRun) wasTyped(name string) bool {
-	here, _ := os.Getwd() // with none, nothing matches
+	runs, _ := os.ReadDir(filepath.Dir(run.dir))
+	var folders []string
+	for _, other := range runs {
+		folders = append(folders, private.Resolve(filepath.Join(filepath.Dir(run.dir), other.Name(), runFolder)))
+	}
+	picks := regexp.MustCompile(`(?i)^\s*/(?:config\b.*\b)?model[\s=]+["']?` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
 	history, _ := private.ReadFile(filepath.Join(claudeFolder(), "history.jsonl"))
 	for line := range bytes.Lines(history) {
 		var entry struct {
@@ -135,7 +144,7 @@ func (run *claudeRun) wasTyped(name string) bool {
 			Folder string `json:"project"`
 		}
 		if json.Unmarshal(line, &entry) == nil && entry.Millis >= run.started.UnixMilli() &&
-			slices.Equal(strings.Fields(entry.Text), []string{"/model", name}) && private.Resolve(entry.Folder) == private.Resolve(here) {
+			picks.MatchString(entry.Text) && slices.Contains(folders, private.Resolve(entry.Folder)) {
 			return true
 		}
 	}
@@ -159,6 +168,7 @@ func (run *claudeRun) clear() {
 // each time it starts. What is left, a later launch removes.
 func removeRun(dir string) {
 	_ = os.Remove(filepath.Join(dir, runRecord))
+	_ = os.Remove(filepath.Join(dir, runFolder))
 	jobs, _ := fs.Glob(os.DirFS(claudeFolder()), "jobs/*/state.json") // the pattern is valid
 	inUse := slices.ContainsFunc(jobs, func(job string) bool {
 		state, _ := private.ReadFile(filepath.Join(claudeFolder(), job))

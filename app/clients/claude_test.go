@@ -80,6 +80,16 @@ func TestTheUsersSettingsAreMergedIntoAFileOfTheRunsOwn(t *testing.T) {
 	checkHolds(t, read(path), "no file")
 }
 
+func TestAPathRuleStillMeansTheFolderOfItsOwnFile(t *testing.T) {
+	r := newRequest(t, "", "--settings", "rules/mine.json", `--settings={"permissions":{"ask":["Edit(/b)"]}}`)
+	write(t, "rules/mine.json", `{"permissions":{"deny":["Read(/a/**)","Read(//etc)","Read(./c)","Bash(/bin/rm)"]},"sandbox":{"filesystem":{"denyRead":["./d","~/e"]}}}`)
+	_, path, end := startClaude(t, r)
+	defer end()
+	here, _ := os.Getwd()
+	rules := here + "/rules"
+	checkHolds(t, read(path), `"Read(/`+rules+`/a/**)","Read(//etc)","Read(./c)","Bash(/bin/rm)"`, `"Edit(/b)"`, `["`+rules+`/d","~/e"]`)
+}
+
 func TestBadArgumentsForClaudeAreNamed(t *testing.T) {
 	r := newRequest(t, `echo '{"apiProvider":"foundry"}'`)
 	for want, args := range map[string][]string{
@@ -88,6 +98,9 @@ func TestBadArgumentsForClaudeAreNamed(t *testing.T) {
 		"broken at line 1":                {"--settings", `{"a":SECRET}`},
 		"permissions.deny must be a list": {"--settings", `{"permissions":{"deny":"SECRET"}}`},
 		"would ignore them":               {"--settings", `{"cleanupPeriodDays":"SECRET"}`},
+		`no model "grok/slip"`:            {"--settings", `{"model":"grok/slip"}`},
+		"start tmux yourself":             {"-w", "x", "--tmux=classic"},
+		"--cloud runs the chat away":      {"--cloud", "go"},
 		`no model "grok/typo"`:            {"--model=grok/typo"},
 	} {
 		r.Args = args
@@ -119,6 +132,8 @@ func TestAPickInSlashModelIsPutBack(t *testing.T) {
 		{"no key before", `{}`, "{\n  \"a\": 2,\n  \"model\": \"grok/big\"\n}", "", "{\n  \"a\": 2\n}"},
 		{"no file before", "", `{"model":"grok/fast"}`, "", "no file"},
 		{"an alias typed here", mine, `{"a":1,"model":"opus"}`, "/model opus", mine},
+		{"the same in capitals", mine, `{"a":1,"model":"opus"}`, "/model Opus", mine},
+		{"the same through /config", mine, `{"a":1,"model":"opus"}`, "/config model=opus", mine},
 		{"a change made elsewhere", mine, `{"model":"opus"}`, "hello", `{"model":"opus"}`},
 		{"half written", mine, `{"model":"grok/fast"`, "", `{"model":"grok/fast"`},
 	} {

@@ -51,7 +51,9 @@ func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
 	}
 	message := plan.Next.Message
 	carry.ByWord = message != p.Last && SaysCarryOver(p.req)
-	if p.Granted || carry.ByWord || !p.carriedFor(message) && carry.Tokens <= p.Free && !p.EndedStrictly {
+	// A session that keeps all it has is told only what it never heard.
+	addsOnly := plan.Move == Prompt && !plan.Realign && p.addsMessage()
+	if p.Granted || carry.ByWord || (addsOnly || !p.carriedFor(message)) && carry.Tokens <= p.Free && !p.EndedStrictly {
 		plan.Next.Carried = message
 		return plan, nil
 	}

@@ -124,3 +124,10 @@ func TestANamelessForkKeepsItsParentsBrakes(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedMessageMayBringStepsOfTheClientsOwn(t *testing.T) {
+	state, history := played(t, "U1|A1|U2 C8 O8|A2")
+	if got := decide(situation(Resumable, state), history+"U2 C9 O9"); got != "prompt+carry 2 U2 C9 O9" {
+		t.Errorf("got %q", got)
+	}
+}
