@@ -1,16 +1,13 @@
 package clients
 
 import (
-	"bytes"
 	"context"
-	_ "embed"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"gateway/engine/plumbing/private"
+	"gateway/engine"
 )
 
 // Opencode is opencode.
@@ -21,7 +18,6 @@ var Opencode = Client{
 
 const (
 	opencodeProvider = "grok-gateway"
-	tokenVariable    = "GROK_GATEWAY_TOKEN"
 	configVariable   = "OPENCODE_CONFIG_CONTENT"
 )
 
@@ -30,7 +26,6 @@ type opencodeConfig struct {
 	SmallModel string                      `json:"small_model"`
 	Enabled    []string                    `json:"enabled_providers"`
 	Disabled   []string                    `json:"disabled_providers"`
-	Plugins    []string                    `json:"plugin"`
 	Providers  map[string]opencodeEndpoint `json:"provider"`
 }
 
@@ -63,52 +58,71 @@ func prepareOpencode(ctx context.Context, r Request) (Launch, error) {
 	if err != nil || server == usersService {
 		return Launch{Args: r.Args}, err
 	}
-	plugin, err := writeOpencodePlugin(r.StateDir)
-	if err != nil {
-		return Launch{}, err
+	launch := Launch{Args: r.Args, Env: r.direct()}
+	for _, option := range []string{"-m", "--model"} {
+		if launch.Args, err = rewriteOption(launch.Args, option, r.opencodeModelFor); err != nil {
+			return Launch{}, err
+		}
 	}
-	config, err := opencodeContent(r, plugin)
+	if server == standalone {
+		launch.Args = append([]string{"--standalone"}, launch.Args...)
+	}
+	config, err := opencodeContent(r)
 	if err != nil {
 		return Launch{}, fmt.Errorf("your %s cannot be used: %w", configVariable, err)
 	}
-	err = checkOpencodeManaged(ctx, opencodeManagedFolder())
-	if err == nil && server != builtIn {
+	if err := checkOpencodeManaged(ctx, opencodeManagedFolder()); err != nil {
+		return Launch{}, err
+	}
+	needsPlugin := true
+	if server == builtIn {
+		needsPlugin, err = opencode1NeedsPlugin(ctx, r, config)
+	} else {
 		err = checkOpencodePolicies(ctx, r.Args, config)
 	}
-	launch := Launch{Args: r.Args, Env: r.direct()}
-	if server == standalone {
-		launch.Args = append([]string{"--standalone"}, r.Args...)
+	if err == nil && needsPlugin {
+		launch.Env[pluginVariable], err = addOpencodePlugin(r, config)
 	}
-	launch.Env[configVariable], launch.Env[tokenVariable] = string(config.compact()), r.Token
+	launch.Env[configVariable] = string(config.compact())
 	return launch, err
 }
 
-//go:embed opencode_plugin.js
-var opencodePlugin []byte
+// opencodeModelFor gives the name that opencode is to use for a model that the user names.
+func (r Request) opencodeModelFor(name string) (string, error) {
+	id, _, _ := strings.Cut(strings.TrimPrefix(name, opencodeProvider+"/"), "#") // a variant follows
+	switch {
+	case slices.Contains(r.offered(), id):
+		return opencodeProvider + "/" + strings.TrimPrefix(name, opencodeProvider+"/"), nil
+	case strings.HasPrefix(name, "grok"):
+		return "", fmt.Errorf("the gateway does not offer the model %s; choose one of %s", id, strings.Join(r.offered(), ", "))
+	case strings.Contains(name, "/"):
+		return opencodeProvider + "/" + r.Models[0].Name, nil
+	default: // no model: to `upgrade` and `auth login`, -m is a method
+		return name, nil
+	}
+}
 
-// writeOpencodePlugin returns the address of a folder, since opencode 2 takes no bare file.
-func writeOpencodePlugin(stateDir string) (string, error) {
-	dir := filepath.Join(stateDir, "opencode-plugin")
-	address, path := (&url.URL{Scheme: "file", Path: dir}).String(), filepath.Join(dir, "index.js")
-	// A running opencode would load it again.
-	if old, _ := private.ReadFile(path); bytes.Equal(old, opencodePlugin) {
-		return address, nil
+func (r Request) offered() (names []string) {
+	for _, m := range r.Models {
+		names = append(names, m.Name)
 	}
-	if err := private.MakeDir(dir); err != nil {
-		return "", err
-	}
-	return address, private.WriteFile(path, opencodePlugin)
+	return names
 }
 
 // opencodeContent is the user's own content, if any, less what chooses a provider, with ours.
-func opencodeContent(r Request, plugin string) (object, error) {
-	config, err := parseObject([]byte(os.Getenv(configVariable)))
+func opencodeContent(r Request) (object, error) {
+	config, err := parseObject(expandPlaceholders([]byte(os.Getenv(configVariable)), opencodeProject(r.Args)))
 	if err != nil {
 		return config, err
 	}
-	ours := newOpencodeConfig(r, plugin)
-	if model := config.text("model"); strings.HasPrefix(model, opencodeProvider+"/") {
-		ours.Model = model
+	if dropsPlugin(config) {
+		return config, fmt.Errorf("it removes the plugin %s, which keeps the run on Grok", opencodeProvider)
+	}
+	ours := newOpencodeConfig(r)
+	if model := config.text("model"); strings.Contains(model, "/") {
+		if ours.Model, err = r.opencodeModelFor(model); err != nil {
+			return config, err
+		}
 	}
 	config.remove("model", "enabled_providers", "disabled_providers")
 	config.section("provider").remove(opencodeProvider)
@@ -117,9 +131,10 @@ func opencodeContent(r Request, plugin string) (object, error) {
 }
 
 // newOpencodeConfig enables no other provider, so that no agent quietly runs elsewhere.
-func newOpencodeConfig(r Request, plugin string) opencodeConfig {
+func newOpencodeConfig(r Request) opencodeConfig {
 	provider := opencodeEndpoint{Name: "Grok Gateway", Package: "@ai-sdk/openai-compatible", Models: map[string]opencodeModel{}}
-	provider.Options.BaseURL, provider.Options.Key = r.Endpoint, "{env:"+tokenVariable+"}"
+	// The token stays out of the environment, which every command of the model's inherits.
+	provider.Options.BaseURL, provider.Options.Key = r.Endpoint, "{file:"+engine.TokenPath(r.StateDir)+"}"
 	for _, m := range r.Models {
 		// opencode would expand a name that held braces.
 		model := opencodeModel{Name: strings.ReplaceAll(m.DisplayName, "{", "("), Reasoning: true, Attachment: m.Images}
@@ -132,7 +147,7 @@ func newOpencodeConfig(r Request, plugin string) opencodeConfig {
 	}
 	first := opencodeProvider + "/" + r.Models[0].Name
 	return opencodeConfig{
-		Model: first, SmallModel: first, Enabled: []string{opencodeProvider}, Plugins: []string{plugin},
+		Model: first, SmallModel: first, Enabled: []string{opencodeProvider},
 		Providers: map[string]opencodeEndpoint{opencodeProvider: provider},
 	}
 }

@@ -21,7 +21,12 @@ type source struct {
 
 // readSources returns the settings in those files that exist and that the client could
 // open too, in order. Its error names a file that could not be understood.
-func readSources(ctx context.Context, paths ...string) (sources []source, err error) {
+func readSources(ctx context.Context, paths ...string) ([]source, error) {
+	return readExpanded(ctx, func(data []byte, _ string) []byte { return data }, paths...)
+}
+
+// readExpanded is readSources for a client that rewrites a file's text before parsing it.
+func readExpanded(ctx context.Context, expand func(data []byte, folder string) []byte, paths ...string) (sources []source, err error) {
 	for _, path := range paths {
 		data, failure := private.ReadFile(path)
 		if data != nil && strings.HasSuffix(path, ".plist") {
@@ -29,7 +34,7 @@ func readSources(ctx context.Context, paths ...string) (sources []source, err er
 			converted, _, failure = ask(ctx, "/usr/bin/plutil", Launch{Args: []string{"-convert", "json", "-o", "-", path}})
 			data = []byte(converted)
 		}
-		settings, broken := parseObject(data)
+		settings, broken := parseObject(expand(data, filepath.Dir(path)))
 		switch failure = errors.Join(failure, broken); {
 		case errors.Is(failure, fs.ErrPermission), errors.Is(failure, private.ErrNotRegular):
 		case failure != nil:
