@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"gateway/engine/config"
-	"gateway/engine/plumbing/private"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/session"
@@ -165,7 +164,7 @@ func (p *provider) respondOnce(ctx context.Context, req *turn.Request, model tur
 			return ended.Refusal(record.Reason, err)
 		}
 	}
-	if private.NearlyFull(string(p.home)) {
+	if p.home.NearlyFull() {
 		return turn.ErrDiskFull
 	}
 	if !p.enter() {

@@ -38,6 +38,9 @@ func (h Home) SignedOut() *turn.Failure {
 	return turn.ErrSignedOut.Saying("Grok is signed out in the gateway's home (%s).", h)
 }
 
+// NearlyFull reports whether the home's disk has too little room for a CLI to work.
+func (h Home) NearlyFull() bool { return private.NearlyFull(string(h)) }
+
 func (h Home) lock(ctx context.Context) (unlock func(), err error) {
 	for _, dir := range []string{string(h), h.Own()} {
 		if err := private.MakeDir(dir); err != nil {

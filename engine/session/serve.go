@@ -6,7 +6,6 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
-	"gateway/engine/plumbing/private"
 	"gateway/engine/prompt"
 	"gateway/engine/records/ended"
 	"gateway/engine/turn"
@@ -20,7 +19,7 @@ func (s *session) take(j *job) *ending {
 		j.carried = s.saved.State.Carried
 	}
 	// A CLI that cannot write fails in ways that look like damage, and may do some.
-	if s.resumable() && private.NearlyFull(string(s.registry.Home)) {
+	if s.resumable() && s.registry.Home.NearlyFull() {
 		return s.turnAway(turn.ErrDiskFull)
 	}
 	if s.state.hasSlot() {
