@@ -23,8 +23,13 @@ type packet struct {
 // deliver answers the held calls, which sends the model on its way again.
 func (s *session) deliver(plan *continuity.Plan) error {
 	p := s.process
-	packets, extra := s.pack(plan.Tell)
-	flight, interjection := s.attach(packets, extra)
+	packets, extra := p.pack(plan.Tell)
+	flight, interjection := p.attach(packets, extra, s.job.req)
+	if s.resumable() {
+		for _, packet := range packets {
+			flight.Results = append(flight.Results, resume.Result{Receipt: grok.NewReceipt(packet.call.id, packet.parts), Marks: packet.marks})
+		}
+	}
 
 	was := s.saved
 	s.saved.State, s.saved.InFlight = plan.Next, flight
@@ -45,7 +50,7 @@ func (s *session) deliver(plan *continuity.Plan) error {
 		p.batch.answer(packet.call, packet.parts)
 	}
 	p.prompt.waiting, p.meter.calling = true, !p.prompt.denied
-	s.record(telemetry.Continued)
+	s.log(telemetry.Continued)
 	if p.batch.hasUnreported() {
 		p.quiet = time.After(quietWait)
 	}
@@ -54,8 +59,8 @@ func (s *session) deliver(plan *continuity.Plan) error {
 
 // pack pairs each held call with its result, and returns what is left over. The
 // last packet is the last result.
-func (s *session) pack(tell []continuity.Told) (packets []packet, extra []continuity.Told) {
-	open := s.process.batch.reported()
+func (p *process) pack(tell []continuity.Told) (packets []packet, extra []continuity.Told) {
+	open := p.batch.reported()
 	for _, told := range tell {
 		i := slices.IndexFunc(open, func(c *call) bool { return told.Kind == turn.Output && c.item.CallID == told.CallID })
 		if i < 0 {
@@ -73,7 +78,7 @@ func (s *session) pack(tell []continuity.Told) (packets []packet, extra []contin
 
 // attach finds a place for everything that is not a result. The user's words
 // go as an interjection if they fit one, and all else rides on the last result.
-func (s *session) attach(packets []packet, extra []continuity.Told) (flight *resume.Flight, interjection string) {
+func (p *process) attach(packets []packet, extra []continuity.Told, req *turn.Request) (flight *resume.Flight, interjection string) {
 	var (
 		items []turn.Item
 		marks []int
@@ -84,7 +89,7 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *res
 	flight, last := new(resume.Flight), &packets[len(packets)-1]
 	if slices.ContainsFunc(items, turn.Item.Typed) {
 		switch words := prompt.Message(items); {
-		case s.process.prompt.denied: // the prompt is about to end, and would take an interjection with it
+		case p.prompt.denied: // the prompt is about to end, and would take an interjection with it
 			items = slices.Insert(items, 0, prompt.Note(prompt.Attached))
 		case len(words) == 1 && len(words[0].Text) <= grok.MaxInterjection:
 			interjection, flight.Interjected, items, marks = words[0].Text, marks, nil, nil
@@ -92,17 +97,12 @@ func (s *session) attach(packets []packet, extra []continuity.Told) (flight *res
 			interjection, items = prompt.SeeAttached, slices.Insert(items, 0, prompt.Note(prompt.Attached))
 		}
 	}
-	if advice := s.job.req.Advice; advice != "" {
+	if advice := req.Advice; advice != "" {
 		items = append(items, prompt.Note(advice))
 	}
-	items = append(items, prompt.Choice(s.job.req.Choice, s.process.host.Catalog)...)
+	items = append(items, prompt.Choice(req.Choice, p.host.Catalog)...)
 	if len(items) > 0 {
 		last.parts, last.marks = slices.Concat(last.parts, prompt.Message(items)), append(last.marks, marks...)
-	}
-	if s.resumable() {
-		for _, p := range packets {
-			flight.Results = append(flight.Results, resume.Result{Receipt: grok.NewReceipt(p.call.id, p.parts), Marks: p.marks})
-		}
 	}
 	return flight, interjection
 }

@@ -141,10 +141,10 @@ func (s *session) checkProgress() *ending {
 
 // stopTurn cancels the open prompt and fails the job.
 func (s *session) stopTurn(f *turn.Failure) *ending {
-	if cancelled := s.cancelPrompt(); !cancelled {
+	if err := s.cancelPrompt(); err != nil {
 		return s.died(turn.ErrCLINoCancel)
 	}
-	return s.fail(f)
+	return s.endRequest(cutShort(f))
 }
 
 func (s *session) sizeContext(usage *turn.Usage) {
@@ -171,7 +171,8 @@ func (s *session) permit(p *grok.Permission) *ending {
 	if offered || p.Search {
 		answer = grok.Allow
 	}
-	if s.process.Answer(p, answer) != grok.Allow {
+	answer = s.process.Answer(p, answer)
+	if answer != grok.Allow {
 		s.process.prompt.denied = true
 		if meant, ok := s.process.host.Meant(p.Named); ok && !strings.HasPrefix(p.Named, toolhost.Prefix) {
 			s.process.prompt.meant = append(s.process.prompt.meant, meant.Alias)
@@ -250,5 +251,5 @@ func (s *session) reportCalls() *ending {
 		s.job.req.Client().Mend(&calls[i])
 	}
 	s.tally.event.ToolCalls += len(calls)
-	return s.finish(continuity.Holding, turn.StopEndTurn, calls...)
+	return s.endRequest(outcome{phase: continuity.Holding, stop: turn.StopEndTurn, calls: calls})
 }

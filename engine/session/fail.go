@@ -11,16 +11,15 @@ import (
 
 // failed deals with an error from xAI. Only a lost sign-in ends the session.
 func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
-	s.registry.record(s.event().Failing(f))
 	if f.Code == turn.SignedOut {
-		end := &ending{why: turn.ErrSessionDead, answer: f}
+		end := failing(f)
 		if s.tally.prompts == 1 && !s.process.called && !s.process.Inferred() {
 			end.fate = unspent
 		}
 		return end
 	}
 	// What a failed model call was sent stays in the CLI's history.
-	switch err := s.retract(p); {
+	switch err := s.process.retract(s.ctx, p); {
 	case p.answered || errors.Is(err, turn.NoRewind):
 		s.saved.Answered(p.index)
 	case err != nil:
@@ -33,7 +32,7 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 	if f.Code == turn.Rejected && s.resumable() {
 		return s.rejected(f)
 	}
-	return s.cutShort(f)
+	return s.endRequest(cutShort(f))
 }
 
 // rejected takes out of the history what xAI seems to object to, since that would
@@ -42,20 +41,20 @@ func (s *session) rejected(f *turn.Failure) *ending {
 	state := &s.saved.State
 	if errors.Is(f, turn.ErrSealedHistory) && s.job.lacks&turn.NoTranscript == 0 {
 		s.job.lacks |= turn.NoTranscript // a quotation has no sealed reasoning in it
-		return s.startAfresh()
+		return s.startAfresh(f)
 	}
 	if errors.Is(f, turn.ErrRejected) {
 		if cut, ok := state.Blind(); ok {
 			s.saved.Cut(cut)
-			return s.startAfresh()
+			return s.startAfresh(f)
 		}
 	}
 	if !errors.Is(f, turn.ErrRejected) && !errors.Is(f, turn.ErrDisallowed) {
-		return s.cutShort(f)
+		return s.endRequest(cutShort(f))
 	}
 	cut, withheld := state.Withhold()
 	s.saved.Cut(cut)
-	end := s.cutShort(f)
+	end := s.endRequest(cutShort(f))
 	if withheld && end == nil { // the cut is made when the next message wakes it
 		s.stopProcess()
 		s.enter(asleep)
@@ -63,20 +62,15 @@ func (s *session) rejected(f *turn.Failure) *ending {
 	return end
 }
 
-// startAfresh serves the job again in a new process.
-func (s *session) startAfresh() *ending {
+// startAfresh serves the job again in a new process, after a failure that it need not hear of.
+func (s *session) startAfresh(f *turn.Failure) *ending {
+	s.registry.record(s.event().Failing(f))
 	s.stopProcess()
 	if err := s.save(); err != nil {
 		return s.failedToStart(err)
 	}
-	s.recover()
+	s.job.lacks |= s.recover()
 	return s.serve()
-}
-
-// fail ends a turn that the gateway itself has stopped.
-func (s *session) fail(f *turn.Failure) *ending {
-	s.registry.record(s.event().Failing(f))
-	return s.cutShort(f)
 }
 
 // letGo gives up the held calls, so that a strict conversation whose results
@@ -85,39 +79,26 @@ func (s *session) letGo() *ending {
 	if s.state != waitingForTool || s.resumable() {
 		return nil
 	}
-	if !s.cancelPrompt() {
+	if err := s.cancelPrompt(); err != nil {
 		return s.died(turn.ErrCLINoCancel)
 	}
 	s.enter(idle)
 	return nil
 }
 
-// retract takes a prompt that the model never answered back out of the CLI's
-// history, so that the caller's retry, or its edit, is the only copy there.
-func (s *session) retract(p *openPrompt) error {
-	if p.answered {
-		return nil
-	}
-	held, err := s.process.Prompts(s.ctx)
-	if err != nil || held <= p.index {
-		return err
-	}
-	return s.process.Rewind(s.ctx, p.index)
-}
-
 // shed asks for a compaction's summary again, with less behind it.
 func (s *session) shed(full *turn.Failure) *ending {
 	if _, err := s.process.Prompts(s.ctx); err != nil || !s.process.CanResume() {
-		return s.cutShort(full)
+		return s.endRequest(cutShort(full))
 	}
 	// One step at a time at first, and then faster: each try restarts the CLI.
 	s.job.sheds++
 	cut, ok := s.saved.State.Shed(1 << max(s.job.sheds-4, 0))
 	if !ok {
-		return s.cutShort(full)
+		return s.endRequest(cutShort(full))
 	}
 	s.saved.Cut(cut)
-	return s.startAfresh()
+	return s.startAfresh(full)
 }
 
 // interrupt deals with a caller that hung up in mid-response.
@@ -125,20 +106,27 @@ func (s *session) interrupt() *ending {
 	interrupted := &ending{why: turn.ErrInterrupted}
 	p := s.process.prompt
 	// Whether results in flight got in can be read only once the CLI is gone.
-	if !s.resumable() || s.saved.InFlight != nil || !s.cancelPrompt() || s.retract(p) != nil {
+	if !s.resumable() || s.saved.InFlight != nil {
 		return interrupted
 	}
-	s.record(telemetry.Interrupted)
-	return s.cutShort(turn.ErrInterrupted)
+	err := s.cancelPrompt()
+	if err == nil {
+		err = s.process.retract(s.ctx, p)
+	}
+	if err != nil {
+		return interrupted
+	}
+	s.log(telemetry.Interrupted)
+	return s.endRequest(cutShort(turn.ErrInterrupted))
 }
 
 // cancelWait is how long the CLI gets to honour a cancel. It needs about 8 ms.
 const cancelWait = 2 * time.Second
 
-// cancelPrompt ends the open prompt, and reports whether the CLI went along.
-func (s *session) cancelPrompt() bool {
-	if s.process.Cancel() != nil {
-		return false
+// cancelPrompt ends the open prompt. It fails if the CLI does not go along.
+func (s *session) cancelPrompt() error {
+	if err := s.process.Cancel(); err != nil {
+		return err
 	}
 	timeout := time.NewTimer(cancelWait)
 	defer timeout.Stop()
@@ -147,7 +135,7 @@ func (s *session) cancelPrompt() bool {
 		case event := <-s.process.Events():
 			switch e := event.(type) {
 			case nil:
-				return false
+				return turn.ErrCLIExited
 			case grok.ModelCall:
 				s.modelCalled(e.Usage)
 			case *grok.Permission:
@@ -156,10 +144,10 @@ func (s *session) cancelPrompt() bool {
 				s.closePrompt(e)
 				s.saved.State.Released()
 				s.process.cancelled = true
-				return true
+				return nil
 			}
 		case <-timeout.C:
-			return false
+			return turn.ErrCLINoCancel
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"slices"
-
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/prompt"
@@ -13,9 +11,6 @@ import (
 // maxStalls is how often one user message's turn is carried on after the
 // CLI has stopped it for repeating a call.
 const maxStalls = 3
-
-// longRun is how many model calls one message takes before the user hears of it.
-const longRun = 75
 
 const stalledNotice = "The Grok CLI stopped this turn because the model made the same call twelve times in a row. " +
 	"Send a message to carry on."
@@ -60,77 +55,14 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 		s.tally.stalls++
 		return s.carryOn(prompt.KeepPolling)
 	case end.Stalled && s.job.req.Purpose == turn.Compaction: // our notice is no summary
-		return s.cutShort(turn.ErrTemporary)
+		return s.endRequest(cutShort(turn.ErrTemporary))
 	case end.Stalled:
 		s.job.reply.Break()
 		s.job.reply.Say(turn.Assistant, stalledNotice)
 	}
 	s.saved.Answered(p.index)
 	if s.job.req.Purpose == turn.Compaction {
-		return s.finish(continuity.Summarised, end.Stop)
+		return s.endRequest(outcome{phase: continuity.Summarised, stop: end.Stop})
 	}
-	return s.finish(continuity.Idle, end.Stop)
-}
-
-// finish completes the job's response.
-func (s *session) finish(phase continuity.Phase, stop turn.Stop, calls ...turn.Item) *ending {
-	j := s.job
-	j.reply.Break()
-	s.keep(phase, calls)
-	if stop == turn.StopMaxTokens {
-		s.saved.State.Truncated(len(j.req.Echo.Of(j.reply.Items())))
-	}
-	s.noteKeys()
-	if end := s.release(); end != nil {
-		return end
-	}
-	j.reply.Finish(stop, j.usage, calls...)
-	j.done <- nil
-	return nil
-}
-
-// cutShort fails the job's response, and leaves the session ready for a retry.
-func (s *session) cutShort(f *turn.Failure) *ending {
-	j := s.job
-	s.keep(continuity.Unfinished, nil)
-	if j.req.Echo == turn.Exact || j.settled == 0 {
-		s.saved.State.Truncated(max(len(j.req.Echo.Of(j.reply.Items()))-j.settled, 0))
-	}
-	if end := s.release(); end != nil {
-		return end
-	}
-	j.done <- f
-	return nil
-}
-
-// keep adds the job's response to the state.
-func (s *session) keep(phase continuity.Phase, calls []turn.Item) {
-	cliCall, modelCalls := "", s.job.modelCalls
-	if len(calls) > 0 {
-		cliCall, modelCalls = s.process.batch.reported()[0].id, max(modelCalls, 1)
-	}
-	before := s.saved.State.Calls
-	s.saved.State.Calls += modelCalls
-	if before < longRun && s.saved.State.Calls >= longRun {
-		s.registry.RunningLong(s.view, s.saved.State.Calls)
-	}
-	s.saved.State.Replied(s.job.req.Echo.Of(slices.Concat(s.job.reply.Items(), calls)), phase, cliCall)
-	if s.resumable() && !s.saved.Legible {
-		s.saved.Legible = s.registry.Home.HasHistory(s.id(), s.saved.Session)
-	}
-}
-
-// release makes the session ready for its next job. That comes before the
-// caller sees the end of this one, since it may answer at once.
-func (s *session) release() *ending {
-	save := s.save
-	if s.saved.State.Phase == continuity.Holding {
-		save = s.saveStep
-	}
-	if err := save(); err != nil {
-		return &ending{why: turn.ErrSessionDead, answer: err}
-	}
-	s.rest()
-	s.job = nil
-	return nil
+	return s.endRequest(outcome{phase: continuity.Idle, stop: end.Stop})
 }

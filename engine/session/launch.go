@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
@@ -31,7 +30,7 @@ func (s *session) launch(plan *continuity.Plan) error {
 	catalog := toolhost.NewCatalog(tools)
 	spec := grok.Spec{Model: s.job.model.ID, Effort: req.Effort, System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct}
 	if plan.Move != continuity.Seed {
-		if err := s.reopening(plan, &spec); err != nil {
+		if err := s.reopening(plan, req.Model, &spec); err != nil {
 			return err
 		}
 	}
@@ -50,30 +49,14 @@ func (s *session) launch(plan *continuity.Plan) error {
 	}
 }
 
-// reopening says which session to reopen, and how much of it counts.
-func (s *session) reopening(plan *continuity.Plan, spec *grok.Spec) error {
-	from := &s.saved
-	if plan.Fork {
-		from, spec.CopyFrom = &s.parent.Saved, s.parent.id
-	}
-	spec.Resume, spec.Switching = from.Session, from.State.Setup.Model != s.job.req.Model
-	from.Cut(plan.Cut)
-	if plan.Trim != nil {
-		spec.Trim = &grok.Trim{Prompts: *plan.Trim, Calls: from.Cuts}
-	}
-	if plan.Cut != nil && !plan.Fork { // which cannot be undone, so the state goes first
-		s.saved.State = plan.Next.Awaiting(s.saved.State.Setup)
-		return s.save()
-	}
-	return nil
-}
-
 // adopt takes on the plan, brings the CLI's history into line with it, and
 // returns the index that the next prompt will have.
-func (s *session) adopt(plan *continuity.Plan) (int, error) {
-	index, rewind, err := s.locate(plan)
-	if err != nil {
-		return 0, err
+func (s *session) adopt(plan *continuity.Plan) (_ int, err error) {
+	index, rewind := plan.Next.Prompts, false
+	if s.resumable() && plan.Move != continuity.Seed {
+		if index, rewind, err = s.process.locate(s.ctx, plan); err != nil {
+			return 0, err
+		}
 	}
 	was, session := s.saved, s.process.Session()
 	s.saved = resume.Saved{Session: session, State: plan.Next, About: was.About, Legible: was.Legible && was.Session == session}
@@ -81,10 +64,11 @@ func (s *session) adopt(plan *continuity.Plan) (int, error) {
 		err = s.process.Rewind(s.ctx, index)
 	}
 	if err != nil {
-		if s.saved = was; was.State.Started() {
+		s.saved = was
+		if was.State.Started() {
 			_ = s.save() // if this fails too, the transcript is trimmed to match
 		} else {
-			s.registry.shelf.Remove(s.id())
+			s.shelf.Remove(s.id())
 		}
 		return 0, err
 	}
@@ -92,29 +76,26 @@ func (s *session) adopt(plan *continuity.Plan) (int, error) {
 		s.workspace.Erase(session) // the window before a compaction
 	}
 	if s.resumable() && !s.saved.Legible {
-		s.registry.Home.KeepTitle(s.id(), s.saved.About.Title)
+		s.home.KeepTitle(s.id(), s.saved.About.Title)
 	}
 	s.parent = nil
 	return index, nil
 }
 
-// locate asks the CLI where the next prompt goes, and whether there really is
-// anything to take back first.
-func (s *session) locate(plan *continuity.Plan) (index int, rewind bool, err error) {
-	index = plan.Next.Prompts
-	if !s.resumable() || plan.Move == continuity.Seed {
-		return index, false, nil
+// reopening says which session to reopen, and how much of it counts.
+func (c *conversation) reopening(plan *continuity.Plan, model string, spec *grok.Spec) error {
+	from := &c.saved
+	if plan.Fork {
+		from, spec.CopyFrom = &c.parent.Saved, c.parent.id
 	}
-	switch held, err := s.process.Prompts(s.ctx); {
-	case errors.Is(err, turn.NoRewind) && !plan.Rewind:
-		return index, false, nil
-	case err != nil:
-		return 0, false, err
-	case held < index:
-		return 0, false, turn.NoTranscript
-	case plan.Realign:
-		return index, held > index, nil
-	default:
-		return held, false, nil
+	spec.Resume, spec.Switching = from.Session, from.State.Setup.Model != model
+	from.Cut(plan.Cut)
+	if plan.Trim != nil {
+		spec.Trim = &grok.Trim{Prompts: *plan.Trim, Calls: from.Cuts}
 	}
+	if plan.Cut != nil && !plan.Fork { // which cannot be undone, so the state goes first
+		c.saved.State = plan.Next.Awaiting(c.saved.State.Setup)
+		return c.save()
+	}
+	return nil
 }

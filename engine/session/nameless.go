@@ -138,14 +138,13 @@ func (r *Registry) olderNameless() map[string]bool {
 	return older
 }
 
-// noteKeys follows a finished reply.
-func (s *session) noteKeys() {
-	state, about := &s.saved.State, &s.saved.About
-	if id := s.job.req.ReplyID; id != "" {
+// nameReply notes what the conversation can be found by, now that a reply is finished.
+func (c *conversation) nameReply(id string) {
+	state, about := &c.saved.State, &c.saved.About
+	if id != "" {
 		state.Named(id)
 	}
 	if about.Name != "" {
 		about.Keys, about.Passing = state.Keys(), state.Prompts == 1 && len(state.Steps) == 0
-		s.show(func(v *View) { v.Keys, v.Passing = about.Keys, about.Passing })
 	}
 }

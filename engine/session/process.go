@@ -3,9 +3,11 @@ package session
 import (
 	"context"
 	"encoding/json/jsontext"
+	"errors"
 	"slices"
 	"time"
 
+	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"
@@ -78,4 +80,35 @@ func (s *session) stopProcess() {
 	}
 	p.Close()
 	p.host.Close()
+}
+
+// locate asks the CLI where the next prompt goes, and whether there really is
+// anything to take back first.
+func (p *process) locate(ctx context.Context, plan *continuity.Plan) (index int, rewind bool, err error) {
+	index = plan.Next.Prompts
+	switch held, err := p.Prompts(ctx); {
+	case errors.Is(err, turn.NoRewind) && !plan.Rewind:
+		return index, false, nil
+	case err != nil:
+		return 0, false, err
+	case held < index:
+		return 0, false, turn.NoTranscript
+	case plan.Realign:
+		return index, held > index, nil
+	default:
+		return held, false, nil
+	}
+}
+
+// retract takes a prompt that the model never answered back out of the CLI's
+// history, so that the caller's retry, or its edit, is the only copy there.
+func (p *process) retract(ctx context.Context, prompt *openPrompt) error {
+	if prompt.answered {
+		return nil
+	}
+	held, err := p.Prompts(ctx)
+	if err != nil || held <= prompt.index {
+		return err
+	}
+	return p.Rewind(ctx, prompt.index)
 }

@@ -35,7 +35,7 @@ func (s *session) startTurn(plan *continuity.Plan) error {
 	if plan.Fork && s.parentEdited() { // while the copy was being made
 		s.stopProcess()
 		s.workspace.Erase("")
-		s.recover()
+		s.job.lacks |= s.recover()
 		return errPlanAgain
 	}
 	index, err := s.adopt(plan)
@@ -43,9 +43,9 @@ func (s *session) startTurn(plan *continuity.Plan) error {
 		return err
 	}
 	if s.tally.prompts == 0 {
-		s.record(telemetry.Spawned)
+		s.log(telemetry.Spawned)
 	} else {
-		s.record(telemetry.Continued)
+		s.log(telemetry.Continued)
 	}
 	s.tally.stalls, s.tally.denials = 0, 0
 	s.noteCarry(plan)
@@ -66,12 +66,14 @@ func (s *session) prepare(plan *continuity.Plan) error {
 			return err
 		}
 	}
-	if p.prompt != nil && !s.cancelPrompt() {
-		return s.died(turn.ErrCLINoCancel)
+	if p.prompt != nil {
+		if err := s.cancelPrompt(); err != nil {
+			return s.died(turn.ErrCLINoCancel)
+		}
 	}
 	if plan.Cut != nil { // a transcript lags behind its process, and can be read only once that is gone
 		s.stopProcess()
-		s.recover()
+		s.job.lacks |= s.recover()
 		return errPlanAgain
 	}
 	return nil
@@ -110,7 +112,7 @@ func (s *session) send(index int, items []turn.Item) *ending {
 	p.prompt, p.cancelled = &openPrompt{index: index, waiting: true}, false
 	p.meter.calling = true
 	s.tally.prompts++
-	if p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.host.Catalog)...)), req.Schema) != nil {
+	if err := p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.host.Catalog)...)), req.Schema); err != nil {
 		return s.died(nil)
 	}
 	return nil
@@ -119,7 +121,7 @@ func (s *session) send(index int, items []turn.Item) *ending {
 // carryOn sends one of our own short prompts, after the CLI has cut a turn off.
 func (s *session) carryOn(note string) *ending {
 	if f := s.outOfTries(); f != nil {
-		return s.fail(f)
+		return s.endRequest(cutShort(f))
 	}
 	s.job.reply.Break()
 	return s.send(s.saved.State.Prompts, []turn.Item{prompt.Note(note)})

@@ -136,7 +136,6 @@ type job struct {
 	usage      *turn.Usage       // of its last model call
 	modelCalls int
 	spoke      bool // it interjected the user's words
-	turnedAway bool // it ended before the model heard of it
 	sheds      int  // times that its compaction was tried with less
 }
 
@@ -168,30 +167,17 @@ func (r *Registry) ID(conversation string) string { return short(r.Store.Key(con
 // Respond answers a request in its conversation's session, and returns once
 // req is no longer needed. It finishes the reply unless it returns a failure.
 func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
-	var j *job
-	err, arrived := errGone, time.Now()
-	for errors.Is(err, errGone) {
-		j = &job{ctx: ctx, req: req, model: model, reply: reply, arrived: arrived, done: make(chan error, 1)}
-		if err = r.submit(j); err == nil {
-			err = <-j.done
+	for arrived := time.Now(); ; {
+		j := &job{ctx: ctx, req: req, model: model, reply: reply, arrived: arrived, done: make(chan error, 1)}
+		if err := r.submit(j); err != nil {
+			if errors.Is(err, turn.ErrConcurrent) {
+				r.record(telemetry.Event{}.Failing(turn.ErrConcurrent))
+			}
+			return err
 		}
-	}
-	r.noteStop(req, err)
-	// A session logs what befalls it once the model is at work.
-	if f := turn.AsFailure(err, nil); f != nil && (j.turnedAway || f.Code == turn.Refused && reply.Empty()) && ctx.Err() == nil {
-		r.record(telemetry.Event{}.Failing(f))
-	}
-	return err
-}
-
-// noteStop remembers a request that was told of a brake, until one gets past it.
-func (r *Registry) noteStop(req *turn.Request, outcome error) {
-	switch {
-	case req.Purpose != turn.Ordinary:
-	case errors.Is(outcome, turn.ErrStopped), errors.Is(outcome, turn.ErrStepLimit), errors.Is(outcome, turn.ErrRambling):
-		r.stops.Add(req.Conversation, continuity.StopOf(req))
-	case outcome == nil:
-		r.stops.Remove(req.Conversation)
+		if err := <-j.done; !errors.Is(err, errGone) {
+			return err
+		}
 	}
 }
 

@@ -14,34 +14,35 @@ import (
 // take starts on a job. A session with no slot first checks that it could serve
 // the job, so that a refusal costs nobody theirs.
 func (s *session) take(j *job) *ending {
-	s.job, j.carried = j, s.past.record.Carried
+	s.job, j.carried = j, s.record.Carried
 	if s.saved.State.Started() {
 		j.carried = s.saved.State.Carried
 	}
 	// A CLI that cannot write fails in ways that look like damage, and may do some.
-	if s.resumable() && s.registry.Home.NearlyFull() {
-		return s.turnAway(turn.ErrDiskFull)
+	if s.resumable() && s.home.NearlyFull() {
+		return s.endRequest(outcome{failure: turn.ErrDiskFull})
 	}
 	if s.state.hasSlot() {
 		return s.serve()
 	}
 	_, err := s.plan()
-	if err == nil && s.unknown != nil {
-		err = ended.Refusal("", s.unknown)
+	if err == nil && s.recordErr != nil {
+		err = ended.Refusal("", s.recordErr)
 	}
-	if cli, _ := s.registry.configuration(); err == nil {
+	cli, _ := s.registry.configuration()
+	if err == nil {
 		_, err = cli.Find()
 	}
 	if err == nil {
 		err = s.takeSlot()
 	}
 	if err == nil && s.workspace == nil {
-		err = s.settleIn()
+		err = s.claim(j.ctx, cli)
 	}
 	if err != nil {
-		return s.turnAway(err)
+		return s.endRequest(outcome{failure: err})
 	}
-	s.recover()
+	j.lacks |= s.recover()
 	return s.serve()
 }
 
@@ -51,16 +52,15 @@ func (s *session) serve() *ending {
 	plan, err := s.plan()
 	switch {
 	case err != nil:
-		return s.turnAway(err)
+		return s.endRequest(outcome{failure: err})
 	case s.job.ctx.Err() != nil:
-		return s.turnAway(turn.ErrInterrupted)
+		return s.endRequest(outcome{failure: turn.ErrInterrupted})
 	case plan.Move == continuity.Acknowledge:
-		s.job.reply.Finish(turn.StopEndTurn, nil)
-		return s.turnAway(nil)
+		return s.endRequest(outcome{stop: turn.StopEndTurn})
 	}
 	s.enter(thinking)
 	if s.ctx.Err() != nil { // it was closed for being idle, just as the job came
-		return s.turnAway(errGone)
+		return s.endRequest(outcome{failure: errGone})
 	}
 	if plan.Move == continuity.Deliver {
 		err = s.deliver(plan)
@@ -107,7 +107,7 @@ func (s *session) plan() (*continuity.Plan, error) {
 }
 
 func (s *session) situation(settings Settings) continuity.Situation {
-	j, record := s.job, s.past.record
+	j, record := s.job, s.record
 	situation := continuity.Situation{
 		Rules: s.rules, State: &s.saved.State, Ended: s.lost(), Lacks: j.lacks | settings.Lacks, StepLimit: settings.StepLimit,
 		Free: settings.CarryOverTokens, Window: j.model.ContextWindow, Last: j.carried,
@@ -124,32 +124,20 @@ func (s *session) situation(settings Settings) continuity.Situation {
 	return situation
 }
 
-// turnAway ends a job that the model has heard nothing of.
-func (s *session) turnAway(err error) *ending {
-	s.job.turnedAway = true
-	if s.ctx.Err() != nil {
-		end := *s.stopped()
-		if errors.Is(err, errGone) {
-			end.answer = err
-		}
-		return &end
+// failedToStart deals with a job whose plan could not be carried out.
+func (s *session) failedToStart(err error) *ending {
+	if end, ok := errors.AsType[*ending](err); ok {
+		return end
 	}
-	if s.process == nil && s.state != asleep {
-		return &ending{why: turn.ErrClosedIdle, answer: cmp.Or(err, errAnswered)}
+	switch lack, lacking := errors.AsType[turn.Lack](err); {
+	case s.ctx.Err() != nil:
+		return s.stopped()
+	case s.job.ctx.Err() != nil:
+		return &ending{why: turn.ErrInterrupted}
+	case s.process != nil && s.saved.State.Phase == continuity.Holding: // its calls are still held
+		return s.endRequest(outcome{failure: err})
+	case lacking:
+		err = lack.Refusal()
 	}
-	if s.state == thinking {
-		s.rest()
-	}
-	s.job.done <- err
-	s.job = nil
-	return nil
-}
-
-// rest enters the state that follows a job.
-func (s *session) rest() {
-	if s.saved.State.Phase == continuity.Holding {
-		s.enter(waitingForTool)
-	} else {
-		s.enter(idle)
-	}
+	return failing(turn.AsFailure(err, turn.ErrCLINoStart))
 }

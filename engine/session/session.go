@@ -5,14 +5,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/records/crash"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
-	"gateway/engine/resume"
 	"gateway/engine/turn"
 )
 
@@ -20,7 +18,6 @@ import (
 // return an *ending return nil to carry on.
 type session struct {
 	registry *Registry
-	key      ended.Key
 
 	ctx          context.Context // ends with an *ending as its cause
 	stop         context.CancelCauseFunc
@@ -31,24 +28,16 @@ type session struct {
 	endedByUser  atomic.Bool
 	unrecorded   error // why its ending is not in the store yet; set before done closes
 
-	// Only the session's goroutine changes these, under the registry's mutex.
-	state     state
-	since     time.Time // when the state began
-	asked     time.Time // when the request that last needed a slot came
-	view      View
-	calls     int  // of the model, for the latest message
-	firstStep bool // the model has called tools once at most
+	standing // which the registry reads
 
 	// The session's goroutine owns the rest.
-	past
-	rules     continuity.Rules
-	saved     resume.Saved
-	workspace *grok.Workspace // nil until it has first had a slot
-	process   *process        // nil while it has none
-	job       *job            // the request in hand, if any
-	tally     tally
-	heard     time.Time // when the CLI last did anything
-	timer     *time.Timer
+	conversation
+	process *process // nil while it has none
+	job     *job     // the request in hand, if any
+	tally   tally
+	heard   time.Time // when the CLI last did anything
+	timer   *time.Timer
+	closed  bool
 }
 
 // A tally counts what a session has done.
@@ -63,17 +52,14 @@ type tally struct {
 // newSession needs the registry's mutex.
 func newSession(r *Registry, key ended.Key) *session {
 	s := &session{
-		registry: r, key: key, rules: r.settings.Rules, view: View{ID: short(key.ID()), Started: time.Now()},
+		registry: r, key: key, home: r.Home, shelf: r.shelf, store: r.Store,
+		rules: r.settings.Rules, view: View{ID: short(key.ID()), Started: time.Now()},
 		jobs: make(chan *job), reconfigured: make(chan struct{}, 1), barred: make(chan struct{}), done: make(chan struct{}),
 		timer: time.NewTimer(time.Hour),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	return s
 }
-
-func (s *session) id() string { return s.key.ID() }
-
-func (s *session) resumable() bool { return s.rules == continuity.Resumable }
 
 func (s *session) run(first *job) {
 	s.job = first
@@ -83,9 +69,11 @@ func (s *session) run(first *job) {
 // live serves requests until something ends the session. A panic is one such thing.
 func (s *session) live() (end *ending) {
 	defer crash.Recover(func() { end = &ending{why: turn.ErrSessionBug, fate: discarded} })
-	if err := s.arrive(); err != nil {
-		return s.turnAway(err)
+	req := s.job.req
+	if err := s.open(s.job.ctx, req); err != nil {
+		return s.endRequest(outcome{failure: err})
 	}
+	s.show(func(v *View) { v.About, v.Model, v.Resumable = s.saved.About, req.Model, s.resumable() })
 	for end = s.take(s.job); end == nil; {
 		if s.job == nil && s.sideQuestion() {
 			return &ending{why: turn.ErrClosedIdle}
@@ -147,9 +135,9 @@ func (s *session) show(change func(*View)) {
 
 func (s *session) event() telemetry.Event { return s.tally.event.Having(s.tally.spent) }
 
-func (s *session) record(outcome telemetry.Outcome) {
+func (s *session) log(what telemetry.Outcome) {
 	event := s.event()
-	event.Outcome = outcome
+	event.Outcome = what
 	s.registry.record(event)
 }
 
@@ -160,15 +148,4 @@ func (s *session) book(spend turn.Spend) {
 	s.registry.Ledger.Add(time.Now(), ledger.Entry{
 		Provider: s.registry.Provider, Session: s.view.ID, Model: s.view.Model, Project: s.view.Project, Spend: spend,
 	})
-}
-
-// save and saveStep do nothing for a conversation that cannot be resumed.
-func (s *session) save() error     { return s.saveWith(s.registry.shelf.Save) }
-func (s *session) saveStep() error { return s.saveWith(s.registry.shelf.SaveStep) }
-
-func (s *session) saveWith(write func(string, resume.Saved) error) error {
-	if !s.resumable() {
-		return nil
-	}
-	return write(s.id(), s.saved)
 }

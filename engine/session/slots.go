@@ -66,7 +66,7 @@ func (s *session) takeSlot() error {
 }
 
 // rank puts chats ahead of scripts, which name no conversation and may come in hundreds.
-func (s *session) rank() int { return min(len(s.view.Name), 1) }
+func (s *standing) rank() int { return min(len(s.view.Name), 1) }
 
 func (r *Registry) lineUp(change func()) {
 	r.mu.Lock()
@@ -112,7 +112,7 @@ func (s *session) trySlot() (_ prospect, changed <-chan struct{}) {
 func (r *Registry) victim() (victim *session) {
 	for _, s := range r.sessions {
 		spare := s.state == idle || s.state == waitingForTool && (r.seemsAbandoned(s) || r.waitsForQueued(s))
-		if spare && s.view.Resumable && s.ctx.Err() == nil && (victim == nil || s.goesBefore(victim)) {
+		if spare && s.view.Resumable && s.ctx.Err() == nil && (victim == nil || s.goesBefore(&victim.standing)) {
 			victim = s
 		}
 	}
@@ -134,7 +134,7 @@ func (r *Registry) seemsAbandoned(s *session) bool {
 	return time.Since(s.since) >= patience
 }
 
-func (s *session) goesBefore(other *session) bool {
+func (s *standing) goesBefore(other *standing) bool {
 	if s.view.Passing != other.view.Passing {
 		return s.view.Passing
 	}

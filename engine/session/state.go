@@ -33,6 +33,17 @@ func (s state) working() bool { return s == queued || s == thinking }
 // resting reports whether the turn is over.
 func (s state) resting() bool { return s == idle || s == asleep }
 
+// A standing is what the registry knows of a session. Only the session's goroutine
+// changes it, under the registry's mutex.
+type standing struct {
+	state     state
+	since     time.Time // when the state began
+	asked     time.Time // when the request that last needed a slot came
+	view      View
+	calls     int  // of the model, for the latest message
+	firstStep bool // the model has called tools once at most
+}
+
 // enter changes the session's state.
 func (s *session) enter(next state) {
 	s.registry.mu.Lock()
@@ -54,7 +65,7 @@ func (s *session) enterLocked(next state) {
 }
 
 // closesAt is when the session closes unless a request comes, or zero for never.
-func (s *session) closesAt(settings Settings) time.Time {
+func (s *standing) closesAt(settings Settings) time.Time {
 	switch {
 	case s.state.resting():
 		return s.since.Add(settings.Idle)

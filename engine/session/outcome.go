@@ -1,0 +1,120 @@
+package session
+
+import (
+	"errors"
+	"slices"
+
+	"gateway/engine/continuity"
+	"gateway/engine/turn"
+)
+
+// longRun is how many model calls one message takes before the user hears of it.
+const longRun = 75
+
+// An outcome is how a request ends: with a reply, unless it has a failure.
+type outcome struct {
+	// phase is where the model's work leaves the conversation. It is New if the model
+	// never heard of the request.
+	phase   continuity.Phase
+	stop    turn.Stop
+	calls   []turn.Item
+	failure error
+	// logged is set when the closing of the session has put the failure in the log.
+	logged bool
+}
+
+// cutShort is the outcome of a reply that failed, which leaves the session ready for a retry.
+func cutShort(f *turn.Failure) outcome { return outcome{phase: continuity.Unfinished, failure: f} }
+
+// endRequest is the one way in which a request ends. The caller is told last, since it
+// may be back at once. Where the session must close first, this returns that ending, and
+// close calls it again.
+func (s *session) endRequest(o outcome) *ending {
+	j := s.job
+	switch {
+	case s.closed:
+	case o.phase != continuity.New:
+		if err := s.keepReply(o); err != nil {
+			return failing(err)
+		}
+	case s.ctx.Err() != nil && !errors.Is(o.failure, errGone):
+		return s.stopped()
+	case s.ctx.Err() != nil:
+		return &ending{why: s.stopped().why, fate: s.stopped().fate, request: &o}
+	case s.process == nil && s.state != asleep: // it was started for this request alone
+		return &ending{why: turn.ErrClosedIdle, request: &o}
+	}
+	if s.state == thinking && !s.closed {
+		s.enter(s.restingState())
+	}
+	s.job = nil
+	s.registry.noteStop(j.req, o.failure)
+	if f := turn.AsFailure(o.failure, nil); f != nil && !o.logged && j.ctx.Err() == nil {
+		s.registry.record(s.event().Failing(f))
+	}
+	if o.failure == nil {
+		j.reply.Finish(o.stop, j.usage, o.calls...)
+	}
+	j.done <- o.failure
+	return nil
+}
+
+func (s *session) restingState() state {
+	if s.saved.State.Phase == continuity.Holding {
+		return waitingForTool
+	}
+	return idle
+}
+
+// keepReply adds the model's work to the conversation, and saves that.
+func (s *session) keepReply(o outcome) error {
+	j, state := s.job, &s.saved.State
+	if o.failure == nil {
+		j.reply.Break()
+	}
+	cliCall, modelCalls, before := "", j.modelCalls, state.Calls
+	if len(o.calls) > 0 {
+		cliCall, modelCalls = s.process.batch.reported()[0].id, max(modelCalls, 1)
+	}
+	state.Calls += modelCalls
+	state.Replied(j.req.Echo.Of(slices.Concat(j.reply.Items(), o.calls)), o.phase, cliCall)
+	state.Truncated(j.dropped(o))
+	if before < longRun && state.Calls >= longRun {
+		s.registry.RunningLong(s.view, state.Calls)
+	}
+	if o.failure == nil {
+		s.nameReply(j.req.ReplyID)
+		s.show(func(v *View) { v.Keys, v.Passing = s.saved.About.Keys, s.saved.About.Passing })
+	}
+	if s.resumable() && !s.saved.Legible {
+		s.saved.Legible = s.home.HasHistory(s.id(), s.saved.Session)
+	}
+	if o.phase == continuity.Holding {
+		return s.saveStep()
+	}
+	return s.save()
+}
+
+// dropped counts the reply's last items that the CLI has thrown away, as it does with
+// those of a model call that did not finish.
+func (j *job) dropped(o outcome) int {
+	switch {
+	case o.stop == turn.StopMaxTokens:
+		return len(j.req.Echo.Of(j.reply.Items()))
+	case o.failure != nil && (j.req.Echo == turn.Exact || j.settled == 0):
+		return max(len(j.req.Echo.Of(j.reply.Items()))-j.settled, 0)
+	default:
+		return 0
+	}
+}
+
+// noteStop remembers a request that was told of a brake, until one gets past it.
+func (r *Registry) noteStop(req *turn.Request, failure error) {
+	switch {
+	case req.Purpose != turn.Ordinary:
+	case errors.Is(failure, turn.ErrStopped), errors.Is(failure, turn.ErrStepLimit), errors.Is(failure, turn.ErrRambling):
+		r.stops.Add(req.Conversation, continuity.StopOf(req))
+	case failure == nil:
+		r.stops.Remove(req.Conversation)
+	}
+}
