@@ -36,26 +36,32 @@ func Decide(s Situation, req *turn.Request) (*Plan, error) {
 		return nil, err
 	}
 	plan, err := p.follow()
-	if s.Rules == Strict {
-		if s.Ended != nil && (err == nil || errors.Is(err, turn.ErrSessionMissing)) {
-			return nil, s.Ended
-		}
-		return plan, err
+	if s.Rules != Strict {
+		return p.findAWay(plan, err)
 	}
-	return p.findAWay(plan, err)
+	if s.Ended != nil && (err == nil || errors.Is(err, turn.ErrSessionMissing)) {
+		return nil, s.Ended
+	}
+	return plan, err
 }
+
+// cannotFollow is the error for a history that the session does not hold and cannot be
+// brought to. Strict rules end there, and a resumable conversation may carry it over.
+type cannotFollow struct{ why *turn.Failure }
+
+func (e cannotFollow) Error() string { return e.why.Error() }
+func (e cannotFollow) Unwrap() error { return e.why }
 
 // findAWay takes what following came to, and goes on where the strict rules stop.
 func (p *planner) findAWay(plan *Plan, err error) (*Plan, error) {
 	if errors.Is(err, turn.ErrSessionMissing) && p.Parent != nil {
 		plan, err = p.fork()
 	}
-	why := turn.ErrUnexpectedTail
-	switch f := turn.AsFailure(err, nil); {
-	case f != nil && f.Remedy.Action == turn.UseResumable && p.req.After != "":
+	stuck, isStuck := errors.AsType[cannotFollow](err)
+	switch {
+	case isStuck && p.req.After != "":
 		return nil, turn.ErrNeedsHistory
-	case f != nil && f.Remedy.Action == turn.UseResumable: // what live mode ends at
-		why = f
+	case isStuck:
 		plan, err = p.startOver()
 	case err == nil && plan.Move == Seed && p.Ended != nil:
 		plan.Carry = new(Carry)
@@ -63,7 +69,7 @@ func (p *planner) findAWay(plan *Plan, err error) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.permit(plan, cmp.Or(p.Ended, why))
+	return p.permit(plan, cmp.Or(p.Ended, stuck.why, turn.ErrUnexpectedTail))
 }
 
 // A planner holds one decision's working.
@@ -110,7 +116,7 @@ func (p *planner) follow() (plan *Plan, err error) {
 	case (compacted || !p.State.Started()) && p.req.After == "" && p.standalone():
 		return p.seed()
 	case !p.State.Started():
-		return nil, turn.ErrSessionMissing
+		return nil, cannotFollow{turn.ErrSessionMissing}
 	case compacted && hasCue(p.tail, turn.Summary) && !p.keepsAReply():
 		return p.seedWithKeptSteps()
 	case p.req.Question != "":
@@ -123,7 +129,7 @@ func (p *planner) follow() (plan *Plan, err error) {
 // goOn adds to the session, after a rewind if the history was edited.
 func (p *planner) goOn() (plan *Plan, err error) {
 	if p.Rules == Strict && p.setup != p.State.Setup {
-		return nil, turn.ErrSetupChanged
+		return nil, cannotFollow{turn.ErrSetupChanged}
 	}
 	if keep, edited := p.firstEdit(); edited {
 		plan, err = p.rewind(keep)
@@ -149,10 +155,10 @@ func (p *planner) align() (err error) {
 
 func (p *planner) checkAbilities(plan *Plan) error {
 	if plan.Cut != nil && plan.Cut.Call == "" {
-		return turn.ErrDiverged
+		return cannotFollow{turn.ErrDiverged}
 	}
 	if p.Lacks != 0 && p.Lacks&plan.needs(p.State) != 0 {
-		return p.Lacks.Refusal()
+		return cannotFollow{p.Lacks.Refusal()}
 	}
 	return nil
 }
@@ -175,7 +181,7 @@ func (p *planner) fork() (*Plan, error) {
 	}
 	plan, err := child.follow()
 	if turn.AsFailure(err, turn.ErrInvalid).Code == turn.Refused || err == nil && plan.Move == Acknowledge {
-		return nil, turn.ErrSessionMissing
+		return nil, cannotFollow{turn.ErrSessionMissing}
 	}
 	return plan, err
 }

@@ -70,11 +70,11 @@ func (p *planner) replacesOurs() bool {
 func (p *planner) rewind(keep point) (*Plan, error) {
 	switch {
 	case p.Rules == Strict:
-		return nil, turn.ErrDiverged
+		return nil, cannotFollow{turn.ErrDiverged}
 	case !hasNews(p.tail) && !p.lastMatched().Kind.IsMessage():
 		return nil, turn.ErrOldStep // most likely a request that came late, which must not undo what followed
 	case keep.prompts == 0 && lastForeign(p.tail) >= 0:
-		return nil, turn.ErrDiverged // nothing of the session is of use
+		return nil, cannotFollow{turn.ErrDiverged} // nothing of the session is of use
 	default:
 		return p.plan(Prompt, keep)
 	}

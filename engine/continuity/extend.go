@@ -16,7 +16,7 @@ func (p *planner) extend() (*Plan, error) {
 	case holding && digestOptional(p.req.Schema) == p.State.Schema && !p.needsOwnPrompt():
 		return p.plan(Deliver, p.limit)
 	case holding && p.Rules == Strict: // a schema is fixed for the length of a prompt
-		return nil, turn.ErrSetupChanged
+		return nil, cannotFollow{turn.ErrSetupChanged}
 	default:
 		return p.plan(Prompt, p.limit)
 	}
@@ -57,9 +57,9 @@ func (p *planner) checkTail() error {
 	whole := answered && !hasOpenCall(rest)
 	switch {
 	case p.lastMatched().Kind == 0 && hasHistory(rest): // it shares nothing with the session
-		return turn.ErrDiverged
+		return cannotFollow{turn.ErrDiverged}
 	case p.Rules == Strict && (!whole || !p.strictlyContinues(withoutRemarks(p.tail, rest))):
-		return turn.ErrUnexpectedTail
+		return cannotFollow{turn.ErrUnexpectedTail}
 	case !whole && !hasUser(p.tail):
 		return turn.ErrResultMissing
 	case len(calls) > 0 && p.req.Choice.Required && !hasUser(p.tail) && (p.Rules == Strict || p.req.Echo == turn.Exact):

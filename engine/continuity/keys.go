@@ -105,7 +105,7 @@ func (p *planner) alignAfterReply() (err error) {
 	key, marks := ReplyKey(p.req.After), p.State.Marks
 	i := slices.IndexFunc(p.State.Replies, func(r Reply) bool { return r.ID == key })
 	if i < 0 {
-		return turn.ErrSessionMissing
+		return cannotFollow{turn.ErrSessionMissing}
 	}
 	p.unsent = p.State.Replies[i].Marks
 	p.history = slices.Concat(slices.Repeat(turn.HistoryOf(turn.Item{Kind: turn.Blank}), p.unsent), p.history)

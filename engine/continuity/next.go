@@ -32,7 +32,7 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 		return nil, err
 	}
 	if p.req.Purpose != turn.Compaction && plan.Next.Shortened() {
-		// The model lacks what an unfinished compaction gave up. This makes Codex compact again.
+		// The model lacks what an unfinished compaction gave up. This makes the client compact again.
 		return nil, turn.ErrContextFull
 	}
 	if move == Deliver {
