@@ -77,7 +77,6 @@ func (s *service) handleDesktop(child *launcher.Launcher, login autostart.Entry)
 		child.Show(intent.Intent{Verb: intent.Open})
 		return none{}, nil
 	})
-	login.Upgrade()
 	s.launchAtLogin.Store(login.Enabled())
 	control.SetLaunchAtLogin.Handle(s.hub, func(_ context.Context, on bool) (none, error) {
 		defer s.hub.Changed()

@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestTheRealTrayShowsASessionAndActsOnClicks(t *testing.T) {
 	d := startDesktop(t, 2)
-	d.await(groktest.Email)
+	d.await(scripted.Email)
 	d.converse("my_api")
 	d.await("1 of 2 sessions, 1 free")
 	d.await("my__api: Hello. — idle")

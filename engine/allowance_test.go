@@ -8,6 +8,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/savings/loopguard"
 )
 
@@ -15,22 +16,22 @@ func metered(p control.Provider) bool { return p.Allowance.CheckedAt != nil }
 
 func TestTheMeterIsReadWithNoModelCallAndNoCLILeftRunning(t *testing.T) {
 	// The real CLI asks for billing at one address only, so no other test may use it.
-	onBoth(t, setup{address: groktest.FirstPartyAddress}, func(_ *testing.T, w *world) {
-		account := w.backend.Change(func(*groktest.Account) {})
+	onBoth(t, setup{address: scripted.FirstPartyAddress}, func(_ *testing.T, w *world) {
+		account := w.backend.Change(func(*scripted.Account) {})
 		p := w.await("the meter", metered)
 		w.equal("the account", []any{p.Email, p.Plan, *p.Allowance.UsedPercent, p.Allowance.ResetsAt.Unix(), p.Allowance.Old},
-			[]any{groktest.Email, groktest.Plan, 12.5, account.ResetsAt.Unix(), false})
+			[]any{scripted.Email, scripted.Plan, 12.5, account.ResetsAt.Unix(), false})
 		w.modelCalls(0)
 
 		header := w.say(w.chat(), user("hi")).Header
 		w.equal("Codex's headers", []string{header.Get("x-codex-primary-used-percent"), header.Get("x-codex-primary-window-minutes")}, "[12.5 10080]")
-		w.backend.Next(groktest.Reject(402, "no"))
+		w.backend.Next(scripted.Reject(402, "no"))
 		w.equal("when it resets", w.fails(429, "usage_limit_reached", w.chat(), user("hi")).ResetsAt, account.ResetsAt.Unix())
 	})
 }
 
 func TestAMissingPercentageIsUnknownAndNotZero(t *testing.T) {
-	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *groktest.Account) { a.UsedPercent = nil }) }})
+	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *scripted.Account) { a.UsedPercent = nil }) }})
 	allowance := w.await("the meter", metered).Allowance
 	w.equal("what is known", []bool{allowance.UsedPercent != nil, allowance.ResetsAt != nil}, "[false true]")
 	w.equal("Codex's header", w.say(w.chat(), user("hi")).Header.Get("x-codex-primary-used-percent"), "")
@@ -42,7 +43,7 @@ func TestTheUserIsToldOnceAtNinetyPercentAndOnceAtTheEnd(t *testing.T) {
 		used float64
 		want string
 	}{{89, ""}, {91, "allowance_low"}, {95, ""}, {100, "usage_limit_reached"}, {100, ""}, {3, ""}, {90, "allowance_low"}} {
-		w.backend.Change(func(a *groktest.Account) { a.UsedPercent = &test.used })
+		w.backend.Change(func(a *scripted.Account) { a.UsedPercent = &test.used })
 		w.restart() // so that only what is on disk can hold a repeat back
 		ask(w, control.Refresh, "")
 		told := ""
@@ -56,12 +57,12 @@ func TestTheUserIsToldOnceAtNinetyPercentAndOnceAtTheEnd(t *testing.T) {
 }
 
 func TestANewPeriodTakesBackEveryWarningOfTheOldOne(t *testing.T) {
-	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *groktest.Account) { a.UsedPercent = new(100.0) }) }})
+	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *scripted.Account) { a.UsedPercent = new(100.0) }) }})
 	w.await("the meter", metered)
-	reset := groktest.Do(func() {
-		w.backend.Change(func(a *groktest.Account) { a.UsedPercent, a.ResetsAt = nil, a.ResetsAt.AddDate(0, 0, 7) })
+	reset := scripted.Do(func() {
+		w.backend.Change(func(a *scripted.Account) { a.UsedPercent, a.ResetsAt = nil, a.ResetsAt.AddDate(0, 0, 7) })
 	})
-	w.backend.Next(reset, groktest.Reject(403, "Your team has used all available credits."))
+	w.backend.Next(reset, scripted.Reject(403, "Your team has used all available credits."))
 	w.fails(429, "usage_limit_reached", w.chat(), user("hi"))
 	w.await("the reading that follows a refusal", func(control.Provider) bool {
 		return !slices.ContainsFunc(w.gateway.Status().Notices, func(n control.Notice) bool { return n.Notify && !n.Resolved })
@@ -70,12 +71,12 @@ func TestANewPeriodTakesBackEveryWarningOfTheOldOne(t *testing.T) {
 
 func TestTheLedgerEqualsGroksFiguresAcrossARestart(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		bill := func(input, cached int64) groktest.Step {
-			return groktest.Bill(groktest.Usage{Input: input, Cached: cached, Output: 10, CostTicks: 1e8})
+		bill := func(input, cached int64) scripted.Step {
+			return scripted.Bill(scripted.Usage{Input: input, Cached: cached, Output: 10, CostTicks: 1e8})
 		}
-		w.backend.Next(groktest.Call("search_tool", `{"query":"x"}`), bill(1000, 0))
+		w.backend.Next(scripted.Call("search_tool", `{"query":"x"}`), bill(1000, 0))
 		w.backend.Next(echo, bill(1500, 1000))
-		w.backend.Next(groktest.Reject(500, "no"))
+		w.backend.Next(scripted.Reject(500, "no"))
 		w.backend.Next(text("done"), bill(2000, 1500))
 		w.backend.Next(echo, bill(2500, 2000)) // still open at the restart
 		chat := w.chat()
@@ -110,7 +111,7 @@ func exited(code int, output string) string {
 func (w *world) run(chat *groktest.Chat, commands ...string) {
 	w.Helper()
 	for _, command := range commands {
-		w.backend.Next(groktest.Use("echo", fmt.Sprintf(`{"cmd":%q}`, command[:len(command)-2])))
+		w.backend.Next(scripted.Use("echo", fmt.Sprintf(`{"cmd":%q}`, command[:len(command)-2])))
 	}
 	reply := w.say(chat, groktest.InFolder("/work/shop"), user("test it"))
 	for _, command := range commands {

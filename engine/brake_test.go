@@ -6,6 +6,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestPauseStopsRunningWorkAndOutlastsARestart(t *testing.T) {
@@ -13,7 +14,7 @@ func TestPauseStopsRunningWorkAndOutlastsARestart(t *testing.T) {
 		thinking, inTool, called := w.chat(), w.chat(), make(chan struct{})
 		w.backend.Next(echo)
 		output := result(w.say(inTool, user("TOOL")).Calls()[0], "RESULT")
-		w.backend.Next(groktest.Do(func() { close(called) }), groktest.Hang())
+		w.backend.Next(scripted.Do(func() { close(called) }), scripted.Hang())
 		answered := w.begin(thinking, user("FIRST"))
 		<-called
 		ask(w, control.SetPaused, true)
@@ -38,8 +39,8 @@ func TestTheStepLimitStopsATurnAcrossARestartAndLetsALiveOneFinish(t *testing.T)
 		t.Run(mode, func(t *testing.T) {
 			w := onFake(t, setup{sessions: fmt.Sprintf(`"mode": %q`, mode)})
 			ask(w, control.SetLimits, control.Limits{StepsPerMessage: 3})
-			w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
-				return steps(groktest.Use("echo", fmt.Sprintf(`{"n":%d}`, len(r.Input))))
+			w.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
+				return steps(scripted.Use("echo", fmt.Sprintf(`{"n":%d}`, len(r.Input))))
 			})
 			chat := w.chat()
 			reply := w.say(chat, user("go"))
@@ -66,7 +67,7 @@ func TestTheReserveIsKeptBackButALiveTurnFinishes(t *testing.T) {
 	for mode, finishes := range map[string]bool{"resumable": false, "live": true} {
 		t.Run(mode, func(t *testing.T) {
 			w := onFake(t, setup{sessions: fmt.Sprintf(`"mode": %q`, mode), before: func(w *world) {
-				w.backend.Change(func(a *groktest.Account) { a.UsedPercent = new(85.0) })
+				w.backend.Change(func(a *scripted.Account) { a.UsedPercent = new(85.0) })
 			}})
 			chat := w.chat()
 			w.backend.Next(echo)
@@ -87,7 +88,7 @@ func TestTheReserveIsKeptBackButALiveTurnFinishes(t *testing.T) {
 func TestAWarningGoesWhenTheAllowanceComesBack(t *testing.T) {
 	w := onFake(t, setup{})
 	for _, used := range []float64{95, 20, 100, 95} {
-		w.backend.Change(func(a *groktest.Account) { a.UsedPercent = &used })
+		w.backend.Change(func(a *scripted.Account) { a.UsedPercent = &used })
 		ask(w, control.Refresh, "")
 		for _, n := range w.gateway.Status().Notices {
 			if stands := n.Code == "allowance_low" && used >= 90 || used == 100; !n.Resolved && !stands {

@@ -11,6 +11,7 @@ import (
 	"gateway/engine"
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestAReloadKeepsSessionsWhateverElseHappens(t *testing.T) {
@@ -105,12 +106,12 @@ func TestReconnectingShowsOneLoginAndSparesLiveSessions(t *testing.T) {
 			"": control.LoginSucceeded, "access_denied": control.LoginDenied,
 			"expired_token": control.LoginExpired, "authorization_pending": control.LoginCancelled,
 		} {
-			w.backend.Change(func(a *groktest.Account) { a.Approval = "authorization_pending" })
+			w.backend.Change(func(a *scripted.Account) { a.Approval = "authorization_pending" })
 			ask(w, control.StartLogin, "")
 			login := loginIs(control.LoginWaiting)
 			ask(w, control.StartLogin, "")
-			w.equal("the code", login.Code, groktest.UserCode)
-			w.backend.Change(func(a *groktest.Account) { a.Approval = answer })
+			w.equal("the code", login.Code, scripted.UserCode)
+			w.backend.Change(func(a *scripted.Account) { a.Approval = answer })
 			if want == control.LoginCancelled {
 				ask(w, control.CancelLogin, "")
 			}

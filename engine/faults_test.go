@@ -14,10 +14,11 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/telemetry"
 )
 
-func update(fields string) groktest.Step {
+func update(fields string) scripted.Step {
 	return groktest.Print(`{"jsonrpc":"2.0","method":"session/update","params":{"update":{` + fields + `}}}`)
 }
 
@@ -26,21 +27,21 @@ func TestAPassingFailureLeavesTheSessionAliveAndTheRetryArrivesOnce(t *testing.T
 		chat := w.chat()
 		var marks []string
 		for _, test := range []struct {
-			upstream groktest.Step
+			upstream scripted.Step
 			status   int
 			code     string
 		}{
-			{groktest.Reject(500, "THEIR-WORDS"), 502, "temporary_failure"},
-			{groktest.Reject(403, "THEIR-WORDS"), 400, "provider_rejected"},
-			{groktest.Reject(429, "THEIR-WORDS"), 429, "rate_limit"},
-			{groktest.Reject(402, "THEIR-WORDS"), 429, "usage_limit_reached"},
-			{groktest.Reject(429, "subscription:free-usage-exhausted THEIR-WORDS"), 429, "usage_limit_reached"},
-			{groktest.Overflow(), 400, "context_length_exceeded"},
+			{scripted.Reject(500, "THEIR-WORDS"), 502, "temporary_failure"},
+			{scripted.Reject(403, "THEIR-WORDS"), 400, "provider_rejected"},
+			{scripted.Reject(429, "THEIR-WORDS"), 429, "rate_limit"},
+			{scripted.Reject(402, "THEIR-WORDS"), 429, "usage_limit_reached"},
+			{scripted.Reject(429, "subscription:free-usage-exhausted THEIR-WORDS"), 429, "usage_limit_reached"},
+			{scripted.Overflow(), 400, "context_length_exceeded"},
 		} {
 			message, output := fmt.Sprintf("<message %d>", len(marks)), fmt.Sprintf("<result %d>", len(marks))
 			marks = append(marks, message, output)
 			tail := user(message)
-			for _, next := range []groktest.Step{echo, text("fine")} {
+			for _, next := range []scripted.Step{echo, text("fine")} {
 				for range 2 {
 					w.backend.Next(test.upstream)
 					w.equal("provider text in the reply", strings.Contains(w.fails(test.status, test.code, chat, tail).Message, "THEIR-WORDS"), false)
@@ -63,7 +64,7 @@ func TestAFailureInMidStreamEndsItAndTheRetryCarriesOn(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
 		chat, streaming := w.chat(), make(chan struct{})
 		chat.OnDelta = func(string) { close(streaming) }
-		w.backend.Next(groktest.Thought("hm"), text("half"), groktest.Wait(streaming), groktest.Drop())
+		w.backend.Next(scripted.Thought("hm"), text("half"), scripted.Wait(streaming), scripted.Drop())
 		reply, err := chat.Say(w.Context(), user("QUESTION"))
 		w.must(err)
 		w.equal("the end", []any{reply.Status, reply.End, reply.Error.Code}, "[200 response.failed temporary_failure]")
@@ -76,7 +77,7 @@ func TestAFailureInMidStreamEndsItAndTheRetryCarriesOn(t *testing.T) {
 func TestATruncatedReplyIsIncompleteAndTheConversationGoesOn(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
 		chat := w.chat()
-		w.backend.Next(text("so far"), groktest.Truncate())
+		w.backend.Next(text("so far"), scripted.Truncate())
 		reply, err := chat.Say(w.Context(), user("FIRST"))
 		w.must(err)
 		w.equal("the reply", []string{reply.End, reply.Text()}, "[response.incomplete so far]")
@@ -87,7 +88,7 @@ func TestATruncatedReplyIsIncompleteAndTheConversationGoesOn(t *testing.T) {
 
 func TestASignInFailureReleasesOnlyAConversationThatSpentNothing(t *testing.T) {
 	for name, test := range map[string]struct {
-		before   []groktest.Step
+		before   []scripted.Step
 		released bool
 	}{
 		"nothing":             {nil, true},
@@ -107,7 +108,7 @@ func TestASignInFailureReleasesOnlyAConversationThatSpentNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := onFake(t, setup{})
 			chat := w.chat()
-			w.backend.Next(append(test.before, groktest.Reject(401, "no"))...)
+			w.backend.Next(append(test.before, scripted.Reject(401, "no"))...)
 			w.equal("the message names the home", strings.Contains(w.fails(401, "authentication", chat, user("hi")).Message, w.home), true)
 			w.equal("signed in", w.status().SignedIn, false)
 			if test.released {
@@ -122,22 +123,22 @@ func TestASignInFailureReleasesOnlyAConversationThatSpentNothing(t *testing.T) {
 func TestAMalformedToolCallCountsAsInference(t *testing.T) {
 	w := onFake(t, setup{})
 	chat := w.chat()
-	w.backend.Next(groktest.Do(func() { groktest.Starts(w.home)[0].Post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":7}`) }),
-		groktest.Reject(401, "no"))
+	w.backend.Next(scripted.Do(func() { groktest.Starts(w.home)[0].Post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":7}`) }),
+		scripted.Reject(401, "no"))
 	w.fails(401, "authentication", chat, user("hi"))
 	w.refused("session_dead", chat, user("hi"))
 }
 
 func TestARevokedSignInIsFinalOnlyAfterAReply(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		w.backend.Change(func(a *groktest.Account) { a.Revoked = true })
+		w.backend.Change(func(a *scripted.Account) { a.Revoked = true })
 		chat := w.chat()
-		w.backend.Next(groktest.Reject(401, "no"))
+		w.backend.Next(scripted.Reject(401, "no"))
 		w.fails(401, "authentication", chat, user("hi"))
 		w.must(w.backend.SignIn(w.home))
 		w.say(chat, user("hi"))
 
-		w.backend.Next(groktest.Reject(401, "no"))
+		w.backend.Next(scripted.Reject(401, "no"))
 		w.fails(401, "authentication", chat, user("more"))
 		w.must(w.backend.SignIn(w.home))
 		w.refused("session_dead", chat, user("more"))
@@ -145,21 +146,21 @@ func TestARevokedSignInIsFinalOnlyAfterAReply(t *testing.T) {
 }
 
 func TestACLIThatMisbehavesAfterThePromptEndsTheConversation(t *testing.T) {
-	for name, reply := range map[string][]groktest.Step{
+	for name, reply := range map[string][]scripted.Step{
 		"a crash":                   {groktest.Crash()},
-		"null":                      {groktest.Print("null"), groktest.Hang()},
-		"a list":                    {groktest.Print("[1]"), groktest.Hang()},
-		"a method that is a number": {groktest.Print(`{"method":7}`), groktest.Hang()},
-		"text that is a number":     {update(`"sessionUpdate":"agent_message_chunk","content":{"text":7}`), groktest.Hang()},
+		"null":                      {groktest.Print("null"), scripted.Hang()},
+		"a list":                    {groktest.Print("[1]"), scripted.Hang()},
+		"a method that is a number": {groktest.Print(`{"method":7}`), scripted.Hang()},
+		"text that is a number":     {update(`"sessionUpdate":"agent_message_chunk","content":{"text":7}`), scripted.Hang()},
 		"a native tool that ran":    {groktest.RunNative("run_terminal_command")},
-		"a native tool advertised":  {update(`"sessionUpdate":"available_commands_update","_meta":{"tools":["write"]}`), groktest.Hang()},
+		"a native tool advertised":  {update(`"sessionUpdate":"available_commands_update","_meta":{"tools":["write"]}`), scripted.Hang()},
 		"a native tool that failed": {
 			update(`"sessionUpdate":"tool_call","toolCallId":"1","title":"read_file"`),
-			update(`"sessionUpdate":"tool_call_update","toolCallId":"1","status":"failed","content":["no such file"]`), groktest.Hang(),
+			update(`"sessionUpdate":"tool_call_update","toolCallId":"1","status":"failed","content":["no such file"]`), scripted.Hang(),
 		},
 		"a native tool that ran though it was denied": {
 			groktest.Print(`{"jsonrpc":"2.0","id":"p","method":"session/request_permission","params":{"toolCall":{"toolCallId":"1","title":"write"}}}`),
-			update(`"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed"`), groktest.Hang(),
+			update(`"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed"`), scripted.Hang(),
 		},
 		"a native tool never heard of again": {update(`"sessionUpdate":"tool_call","toolCallId":"1","title":"write"`)},
 	} {
@@ -193,7 +194,7 @@ func TestAFloodIsCutOff(t *testing.T) {
 	w := onFake(t, setup{})
 	noise := make([]byte, 1<<19)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	w.backend.Next(slices.Repeat(steps(groktest.Thought(fmt.Sprintf("%x", noise))), 17)...)
+	w.backend.Next(slices.Repeat(steps(scripted.Thought(fmt.Sprintf("%x", noise))), 17)...)
 	chat := w.chat()
 	reply := w.try(chat, user("go"))
 	w.equal("the end", []string{reply.End, reply.Error.Reason}, "[response.failed session_dead]")
@@ -249,16 +250,16 @@ func TestHangingUpDuringStartupReleasesEverything(t *testing.T) {
 
 func TestADeniedCallIsFollowedByANoteUntilTheTwentyFifth(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		w.backend.Next(groktest.Use("missing", `{}`), echo)
-		w.backend.Next(groktest.Call("use_tool", `{"tool_name":"other__echo","tool_input":{}}`))
-		w.backend.Next(groktest.Call("run_terminal_command", `{"command":"true"}`)) // which the CLI fails by itself
-		w.backend.Next(groktest.Call("search_tool", `{"query":"echo"}`))
+		w.backend.Next(scripted.Use("missing", `{}`), echo)
+		w.backend.Next(scripted.Call("use_tool", `{"tool_name":"other__echo","tool_input":{}}`))
+		w.backend.Next(scripted.Call("run_terminal_command", `{"command":"true"}`)) // which the CLI fails by itself
+		w.backend.Next(scripted.Call("search_tool", `{"query":"echo"}`))
 		w.backend.Next(echo)
 		chat := w.chat()
 		calls := w.say(chat, user("go")).Calls()
 		w.equal("the calls that reached the caller", len(calls), 1)
 
-		w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(groktest.Use("missing", `{}`)) })
+		w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(scripted.Use("missing", `{}`)) })
 		w.equal("the reason", w.try(chat, result(calls[0], "x")).Error.Reason, "session_dead")
 		w.modelCalls(5 + 23)
 		log, _ := os.ReadFile(filepath.Join(w.state, telemetry.FileName))
@@ -305,7 +306,7 @@ func TestTheCLIRunsWithItsFlagsAndNoneOfOurSecrets(t *testing.T) {
 
 func TestAnotherReleasesHabitsStillWork(t *testing.T) {
 	w := onFake(t, setup{habits: groktest.Habits{Plain: true, Unasked: true}})
-	w.backend.Next(append(slices.Repeat(steps(echo), 20), groktest.Use("missing", `{}`))...)
+	w.backend.Next(append(slices.Repeat(steps(echo), 20), scripted.Use("missing", `{}`))...)
 	chat, ran := w.chat(), 0
 	for reply := w.say(chat, user("FIRST")); len(reply.Calls()) > 0; {
 		var results []groktest.Item
@@ -316,7 +317,7 @@ func TestAnotherReleasesHabitsStillWork(t *testing.T) {
 	}
 	w.equal("the calls run", ran, 20)
 
-	w.backend.Next(groktest.Reject(500, "no"))
+	w.backend.Next(scripted.Reject(500, "no"))
 	w.fails(502, "temporary_failure", chat, user("SECOND"))
 	w.say(chat, user("SECOND"))
 	w.heard("FIRST", "SECOND")
@@ -330,10 +331,10 @@ func TestNoContentReachesTheGatewaysOwnFiles(t *testing.T) {
 				chat := w.chat()
 				chat.Thread, chat.History[0] = "MARKER", groktest.Message("developer", "MARKER")
 				if mode != "oneshot" {
-					w.backend.Next(groktest.Call("use_tool", `{MARKER`))
+					w.backend.Next(scripted.Call("use_tool", `{MARKER`))
 				}
-				w.backend.Next(text("MARKER"), groktest.Use("echo", `{"a":"MARKER"}`))
-				w.backend.Next(groktest.Reject(500, "MARKER"))
+				w.backend.Next(text("MARKER"), scripted.Use("echo", `{"a":"MARKER"}`))
+				w.backend.Next(scripted.Reject(500, "MARKER"))
 				call := w.say(chat, groktest.InFolder("/MARKER/project"), user("MARKER")).Calls()[0]
 				w.equal("a marker in the error", strings.Contains(fmt.Sprint(w.try(chat, result(call, "MARKER")).Error), "MARKER"), false)
 				for _, file := range w.filesHolding("MARKER") {

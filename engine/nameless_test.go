@@ -10,6 +10,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/session"
 )
 
@@ -80,7 +81,7 @@ func (w *world) savedFiles() []string {
 func TestAChatGoesAheadOfScriptsThatNeverAnswerTheirCalls(t *testing.T) {
 	w := onFake(t, setup{sessions: `"mode": "resumable", "max": 1`})
 	w.gateway.Retime(func(s *session.Settings) { s.Abandoned = time.Hour })
-	w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(echo) })
+	w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(echo) })
 	w.say(w.script(), user("HOLDER"))
 	var answers []<-chan *groktest.Reply
 	for n, chat := range []*groktest.Chat{w.script(), w.script(), w.chat()} {

@@ -6,13 +6,14 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 var oneShot = setup{sessions: `"mode": "oneshot"`}
 
 func TestOneShotHandsOverABatchAndStopsTheCLI(t *testing.T) {
 	onBoth(t, oneShot, func(_ *testing.T, w *world) {
-		w.backend.Next(groktest.Thought("hm"), text("calling"), groktest.Use("echo", `{"n":1.0}`), groktest.Use("echo", `{"n":"é"}`))
+		w.backend.Next(scripted.Thought("hm"), text("calling"), scripted.Use("echo", `{"n":1.0}`), scripted.Use("echo", `{"n":"é"}`))
 		chat := w.chat()
 		first := chat.With(func(*groktest.Chat) {})
 		calls := w.say(chat, user("CANARY")).Calls()
@@ -35,9 +36,9 @@ func TestOneShotHandsOverABatchAndStopsTheCLI(t *testing.T) {
 
 func TestOneShotBooksGroksOwnFigures(t *testing.T) {
 	w := onReal(t, oneShot)
-	w.backend.Next(groktest.Call("search_tool", `{"query":"echo"}`), groktest.Bill(groktest.Usage{Input: 100, Output: 10, CostTicks: 1e8}))
-	w.backend.Next(text("ok"), groktest.Bill(groktest.Usage{Input: 300, Cached: 100, Output: 20, CostTicks: 2e8}))
-	w.backend.Next(echo, groktest.Bill(groktest.Usage{Input: 1000, Cached: 400, Output: 5, CostTicks: 1e8}))
+	w.backend.Next(scripted.Call("search_tool", `{"query":"echo"}`), scripted.Bill(scripted.Usage{Input: 100, Output: 10, CostTicks: 1e8}))
+	w.backend.Next(text("ok"), scripted.Bill(scripted.Usage{Input: 300, Cached: 100, Output: 20, CostTicks: 2e8}))
+	w.backend.Next(echo, scripted.Bill(scripted.Usage{Input: 1000, Cached: 400, Output: 5, CostTicks: 1e8}))
 	w.equal("the usage of an answer", w.say(w.chat(), user("hi")).Usage, "{300 320}")
 	w.equal("the usage of a call", w.say(w.chat(), user("hi")).Usage, "{1000 1005}")
 	total := ask(w, control.GetUsage, control.UsageQuery{}).Total
@@ -52,12 +53,12 @@ func TestOneShotReleasesAnAttemptThatSpentNothing(t *testing.T) {
 			status int
 			code   string
 		}{500: {502, "temporary_failure"}, 429: {429, "rate_limit"}, 402: {429, "usage_limit_reached"}} {
-			w.backend.Next(groktest.Reject(upstream, "PROVIDER"))
+			w.backend.Next(scripted.Reject(upstream, "PROVIDER"))
 			w.fails(want.status, want.code, chat, user("hi"))
 		}
 		streaming := make(chan struct{})
 		chat.OnDelta = func(string) { close(streaming) }
-		w.backend.Next(text("half"), groktest.Wait(streaming), groktest.Drop())
+		w.backend.Next(text("half"), scripted.Wait(streaming), scripted.Drop())
 		w.equal("the end", w.try(chat, user("hi")).End, "response.failed")
 		w.refused("session_dead", chat, user("hi"))
 	})
@@ -65,7 +66,7 @@ func TestOneShotReleasesAnAttemptThatSpentNothing(t *testing.T) {
 
 func TestOneShotStopsAtAToolThatWasNotOffered(t *testing.T) {
 	onBoth(t, oneShot, func(_ *testing.T, w *world) {
-		w.backend.Next(groktest.Call("use_tool", `{"tool_name":"other__x","tool_input":{}}`))
+		w.backend.Next(scripted.Call("use_tool", `{"tool_name":"other__x","tool_input":{}}`))
 		w.fails(502, "invalid_tool_call", w.chat(), user("hi"))
 		w.equal("the CLIs left", groktest.Processes(w.home), "[]")
 	})

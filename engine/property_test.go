@@ -15,6 +15,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/session"
 )
 
@@ -34,7 +35,7 @@ func TestTheModelHearsEverythingOnce(t *testing.T) {
 			w := newWorld(t, setup{grok: grok, sessions: `"mode": "resumable", "max": 16`})
 			c := &codex{world: w, chat: w.chat(), seedsAllowed: 1, calls: map[string]bool{}}
 			t.Repeat(rapid.StateMachineActions(c))
-			c.ask(t, []groktest.Step{text("last")})
+			c.ask(t, []scripted.Step{text("last")})
 		}
 	}
 	t.Run("fake", rapid.MakeCheck(play("")))
@@ -87,30 +88,30 @@ func (c *codex) extend(t *rapid.T) {
 
 // script makes the model give one reply to whatever it is asked, and tags it so
 // that the model call behind a response can be found.
-func (c *codex) script(reply []groktest.Step) (heard func() *groktest.Request) {
+func (c *codex) script(reply []scripted.Step) (heard func() *scripted.Request) {
 	var (
 		mu   sync.Mutex
-		last *groktest.Request
+		last *scripted.Request
 	)
-	c.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+	c.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
 		mu.Lock()
 		defer mu.Unlock()
 		last = r
 		return reply
 	})
-	return func() *groktest.Request {
+	return func() *scripted.Request {
 		mu.Lock()
 		defer mu.Unlock()
 		return last
 	}
 }
 
-func (c *codex) ask(t *rapid.T, reply []groktest.Step) *groktest.Reply {
+func (c *codex) ask(t *rapid.T, reply []scripted.Step) *groktest.Reply {
 	c.extend(t)
 	return c.send(t, c.chat, reply)
 }
 
-func (c *codex) send(t *rapid.T, chat *groktest.Chat, reply []groktest.Step) *groktest.Reply {
+func (c *codex) send(t *rapid.T, chat *groktest.Chat, reply []scripted.Step) *groktest.Reply {
 	heard, history := c.script(reply), slices.Clone(chat.History)
 	got := c.say(chat)
 	for _, call := range got.Calls() {
@@ -161,16 +162,16 @@ func (c *codex) Check(t *rapid.T) {
 	}
 }
 
-func (c *codex) someCalls(t *rapid.T) []groktest.Step {
-	reply := steps(groktest.Thought("hm"))
+func (c *codex) someCalls(t *rapid.T) []scripted.Step {
+	reply := steps(scripted.Thought("hm"))
 	for range rapid.IntRange(1, 3).Draw(t, "calls") {
 		c.serial++
-		reply = append(reply, groktest.Use("echo", `{"n":`+strconv.Itoa(c.serial)+`}`))
+		reply = append(reply, scripted.Use("echo", `{"n":`+strconv.Itoa(c.serial)+`}`))
 	}
 	return reply
 }
 
-func (c *codex) GetAnAnswer(t *rapid.T)  { c.ask(t, steps(groktest.Thought("hm"), text("answer"))) }
+func (c *codex) GetAnAnswer(t *rapid.T)  { c.ask(t, steps(scripted.Thought("hm"), text("answer"))) }
 func (c *codex) GetCalls(t *rapid.T)     { c.ask(t, c.someCalls(t)) }
 func (c *codex) GetMoreCalls(t *rapid.T) { c.GetCalls(t) }
 
@@ -180,7 +181,7 @@ func (c *codex) LoseTheEndOfAReply(t *rapid.T) {
 }
 
 // suffer sends a request that does not complete.
-func (c *codex) suffer(ctx context.Context, t *rapid.T, reply ...groktest.Step) {
+func (c *codex) suffer(ctx context.Context, t *rapid.T, reply ...scripted.Step) {
 	c.extend(t)
 	c.script(reply)
 	if got, _ := c.chat.Say(ctx); got.Status == 400 {
@@ -190,8 +191,8 @@ func (c *codex) suffer(ctx context.Context, t *rapid.T, reply ...groktest.Step) 
 }
 
 func (c *codex) MeetAnError(t *rapid.T) {
-	c.suffer(c.Context(), t, rapid.SampledFrom([][]groktest.Step{
-		{groktest.Reject(500, "no")}, {groktest.Reject(429, "no")}, {groktest.Thought("hm"), text("half"), groktest.Drop()},
+	c.suffer(c.Context(), t, rapid.SampledFrom([][]scripted.Step{
+		{scripted.Reject(500, "no")}, {scripted.Reject(429, "no")}, {scripted.Thought("hm"), text("half"), scripted.Drop()},
 	}).Draw(t, "error")...)
 }
 
@@ -204,20 +205,20 @@ func (c *codex) PressEscape(t *rapid.T) {
 			t.Skip()
 		}
 		defer time.AfterFunc(time.Duration(rapid.IntRange(0, 8000).Draw(t, "µs"))*time.Microsecond, escape).Stop()
-		c.suffer(ctx, t, groktest.Hang())
+		c.suffer(ctx, t, scripted.Hang())
 		c.await("the end of the request", func(p control.Provider) bool {
 			return !slices.ContainsFunc(p.Sessions, func(s control.Session) bool { return s.State == control.Thinking })
 		})
 	case "before output":
-		c.suffer(ctx, t, groktest.Do(escape), groktest.Hang())
+		c.suffer(ctx, t, scripted.Do(escape), scripted.Hang())
 	default:
 		c.chat.OnDelta = func(string) { escape() }
-		c.suffer(ctx, t, groktest.Thought("hm"), text("half"), groktest.Hang())
+		c.suffer(ctx, t, scripted.Thought("hm"), text("half"), scripted.Hang())
 	}
 }
 
 func (c *codex) LoseTheCLI(t *rapid.T) {
-	c.suffer(c.Context(), t, groktest.Do(c.killCLIs), groktest.Hang())
+	c.suffer(c.Context(), t, scripted.Do(c.killCLIs), scripted.Hang())
 	c.awaitSessions(0)
 }
 
@@ -271,7 +272,7 @@ func (c *codex) BeKilledInAStep(t *rapid.T) {
 }
 
 func (c *codex) HitTheOutputLimit(t *rapid.T) {
-	c.suffer(c.Context(), t, text(c.mark()), groktest.Truncate())
+	c.suffer(c.Context(), t, text(c.mark()), scripted.Truncate())
 	c.speak(t)
 }
 
@@ -315,7 +316,7 @@ func (c *codex) Review(t *rapid.T) {
 }
 
 func (c *codex) Fork(t *rapid.T) {
-	c.ask(t, rapid.SampledFrom([][]groktest.Step{{text("answer")}, c.someCalls(t)}).Draw(t, "reply"))
+	c.ask(t, rapid.SampledFrom([][]scripted.Step{{text("answer")}, c.someCalls(t)}).Draw(t, "reply"))
 	c.chat = forkOf(c.chat)
 	c.seedsAllowed++
 	c.GetAnAnswer(t)

@@ -7,13 +7,14 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/session"
 )
 
 func TestAResultAfterEachCallIsNoEdit(t *testing.T) {
 	acrossPauses(t, func(w *world, pause func()) {
 		chat := w.chat()
-		w.backend.Next(echo, groktest.Use("echo", `{"n":2}`))
+		w.backend.Next(echo, scripted.Use("echo", `{"n":2}`))
 		calls := w.say(chat, user("FIRST")).Calls()
 		chat.History = append(chat.History[:2], calls[0], result(calls[0], "ONE"), calls[1], result(calls[1], "TWO"))
 		pause()
@@ -30,7 +31,7 @@ func TestAResultAfterEachCallIsNoEdit(t *testing.T) {
 func TestAReplyThatHitTheOutputLimitIsToldBack(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat := w.chat()
-		w.backend.Next(text("HALF"), groktest.Truncate())
+		w.backend.Next(text("HALF"), scripted.Truncate())
 		_, err := chat.Say(w.Context(), user("FIRST"))
 		w.must(err)
 		w.say(chat, user("SECOND"))
@@ -43,7 +44,7 @@ func TestAFullContextMakesCodexCompactButOnlyOnceInARow(t *testing.T) {
 	chat := w.chat()
 	chat.Originator, chat.Metadata = "codex_exec", `{"turn_id":"1"}`
 	w.say(chat, user("FIRST"))
-	w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(groktest.Overflow()) })
+	w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(scripted.Overflow()) })
 	full := w.say(chat, user("SECOND"))
 	w.equal("its items and usage", []any{len(full.Items), full.Usage.Total}, "[0 256000]")
 	w.fails(400, "context_length_exceeded", chat)
@@ -54,13 +55,13 @@ func TestAnImageThatXAIRejectsGivesWayToANote(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat, look := w.chat(), user("LOOK")
 		look.Content = append(look.Content, picture...)
-		w.backend.Next(groktest.Reject(400, "bad image"))
+		w.backend.Next(scripted.Reject(400, "bad image"))
 		w.backend.Next(echo)
 		seen := result(w.say(chat, look).Calls()[0], "SEEN")
 		w.heard("LOOK", "xAI rejected it")
 
 		seen.Output = append(seen.Output, picture...)
-		w.backend.Next(groktest.Reject(400, "bad image"))
+		w.backend.Next(scripted.Reject(400, "bad image"))
 		w.say(chat, seen)
 		w.say(chat, user("NEXT"))
 		w.heard("LOOK", "SEEN", "NEXT")
@@ -118,8 +119,8 @@ func TestAWrongCallToARareToolIsAnsweredWithItsWholeText(t *testing.T) {
 		chat := w.chat()
 		chat.Tools = append(chat.Tools, []byte(`{"type":"function","name":"spawn_agent","description":"Starts one. THE DETAILS. Never do so unless the user asks.",`+
 			`"parameters":{"type":"object","properties":{"task":{"type":"string"}},"required":["task"]}}`))
-		w.backend.Next(groktest.Use("spawn_agent", `{"job":"x"}`))
-		w.backend.Next(groktest.Use("spawn_agent", `{"task":"x"}`))
+		w.backend.Next(scripted.Use("spawn_agent", `{"job":"x"}`))
+		w.backend.Next(scripted.Use("spawn_agent", `{"task":"x"}`))
 		w.equal("the call that the caller got", w.say(chat, user("go")).Calls()[0].Arguments, `{"task":"x"}`)
 		w.heard("gateway__spawn_agent(task) Starts one. Never do so unless the user asks.", "task is missing", "THE DETAILS")
 	})
@@ -130,11 +131,11 @@ func TestAnImageThatAnotherModelRejectsGivesWayToo(t *testing.T) {
 	chat, look := w.chat(), user("LOOK")
 	look.Content = append(look.Content, groktest.Part{Type: "input_image", ImageURL: groktest.PictureURL()})
 	w.say(chat, look)
-	w.backend.Next(groktest.Reject(400, "something else"))
+	w.backend.Next(scripted.Reject(400, "something else"))
 	w.fails(400, "provider_rejected", chat, user("SECOND"))
 
 	chat.Model = "grok/grok-4.7-fast"
-	w.backend.Next(groktest.Reject(400, "no vision"))
+	w.backend.Next(scripted.Reject(400, "no vision"))
 	w.say(chat, user("SECOND"))
 	w.heard("LOOK", "xAI rejected it", "SECOND")
 }
@@ -143,7 +144,7 @@ func TestAnOutputThatXAIRefusesCostsOneMessage(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat := w.chat()
 		w.backend.Next(echo)
-		w.backend.Next(groktest.Reject(403, "content"))
+		w.backend.Next(scripted.Reject(403, "content"))
 		output := result(w.say(chat, user("FIRST")).Calls()[0], "POISON")
 		w.fails(400, "provider_rejected", chat, output)
 		w.say(chat, output, user("SECOND"))
@@ -155,7 +156,7 @@ func TestAnOutputThatXAIRefusesCostsOneMessage(t *testing.T) {
 func TestTextFromAModelCallThatFailedIsToldBack(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat := w.chat()
-		w.backend.Next(text("SAID"), groktest.Thought("hm"), groktest.Drop())
+		w.backend.Next(text("SAID"), scripted.Thought("hm"), scripted.Drop())
 		_, err := chat.Say(w.Context(), user("FIRST"))
 		w.must(err)
 		w.say(chat, user("SECOND"))

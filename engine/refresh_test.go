@@ -10,6 +10,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestStoppingACLIWhileItRefreshesItsTokenKeepsTheSignIn(t *testing.T) {
@@ -18,14 +19,14 @@ func TestStoppingACLIWhileItRefreshesItsTokenKeepsTheSignIn(t *testing.T) {
 			t.Run(string(mode)+"/"+stop, func(t *testing.T) {
 				w := onReal(t, setup{sessions: `"mode": "` + string(mode) + `"`})
 				refreshing := make(chan struct{}, 8)
-				w.backend.Change(func(a *groktest.Account) {
+				w.backend.Change(func(a *scripted.Account) {
 					a.OnRefresh = func() {
 						refreshing <- struct{}{}
 						time.Sleep(time.Second / 2) // xAI's delay: a sound gateway passes with any
 					}
 				})
-				w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(groktest.Hang()) })
-				w.backend.Next(groktest.Reject(401, "expired"))
+				w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(scripted.Hang()) })
+				w.backend.Next(scripted.Reject(401, "expired"))
 				ctx, hangUp := context.WithCancel(t.Context())
 				defer hangUp()
 				go func(chat *groktest.Chat) { _, _ = chat.Try(ctx, user("hi")) }(w.chat())

@@ -11,6 +11,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/ended"
 )
 
@@ -57,7 +58,7 @@ func TestARefusalNeverTouchesItsSession(t *testing.T) {
 func TestOfManyEqualRequestsAtOnceOneStartsACLI(t *testing.T) {
 	w := onFake(t, setup{})
 	release := make(chan struct{})
-	w.backend.Next(groktest.Wait(release), text("ok"))
+	w.backend.Next(scripted.Wait(release), text("ok"))
 	chat, reasons := w.chat(), make(chan string)
 	for range 8 {
 		go func() {
@@ -173,7 +174,7 @@ func TestReasoningMayComeBackInAnyForm(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := onFake(t, setup{})
-			w.backend.Next(groktest.Thought("think"), text("answer"))
+			w.backend.Next(scripted.Thought("think"), text("answer"))
 			chat := w.chat()
 			w.say(chat, user("go"))
 			chat.History = append(chat.History[:2], echoed...)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // everyFlagOn is xAI's remote settings at their most meddlesome.
@@ -33,7 +34,7 @@ func everyFlagOn() string {
 // underSettings holds a conversation, and returns all that the model was asked.
 func underSettings(t *testing.T, s setup, settings string, converse func(*world, *groktest.Chat)) (calls []string) {
 	s.grok = groktest.RealGrok(t)
-	s.before = func(w *world) { w.backend.Change(func(a *groktest.Account) { a.Settings = settings }) }
+	s.before = func(w *world) { w.backend.Change(func(a *scripted.Account) { a.Settings = settings }) }
 	w := newWorld(t, s)
 	converse(w, w.chat().With(func(c *groktest.Chat) { c.Effort = "low" }))
 	w.restart() // a CLI may upload as it exits
@@ -47,7 +48,7 @@ func underSettings(t *testing.T, s setup, settings string, converse func(*world,
 func TestRemoteFlagsChangeNothingThatLeavesTheMachine(t *testing.T) {
 	t.Parallel()
 	cutShort := func(w *world, chat *groktest.Chat) {
-		w.backend.Next(text("half"), groktest.Truncate())
+		w.backend.Next(text("half"), scripted.Truncate())
 		w.try(chat, user("second"))
 	}
 	toolStep := func(w *world, chat *groktest.Chat) {

@@ -12,6 +12,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // pauses are the ways in which a conversation can lose its process.
@@ -64,7 +65,7 @@ func TestAnInterruptedReplyIsCarriedOnFrom(t *testing.T) {
 		chat := w.chat()
 		w.interrupt(chat, nil, user("BEFORE-OUTPUT"))
 		pause()
-		w.interrupt(chat, steps(groktest.Thought("hm"), text("half")), user("IN-TEXT"))
+		w.interrupt(chat, steps(scripted.Thought("hm"), text("half")), user("IN-TEXT"))
 		pause()
 		w.backend.Next(echo)
 		call := w.say(chat, user("CALL")).Calls()[0]
@@ -93,8 +94,8 @@ func TestSteeringFollowsTheResultsInTheSameModelCall(t *testing.T) {
 func TestSteeringSurvivesADenialInTheSameBatch(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat := w.chat()
-		w.backend.Next(echo, groktest.Use("missing", `{}`))
-		w.backend.Next(groktest.Reject(500, "no"))
+		w.backend.Next(echo, scripted.Use("missing", `{}`))
+		w.backend.Next(scripted.Reject(500, "no"))
 		tail := []groktest.Item{result(w.say(chat, user("go")).Calls()[0], "RESULT"), user("STEER")}
 		w.fails(502, "temporary_failure", chat, tail...)
 		w.say(chat, tail...)
@@ -132,7 +133,7 @@ func TestAnEditIsRewound(t *testing.T) {
 		pause()
 		w.backend.Next(echo)
 		call := w.say(chat, user("FIRST")).Calls()[0]
-		w.backend.Next(groktest.Thought("hm"), echo)
+		w.backend.Next(scripted.Thought("hm"), echo)
 		call = w.say(chat, result(call, "EARLY")).Calls()[0]
 		keep := len(chat.History) + 1
 		w.backend.Next(echo)
@@ -216,7 +217,7 @@ func TestSetupChangesAreMadeInPlace(t *testing.T) {
 		w.say(chat, result(call, "RESULT"))
 		pause()
 		chat.Effort = "low"
-		w.backend.Next(groktest.Use("late", `{}`))
+		w.backend.Next(scripted.Use("late", `{}`))
 		call = w.say(chat, user("SECOND")).Calls()[0]
 		w.heard("FIRST", "RESULT", "Does late.", "SECOND")
 		w.equal("the effort", w.backend.Last().Reasoning.Effort, "low")
@@ -274,11 +275,11 @@ func TestAReviewMayOpenAConversation(t *testing.T) {
 func TestAChangeOfModelFamilyCostsNoModelCall(t *testing.T) {
 	s := resumable
 	s.before = func(w *world) {
-		w.backend.Change(func(a *groktest.Account) { a.Models = []string{"grok-4.7 one", "grok-5 another"} })
+		w.backend.Change(func(a *scripted.Account) { a.Models = []string{"grok-4.7 one", "grok-5 another"} })
 	}
 	w := onReal(t, s)
 	chat := w.chat()
-	w.backend.Next(groktest.Thought("hm"), text("ANSWER"))
+	w.backend.Next(scripted.Thought("hm"), text("ANSWER"))
 	w.say(chat, user("FIRST"))
 	chat.Model = "grok/grok-5"
 	w.say(chat, user("SECOND"))
@@ -341,17 +342,17 @@ func TestAFullContextIsCompactedByRewindingAsFarAsItMust(t *testing.T) {
 		call := w.say(chat, user("SECOND")).Calls()[0]
 		w.backend.Next(echo)
 		call = w.say(chat, result(call, "SMALL")).Calls()[0]
-		w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+		w.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
 			if strings.Contains(r.Text(), "HUGE") {
-				return steps(groktest.Overflow())
+				return steps(scripted.Overflow())
 			}
 			return steps(text("SUMMARY"))
 		})
 		w.fails(400, "context_length_exceeded", chat, result(call, "HUGE"))
 		pause()
 		tail := []groktest.Item{result(call, "HUGE"), user("SUMMARISE")}
-		w.backend.Next(groktest.Overflow())
-		w.backend.Next(groktest.Reject(500, "no"))
+		w.backend.Next(scripted.Overflow())
+		w.backend.Next(scripted.Reject(500, "no"))
 		w.fails(502, "temporary_failure", chat.With(compaction), tail...)
 		w.fails(400, "context_length_exceeded", chat, tail[0], user("carry on without it"))
 		for range 2 { // the second time as if the stream had dropped
@@ -366,16 +367,16 @@ func TestAFullContextIsCompactedByRewindingAsFarAsItMust(t *testing.T) {
 
 func TestAConversationOutlivesItsSignInAndItsProcess(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
-		w.backend.Change(func(a *groktest.Account) { a.Revoked = true })
+		w.backend.Change(func(a *scripted.Account) { a.Revoked = true })
 		chat := w.chat()
 		w.backend.Next(echo)
-		w.backend.Next(groktest.Reject(401, "no"))
+		w.backend.Next(scripted.Reject(401, "no"))
 		output := result(w.say(chat, user("FIRST")).Calls()[0], "RESULT")
 		w.fails(401, "authentication", chat, output)
 		w.must(w.backend.SignIn(w.home))
 		w.say(chat, output)
 
-		w.backend.Next(groktest.Do(w.killCLIs), groktest.Hang())
+		w.backend.Next(scripted.Do(w.killCLIs), scripted.Hang())
 		w.fails(502, "temporary_failure", chat, user("SECOND"))
 		w.say(chat, user("SECOND"))
 		w.heard("FIRST", "RESULT", "SECOND")
@@ -414,7 +415,7 @@ func TestStepsThatAKilledCLINeverWroteDownAreToldAgain(t *testing.T) {
 				chat, tail := w.chat(), []groktest.Item{user("FIRST")}
 				w.say(chat, user("EARLIER"))
 				for n := range 3 {
-					w.backend.Next(groktest.Use("echo", fmt.Sprintf(`{"n":%d}`, n)))
+					w.backend.Next(scripted.Use("echo", fmt.Sprintf(`{"n":%d}`, n)))
 					tail = []groktest.Item{result(w.say(chat, tail...).Calls()[0], fmt.Sprint("RESULT-", n)), user(fmt.Sprint("STEER-", n))}
 				}
 				pauses["parked"](w)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
-	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/telemetry"
 )
 
@@ -46,8 +46,8 @@ func TestARepeatedMessageMeetsTheStepLimitWhoseWarningIsItsOwn(t *testing.T) {
 
 func TestALongRunIsAnnouncedUntilTheNextMessage(t *testing.T) {
 	w := onFake(t, setup{})
-	w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
-		return steps(groktest.Use("echo", fmt.Sprintf(`{"n":%d}`, len(r.Input))))
+	w.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
+		return steps(scripted.Use("echo", fmt.Sprintf(`{"n":%d}`, len(r.Input))))
 	})
 	chat := w.chat()
 	reply := w.say(chat, user("go"))
@@ -62,7 +62,7 @@ func TestALongRunIsAnnouncedUntilTheNextMessage(t *testing.T) {
 	w.equal("the warnings", w.warnings(), "[]")
 }
 
-var rambling = append(slices.Repeat(steps(text("Let me check the file again, as I said before. ")), 500), groktest.Hang())
+var rambling = append(slices.Repeat(steps(text("Let me check the file again, as I said before. ")), 500), scripted.Hang())
 
 func TestARamblingReplyIsCutOffAndNotAskedForAgain(t *testing.T) {
 	for _, mode := range []string{"resumable", "live"} {
@@ -84,7 +84,7 @@ func TestEveryModelCallThatBeganIsBooked(t *testing.T) {
 	for _, mode := range []string{"resumable", "live", "oneshot"} {
 		t.Run(mode, func(t *testing.T) {
 			onBoth(t, setup{sessions: fmt.Sprintf(`"mode": %q, "max": 8`, mode)}, func(_ *testing.T, w *world) {
-				for _, reply := range [][]groktest.Step{{text("whole")}, {groktest.Reject(500, "down")}, {text("half"), groktest.Drop()}, rambling} {
+				for _, reply := range [][]scripted.Step{{text("whole")}, {scripted.Reject(500, "down")}, {text("half"), scripted.Drop()}, rambling} {
 					w.backend.Next(reply...)
 					w.try(w.chat(), user("go"))
 				}

@@ -10,6 +10,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
@@ -17,9 +18,9 @@ import (
 func TestTheCLIMayNotCompactAfterAnOverflow(t *testing.T) {
 	w := onReal(t, resumable)
 	chat := w.chat()
-	w.backend.Next(echo, groktest.Bill(groktest.Usage{Input: 300_000, CostTicks: 1e8}))
-	w.backend.Next(groktest.Overfull())
-	w.backend.Next(groktest.Hang()) // its summary
+	w.backend.Next(echo, scripted.Bill(scripted.Usage{Input: 300_000, CostTicks: 1e8}))
+	w.backend.Next(scripted.Overfull())
+	w.backend.Next(scripted.Hang()) // its summary
 	w.fails(400, "context_length_exceeded", chat, result(w.say(chat, user("FIRST")).Calls()[0], "RESULT"))
 	total := ask(w, control.GetUsage, control.UsageQuery{}).Total
 	w.equal("the calls and their cost", []any{total.ModelCalls, total.Cost()}, "[2 $0.01 + unknown]")
@@ -27,20 +28,20 @@ func TestTheCLIMayNotCompactAfterAnOverflow(t *testing.T) {
 
 func TestEveryRunOfModelCallsThatHandsOverNothingIsBounded(t *testing.T) {
 	t.Parallel()
-	for name, slip := range map[string]func(n int) groktest.Step{
-		"searches":         func(n int) groktest.Step { return groktest.Call("search_tool", fmt.Sprintf(`{"query":"%d"}`, n)) },
-		"broken arguments": func(n int) groktest.Step { return groktest.Call("use_tool", fmt.Sprintf(`{%d`, n)) },
-		"a bare name":      func(n int) groktest.Step { return groktest.Call("echo", fmt.Sprintf(`{"n":%d}`, n)) },
-		"a missing tool":   func(n int) groktest.Step { return groktest.Use("missing", fmt.Sprintf(`{"n":%d}`, n)) },
+	for name, slip := range map[string]func(n int) scripted.Step{
+		"searches":         func(n int) scripted.Step { return scripted.Call("search_tool", fmt.Sprintf(`{"query":"%d"}`, n)) },
+		"broken arguments": func(n int) scripted.Step { return scripted.Call("use_tool", fmt.Sprintf(`{%d`, n)) },
+		"a bare name":      func(n int) scripted.Step { return scripted.Call("echo", fmt.Sprintf(`{"n":%d}`, n)) },
+		"a missing tool":   func(n int) scripted.Step { return scripted.Use("missing", fmt.Sprintf(`{"n":%d}`, n)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, resumable, func(_ *testing.T, w *world) {
 				chat := w.chat()
 				for range 2 { // each message has its own count
 					before := len(w.backend.Requests())
-					w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+					w.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
 						if len(w.backend.Requests()) > before+turn.MaxUnseenCalls {
-							return steps(groktest.Hang()) // the CLI began it before the cancel arrived
+							return steps(scripted.Hang()) // the CLI began it before the cancel arrived
 						}
 						return steps(slip(len(r.Input)))
 					})
@@ -48,7 +49,7 @@ func TestEveryRunOfModelCallsThatHandsOverNothingIsBounded(t *testing.T) {
 					w.fails(400, "no_progress", chat)
 					w.equal("the model had all its tries", len(w.backend.Requests()) >= before+turn.MaxUnseenCalls, true)
 				}
-				w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(text("fine")) })
+				w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(text("fine")) })
 				w.say(chat, user("NEXT"))
 				w.equal("the seeds", w.backend.Seeds(), 1)
 			})
@@ -58,15 +59,15 @@ func TestEveryRunOfModelCallsThatHandsOverNothingIsBounded(t *testing.T) {
 
 func TestOneShotBoundsItsSearches(t *testing.T) {
 	w := onReal(t, oneShot)
-	w.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
-		return steps(groktest.Call("search_tool", fmt.Sprintf(`{"query":"%d"}`, len(r.Input))))
+	w.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
+		return steps(scripted.Call("search_tool", fmt.Sprintf(`{"query":"%d"}`, len(r.Input))))
 	})
 	w.fails(400, "no_progress", w.chat(), user("go"))
 }
 
 func TestADroppedPrefixIsAnsweredWithTheRightNameOrMended(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		bare := groktest.Call("use_tool", `{"tool_name":"echo","tool_input":{}}`)
+		bare := scripted.Call("use_tool", `{"tool_name":"echo","tool_input":{}}`)
 		w.backend.Next(bare)
 		w.say(w.chat(), user("go"))
 		w.equal("the note names the tool", strings.Contains(w.backend.Last().Last(), "gateway__echo"), true)
@@ -85,7 +86,7 @@ func TestPaidCreditIsSpentOnlyOnceTheUserAllowsIt(t *testing.T) {
 			chat := w.chat()
 			w.backend.Next(echo)
 			output := result(w.say(chat, user("FIRST")).Calls()[0], "RESULT")
-			w.backend.Change(func(a *groktest.Account) { // a monthly plan, which gives no percentage
+			w.backend.Change(func(a *scripted.Account) { // a monthly plan, which gives no percentage
 				a.Monthly, a.UsedPercent, a.Billing = true, nil, billing+`"monthlyLimit": {"val": 500}, "used": {"val": 500},`
 			})
 			ask(w, control.Refresh, "")
@@ -101,13 +102,13 @@ func TestPaidCreditIsSpentOnlyOnceTheUserAllowsIt(t *testing.T) {
 }
 
 func TestASpentAllowanceWithNoCreditIsLeftToXAI(t *testing.T) {
-	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *groktest.Account) { a.UsedPercent = new(100.0) }) }})
+	w := onFake(t, setup{before: func(w *world) { w.backend.Change(func(a *scripted.Account) { a.UsedPercent = new(100.0) }) }})
 	w.say(w.chat(), user("hi"))
 }
 
 func TestOneShotsThatAreLimitedTogetherAllSaySo(t *testing.T) {
 	w := onReal(t, oneShot)
-	w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(groktest.Reject(429, "THEIR-WORDS")) })
+	w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(scripted.Reject(429, "THEIR-WORDS")) })
 	statuses := make(chan int)
 	for range 8 {
 		chat := w.chat()
@@ -126,7 +127,7 @@ func TestOneShotsThatAreLimitedTogetherAllSaySo(t *testing.T) {
 
 func TestTelemetryHasXAIsStatusAndACause(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		w.backend.Next(groktest.Reject(426, "THEIR-WORDS"))
+		w.backend.Next(scripted.Reject(426, "THEIR-WORDS"))
 		w.fails(400, "provider_rejected", w.chat(), user("hi"))
 		log, _ := os.ReadFile(filepath.Join(w.state, telemetry.FileName))
 		w.equal("it is recorded", strings.Contains(string(log), `"cause":"cli_outdated","upstreamStatus":426`), true)

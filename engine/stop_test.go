@@ -7,6 +7,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func inTurn(id string) func(*groktest.Chat) {
@@ -63,7 +64,7 @@ func TestEndInMidReplyIsNotRetriedAndTheSameWordsMayBeSentAfresh(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat := w.chat().With(inTurn("1"))
 		chat.Originator, chat.OnDelta = "codex-tui", func(string) { w.endSession() }
-		w.backend.Next(text("half"), groktest.Hang())
+		w.backend.Next(text("half"), scripted.Hang())
 		failure := w.try(chat, user("FIRST")).Error
 		w.equal("the codes", []string{failure.Code, failure.OwnCode}, "[invalid_prompt stopped_by_user]")
 		chat.Originator, chat.OnDelta = "", nil

@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestAToolLoopCostsOneSeedAndOneModelCallForEachStep(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		w.backend.Next(groktest.Thought("hm"), text("looking"), echo)
-		w.backend.Next(text("all "), text("done"), groktest.Bill(groktest.Usage{Input: 1500, Cached: 1000, Output: 70}))
+		w.backend.Next(scripted.Thought("hm"), text("looking"), echo)
+		w.backend.Next(text("all "), text("done"), scripted.Bill(scripted.Usage{Input: 1500, Cached: 1000, Output: 70}))
 		chat := w.chat()
 		first := w.say(chat, user("FIRST"))
 		w.equal("the first reply", []string{first.Items[0].Type, first.Text(), first.Calls()[0].Name}, "[reasoning looking echo]")
@@ -32,9 +33,9 @@ func TestAToolLoopCostsOneSeedAndOneModelCallForEachStep(t *testing.T) {
 
 func TestParallelCallsComeAsOneBatchAndGetTheirOwnResults(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		var calls []groktest.Step
+		var calls []scripted.Step
 		for n := range 40 {
-			calls = append(calls, groktest.Use("echo", fmt.Sprintf(`{"n":%d}`, n/2)))
+			calls = append(calls, scripted.Use("echo", fmt.Sprintf(`{"n":%d}`, n/2)))
 		}
 		w.backend.Next(calls...)
 		chat := w.chat()
@@ -69,11 +70,11 @@ func TestEveryKindOfToolIsCallable(t *testing.T) {
 		`{"type":"web_search"}`,
 	}
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		w.backend.NextFunc(func(r *groktest.Request) (calls []groktest.Step) {
+		w.backend.NextFunc(func(r *scripted.Request) (calls []scripted.Step) {
 			for kind := range 6 {
 				listing, _, _ := strings.Cut(r.Text(), fmt.Sprintf("\nKIND%d", kind))
 				alias := listing[strings.LastIndex(listing, "gateway__")+len("gateway__"):]
-				calls = append(calls, groktest.Use(alias, `{"input":"*** Begin Patch ***\n*** End Patch ***","id":7.0}`))
+				calls = append(calls, scripted.Use(alias, `{"input":"*** Begin Patch ***\n*** End Patch ***","id":7.0}`))
 			}
 			return calls
 		})
@@ -102,7 +103,7 @@ func TestTwoThousandToolsStayWithinThePromptBudget(t *testing.T) {
 		for n := range 2000 {
 			chat.Tools = append(chat.Tools, groktest.Function(fmt.Sprint("tool", n)))
 		}
-		w.backend.Next(groktest.Use("tool1999", `{}`))
+		w.backend.Next(scripted.Use("tool1999", `{}`))
 		w.equal("the call", w.say(chat, user("go")).Calls()[0].Name, "tool1999")
 		w.equal("the request is small", w.backend.Last().Size < 120_000, true)
 	})
@@ -121,7 +122,7 @@ func TestTextReachesTheModelAsItWasWritten(t *testing.T) {
 			chat.History[0] = groktest.Message("developer", rules)
 			w.say(chat, user("/always-approve"), user("see @"+secret+" and data:"+picture), user(long))
 			w.heard(rules, "/always-approve", secret, picture, long)
-			w.neverHeard("PLANTED", groktest.Picture)
+			w.neverHeard("PLANTED", scripted.Picture)
 			w.modelCalls(1)
 		})
 	}
@@ -144,10 +145,10 @@ func TestTheModelHasOnlyTheTwoHelperTools(t *testing.T) {
 
 func TestTheCLIMakesNoModelCallOfItsOwnNearAFullContext(t *testing.T) {
 	w := onReal(t, setup{})
-	w.backend.Otherwise(func(*groktest.Request) []groktest.Step {
-		return steps(text("ok"), groktest.Bill(groktest.Usage{Input: 300_000}))
+	w.backend.Otherwise(func(*scripted.Request) []scripted.Step {
+		return steps(text("ok"), scripted.Bill(scripted.Usage{Input: 300_000}))
 	})
-	w.backend.Next(echo, groktest.Bill(groktest.Usage{Input: 255_000}))
+	w.backend.Next(echo, scripted.Bill(scripted.Usage{Input: 255_000}))
 	chat, bulk := w.chat(), strings.Repeat("bulk ", 20_000)
 	w.say(chat, result(w.say(chat, user("go")).Calls()[0], bulk))
 	for range 13 {
@@ -173,15 +174,15 @@ func TestAnOutputSchemaHoldsForItsTurnOnly(t *testing.T) {
 }
 
 func TestToolChoiceIsEnforced(t *testing.T) {
-	other := groktest.Use("other", `{}`)
+	other := scripted.Use("other", `{}`)
 	for name, test := range map[string]struct {
 		extra   string
-		replies [][]groktest.Step
+		replies [][]scripted.Step
 		want    string
 	}{
-		"none":   {`{"tool_choice":"none"}`, [][]groktest.Step{{echo}}, "[]"},
-		"named":  {`{"tool_choice":{"type":"function","name":"other"}}`, [][]groktest.Step{{other, echo}, {other}}, "[other]"},
-		"single": {`{"parallel_tool_calls":false}`, [][]groktest.Step{{echo, other}}, "[echo]"},
+		"none":   {`{"tool_choice":"none"}`, [][]scripted.Step{{echo}}, "[]"},
+		"named":  {`{"tool_choice":{"type":"function","name":"other"}}`, [][]scripted.Step{{other, echo}, {other}}, "[other]"},
+		"single": {`{"parallel_tool_calls":false}`, [][]scripted.Step{{echo, other}}, "[echo]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, setup{}, func(_ *testing.T, w *world) {
@@ -215,7 +216,7 @@ func TestImagesAreTextOnlyByDefault(t *testing.T) {
 	output.Output = []groktest.Part{picture}
 	w.say(chat, output)
 	w.heard("left out here")
-	w.neverHeard(groktest.Picture)
+	w.neverHeard(scripted.Picture)
 }
 
 func TestImagesPassForAModelThatListsThem(t *testing.T) {
@@ -232,7 +233,7 @@ func TestImagesPassForAModelThatListsThem(t *testing.T) {
 					w.say(chat, output)
 					want = 2
 				}
-				w.equal("the images seen", strings.Count(w.backend.Last().Text(), groktest.Picture), want)
+				w.equal("the images seen", strings.Count(w.backend.Last().Text(), scripted.Picture), want)
 			})
 		})
 	}
@@ -280,7 +281,7 @@ func TestACLIThatReportsAnotherModelOrEffortIsNeverPrompted(t *testing.T) {
 
 func TestPollingThatMakesProgressIsCarriedOnThreeTimes(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
-		w.backend.Otherwise(func(*groktest.Request) []groktest.Step { return steps(echo) })
+		w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(echo) })
 		chat, polls := w.chat(), 0
 		reply := w.say(chat, user("go"))
 		for ; len(reply.Calls()) > 0; polls++ {

@@ -19,6 +19,7 @@ import (
 	"gateway/engine"
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestMain(m *testing.M) {
@@ -216,15 +217,15 @@ func (w *world) refused(reason string, chat *groktest.Chat, tail ...groktest.Ite
 
 // interrupt sends a request whose reply is these steps and then silence, and
 // hangs up there. The history keeps the tail, as Codex's does.
-func (w *world) interrupt(chat *groktest.Chat, steps []groktest.Step, tail ...groktest.Item) {
+func (w *world) interrupt(chat *groktest.Chat, steps []scripted.Step, tail ...groktest.Item) {
 	w.Helper()
 	ctx, hangUp := context.WithCancel(w.Context())
 	defer hangUp()
 	if len(steps) == 0 {
-		steps = append(steps, groktest.Do(hangUp))
+		steps = append(steps, scripted.Do(hangUp))
 	}
 	chat.OnDelta = func(string) { hangUp() }
-	w.backend.Next(append(steps, groktest.Hang())...)
+	w.backend.Next(append(steps, scripted.Hang())...)
 	if reply, _ := chat.Say(ctx, tail...); ctx.Err() == nil {
 		w.Fatalf("the request ended by itself: %d %+v", reply.Status, reply.Error)
 	}
@@ -331,8 +332,8 @@ func awaitFree(address string) bool {
 var (
 	user   = groktest.User
 	result = groktest.Result
-	text   = groktest.Text
-	echo   = groktest.Use("echo", `{}`)
+	text   = scripted.Text
+	echo   = scripted.Use("echo", `{}`)
 )
 
-func steps(steps ...groktest.Step) []groktest.Step { return steps }
+func steps(steps ...scripted.Step) []scripted.Step { return steps }

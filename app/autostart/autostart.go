@@ -27,8 +27,6 @@ var errTranslocated = errors.New("move Grok Gateway to Applications with Finder 
 type Entry struct {
 	path    string
 	content []byte
-	// former is what release 0.1.0 wrote for the same command, if that differs.
-	former []byte
 }
 
 // For returns this system's entry for a command and its arguments.
@@ -36,7 +34,7 @@ func For(command []string) Entry {
 	if runtime.GOOS == "darwin" {
 		return Entry{path: filepath.Join(xdg.Home, "Library", "LaunchAgents", assets.AppID+".plist"), content: launchAgent(command)}
 	}
-	return Entry{filepath.Join(xdg.ConfigHome, "autostart", "grok-gateway.desktop"), desktopEntry(command), startEntry(command)}
+	return Entry{filepath.Join(xdg.ConfigHome, "autostart", "grok-gateway.desktop"), desktopEntry(command)}
 }
 
 // In moves the entry to a folder where it starts nothing, as a demo must.
@@ -47,18 +45,9 @@ func (e Entry) In(dir string) Entry {
 
 // Enabled reports whether this very command starts at login. An entry left by
 // a copy of the app that has since moved does not count.
-func (e Entry) Enabled() bool { return e.holds(e.content) || e.holds(e.former) }
-
-func (e Entry) holds(want []byte) bool {
+func (e Entry) Enabled() bool {
 	content, err := private.ReadFile(e.path)
-	return err == nil && want != nil && bytes.Equal(content, want)
-}
-
-// Upgrade rewrites an entry that an earlier release made for this command.
-func (e Entry) Upgrade() {
-	if e.holds(e.former) {
-		_ = e.Set(true) // the old one still works
-	}
+	return err == nil && bytes.Equal(content, e.content)
 }
 
 // Set writes or removes the entry. It takes effect at the next login.
@@ -117,14 +106,9 @@ var valueEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", 
 // desktopEntry has TryExec so that the desktop passes over it once the program
 // has been deleted.
 func desktopEntry(command []string) []byte {
-	entry := startEntry(append(slices.Clip(command), "app", "--at-login"))
-	return fmt.Appendf(entry, "TryExec=%s\n", valueEscaper.Replace(command[0]))
-}
-
-func startEntry(command []string) []byte {
-	quoted := make([]string, len(command))
-	for i, argument := range command {
-		quoted[i] = `"` + execEscaper.Replace(argument) + `"`
+	var quoted []string
+	for _, argument := range append(slices.Clip(command), "app", "--at-login") {
+		quoted = append(quoted, `"`+execEscaper.Replace(argument)+`"`)
 	}
 	return fmt.Appendf(nil, `[Desktop Entry]
 Type=Application
@@ -132,5 +116,6 @@ Name=Grok Gateway
 Exec=%s
 Icon=grok-gateway
 Terminal=false
-`, strings.Join(quoted, " "))
+TryExec=%s
+`, strings.Join(quoted, " "), valueEscaper.Replace(command[0]))
 }

@@ -3,9 +3,7 @@ package autostart
 import (
 	"encoding/xml"
 	"errors"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -49,22 +47,5 @@ func TestADesktopEntryNamesTheProgramThatItNeeds(t *testing.T) {
 	got := string(desktopEntry([]string{"/my apps\\\n/gateway", "--config", "/c"}))
 	if want := "\nTryExec=" + `/my apps\\\n/gateway` + "\n"; !strings.Contains(got, want) {
 		t.Errorf("got %s\nwant %s", got, want)
-	}
-}
-
-func TestOnlyThisCommandsEntryFromAnEarlierReleaseIsUpgraded(t *testing.T) {
-	if runtime.GOOS == "darwin" {
-		t.Skip("the launch agent has not changed")
-	}
-	const old = "[Desktop Entry]\nType=Application\nName=Grok Gateway\nExec=\"/here/gateway\"\nIcon=grok-gateway\nTerminal=false\n"
-	for program, ours := range map[string]bool{"/here/gateway": true, "/there/gateway": false} {
-		entry := For([]string{program}).In(t.TempDir())
-		if err := os.WriteFile(entry.path, []byte(old), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		entry.Upgrade()
-		if entry.Enabled() != ours || entry.holds([]byte(old)) == ours {
-			t.Errorf("%s: enabled %v, unchanged %v", program, entry.Enabled(), entry.holds([]byte(old)))
-		}
 	}
 }

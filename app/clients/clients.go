@@ -4,6 +4,7 @@
 package clients
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -57,14 +58,11 @@ var All = []Client{Claude, Opencode}
 
 // Find returns the client's program, or "".
 func (c Client) Find() string {
+	var found []string
 	for _, name := range append([]string{c.Program}, c.aliases...) {
-		for _, dir := range append(grok.SearchPath(), inHome(c.folder)) {
-			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-				return path
-			}
-		}
+		found = append(found, grok.ProgramsNamed(name, inHome(c.folder))...)
 	}
-	return ""
+	return cmp.Or(found...)
 }
 
 // Environ is the client's whole environment.

@@ -1,6 +1,7 @@
 package codexsetup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,14 +19,7 @@ import (
 )
 
 // FindCodex returns the Codex program, or "" when there is none.
-func FindCodex() string {
-	for _, dir := range append(grok.SearchPath(), appFolders()...) {
-		if path, err := exec.LookPath(filepath.Join(dir, "codex")); err == nil {
-			return path
-		}
-	}
-	return ""
-}
+func FindCodex() string { return cmp.Or(grok.ProgramsNamed("codex", appFolders()...)...) }
 
 // appFolders are where the desktop app keeps its Codex, under its new name and its old one.
 func appFolders() (dirs []string) {

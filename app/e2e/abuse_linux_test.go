@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/plumbing/private"
 	"gateway/engine/records/ended"
 )
@@ -214,7 +215,7 @@ func TestMemoryStaysUnder512MBWhateverComesAtOnce(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			m := newMachine(t, "", "")
-			m.backend.Change(func(a *groktest.Account) { a.Forgetful = true })
+			m.backend.Change(func(a *scripted.Account) { a.Forgetful = true })
 			m.start()
 			running := m.chat()
 			m.say(running, user("hi"))

@@ -21,6 +21,7 @@ import (
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/records/ended"
 	"gateway/engine/turn"
@@ -31,7 +32,7 @@ import (
 
 func benchMachine(b *testing.B, sessions string) *machine {
 	m := newMachine(b, groktest.RealGrok(b), sessions)
-	m.backend.Change(func(a *groktest.Account) { a.Forgetful = true })
+	m.backend.Change(func(a *scripted.Account) { a.Forgetful = true })
 	m.start()
 	m.status() // which waits for the first reading of the account
 	return m
@@ -84,9 +85,9 @@ func BenchmarkToolStep(b *testing.B) {
 		b.Run(test.name, func(b *testing.B) {
 			m := benchMachine(b, fmt.Sprintf(`"mode": %q`, test.mode))
 			var serial, width atomic.Int32
-			m.backend.Otherwise(func(*groktest.Request) (calls []groktest.Step) {
+			m.backend.Otherwise(func(*scripted.Request) (calls []scripted.Step) {
 				for range width.Load() {
-					calls = append(calls, groktest.Use("echo", fmt.Sprintf(`{"cmd":"cat file%d.go"}`, serial.Add(1))))
+					calls = append(calls, scripted.Use("echo", fmt.Sprintf(`{"cmd":"cat file%d.go"}`, serial.Add(1))))
 				}
 				return calls
 			})
@@ -138,7 +139,7 @@ func decodeTime(b *testing.B, body []byte) float64 {
 func BenchmarkDelta(b *testing.B) {
 	const deltas = 2000
 	m := benchMachine(b, "")
-	m.backend.Otherwise(func(*groktest.Request) []groktest.Step { return slices.Repeat([]groktest.Step{text(" word")}, deltas) })
+	m.backend.Otherwise(func(*scripted.Request) []scripted.Step { return slices.Repeat([]scripted.Step{text(" word")}, deltas) })
 	chat := m.chat()
 	m.say(chat, user("go"))
 	before := m.cpu()
@@ -176,9 +177,9 @@ func BenchmarkStart(b *testing.B) {
 func BenchmarkFirstModelCall(b *testing.B) {
 	m := benchMachine(b, `"mode": "resumable"`)
 	arrived := make(chan time.Time, 8)
-	m.backend.Otherwise(func(*groktest.Request) []groktest.Step {
+	m.backend.Otherwise(func(*scripted.Request) []scripted.Step {
 		arrived <- time.Now()
-		return []groktest.Step{text("ok")}
+		return []scripted.Step{text("ok")}
 	})
 	timed := func(act func()) time.Duration {
 		start := time.Now()

@@ -11,6 +11,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // withClient is a machine on which nothing is running or set up, with a client on PATH.
@@ -48,9 +49,9 @@ func TestClaudeCodeWorksFromOneCommand(t *testing.T) {
 		return m.launch(append([]string{"claude", "--allowedTools", "Bash,Write,Agent", "-p"}, args...)...)
 	}
 	// Claude Code rewrites all three of these.
-	m.backend.Next(groktest.Thought("hm"), text(" \n"),
-		groktest.Use("Write", fmt.Sprintf(`{"file_path":%q,"content":"new  \n"}`, filepath.Join(m.project, "a.txt"))),
-		groktest.Use("Bash", fmt.Sprintf(`{"timeout":"5000","command":"cd %s && echo RAN$((1+1))"}`, m.project)))
+	m.backend.Next(scripted.Thought("hm"), text(" \n"),
+		scripted.Use("Write", fmt.Sprintf(`{"file_path":%q,"content":"new  \n"}`, filepath.Join(m.project, "a.txt"))),
+		scripted.Use("Bash", fmt.Sprintf(`{"timeout":"5000","command":"cd %s && echo RAN$((1+1))"}`, m.project)))
 	m.backend.Next(text("DONE"))
 	m.contains(claude("OPENING"), "Started the gateway", "DONE")
 	m.equal("the first request is within 40 KB", len(m.backend.Requests()[0].Text()) < 37_000, true)
@@ -58,13 +59,13 @@ func TestClaudeCodeWorksFromOneCommand(t *testing.T) {
 	m.equal("its row", []string{row.Client, row.Project, row.Title}, "[Claude Code shop OPENING]")
 
 	m.contains(m.run(0, "stop"), "Stopped")
-	m.backend.Next(groktest.Use("Agent", `{"description":"look","prompt":"TASK","run_in_background":false}`))
+	m.backend.Next(scripted.Use("Agent", `{"description":"look","prompt":"TASK","run_in_background":false}`))
 	m.backend.Next(text("FINDING"))
 	claude("--continue", "SECOND")
 	m.heard("OPENING", "RAN2", "DONE", "SECOND", "FINDING")
 	m.equal("the seeds", m.backend.Seeds(), 2)
 
-	m.backend.Next(groktest.Bill(groktest.Usage{Input: 240_000}), groktest.Use("Bash", `{"command":"echo KEPT$((1+1))"}`))
+	m.backend.Next(scripted.Bill(scripted.Usage{Input: 240_000}), scripted.Use("Bash", `{"command":"echo KEPT$((1+1))"}`))
 	m.backend.Next(text("<summary>THE GIST</summary>"))
 	claude("--continue", "THIRD")
 	m.heard("THE GIST", "KEPT2")
@@ -79,14 +80,14 @@ func TestClaudeCodeWorksFromOneCommand(t *testing.T) {
 
 func TestOpencodeWorksFromOneCommand(t *testing.T) {
 	m := withClient(t, groktest.RealOpencode(t))
-	m.backend.Next(groktest.Thought("hm"), groktest.Use("bash", `{"description":"x","command":"echo RAN$((1+1))"}`), groktest.Use("read", `{}`))
+	m.backend.Next(scripted.Thought("hm"), scripted.Use("bash", `{"description":"x","command":"echo RAN$((1+1))"}`), scripted.Use("read", `{}`))
 	m.backend.Next(text("DONE"))
 	m.contains(m.launch("opencode", "run", "--agent", "plan", "FIRST"), "DONE")
 	m.equal("the model calls, with the title answered here", len(m.backend.Requests()), 2)
 	row := m.status().Sessions[0]
 	m.equal("its row", []string{row.Client, row.Project}, "[opencode shop]")
 
-	m.backend.Next(groktest.Bill(groktest.Usage{Input: 250_000}), groktest.Use("bash", `{"description":"x","command":"echo LAST$((1+1))"}`))
+	m.backend.Next(scripted.Bill(scripted.Usage{Input: 250_000}), scripted.Use("bash", `{"description":"x","command":"echo LAST$((1+1))"}`))
 	m.backend.Next(text("THE GIST"))
 	m.launch("opencode", "run", "--continue", "--agent", "build", "SECOND")
 	requests := m.backend.Requests()
@@ -126,7 +127,7 @@ func TestOneCommandStartsCodexAndAnotherHandsAChatOver(t *testing.T) {
 func TestAFailureLeavesItsCauseInServesOutputAndTheDoctorsReport(t *testing.T) {
 	m := newMachine(t, "", "")
 	m.start()
-	m.backend.Next(groktest.Reject(426, "SECRET"))
+	m.backend.Next(scripted.Reject(426, "SECRET"))
 	_, err := m.chat().Try(t.Context(), user("SECRET"))
 	m.must(err)
 	for _, report := range []string{m.run(0, "doctor"), m.stop(syscall.SIGTERM)} {

@@ -12,6 +12,7 @@ import (
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // codexConfig keeps Codex from contacting anyone but the gateway.
@@ -207,6 +208,6 @@ func (t *thread) steer(prompt string) {
 	t.call("turn/steer", `"threadId":%q,"expectedTurnId":%q,"input":[{"type":"text","text":%q}]`, t.id, t.turn.id, prompt)
 }
 
-func shell(command string) groktest.Step {
-	return groktest.Use("exec_command", fmt.Sprintf(`{"cmd":%q}`, command))
+func shell(command string) scripted.Step {
+	return scripted.Use("exec_command", fmt.Sprintf(`{"cmd":%q}`, command))
 }

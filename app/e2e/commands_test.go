@@ -15,6 +15,7 @@ import (
 	"github.com/creack/pty"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // onBoth runs a test with the fake CLI, and with the real one if it is there.
@@ -30,13 +31,13 @@ func TestSigningInAndOut(t *testing.T) {
 		m.contains(m.run(0, "logout"), "Signed out")
 		m.contains(m.run(0, "status"), "signed out; run `gateway login`")
 		for approval, want := range map[string]string{"access_denied": "denied", "expired_token": "expired"} {
-			m.backend.Change(func(a *groktest.Account) { a.Approval = approval })
+			m.backend.Change(func(a *scripted.Account) { a.Approval = approval })
 			m.contains(m.run(1, "login"), want, "try again")
 		}
 		m.contains(m.run(1, "login", "nobody"), `no provider "nobody"`)
-		m.backend.Change(func(a *groktest.Account) { a.Approval = "" })
-		m.contains(m.run(0, "login", "grok"), groktest.UserCode, m.backend.URL+"/device", "Signed in")
-		m.contains(m.run(0, "status"), groktest.Email, "0 of 4, 4 free")
+		m.backend.Change(func(a *scripted.Account) { a.Approval = "" })
+		m.contains(m.run(0, "login", "grok"), scripted.UserCode, m.backend.URL+"/device", "Signed in")
+		m.contains(m.run(0, "status"), scripted.Email, "0 of 4, 4 free")
 		m.say(m.chat(), user("hi"))
 		_, err := os.Stat(filepath.Join(m.user, ".grok"))
 		m.equal("a personal Grok home was made", err == nil, false)
@@ -153,7 +154,7 @@ func TestTheDoctorSpendsNothingAndGivesNothingAway(t *testing.T) {
 		m.start()
 		report := m.run(0, "doctor")
 		m.contains(report, "ok    Session: opens with the gateway's tools and no others", "ok    Extensions", "ok    Port")
-		for _, secret := range []string{m.chat().Token, groktest.Email, m.user} {
+		for _, secret := range []string{m.chat().Token, scripted.Email, m.user} {
 			m.equal("the report holds "+secret, strings.Contains(report, secret), false)
 		}
 		m.equal("the model calls", len(m.backend.Requests()), 0)

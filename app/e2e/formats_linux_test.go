@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // A dialect words a tool loop in one format.
@@ -52,9 +52,9 @@ func BenchmarkFormats(b *testing.B) {
 					history []byte
 				)
 				input := func() string { return fmt.Sprintf(`{"n":%d}`, serial.Load()) }
-				m.backend.Otherwise(func(*groktest.Request) []groktest.Step {
+				m.backend.Otherwise(func(*scripted.Request) []scripted.Step {
 					serial.Add(1)
-					return []groktest.Step{groktest.Use("echo", input())}
+					return []scripted.Step{scripted.Use("echo", input())}
 				})
 				step := func(output int) {
 					id := callID.Find(m.post(d.path, fmt.Appendf(nil, d.body, history)))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // had writes a file that the user had before the launch.
@@ -22,7 +23,7 @@ func TestClaudeCodeKeepsTheUsersSetUpAndStaysOnGrok(t *testing.T) {
 	m.had(filepath.Join(m.user, ".claude/settings.json"), `{"env": {"CLAUDE_CODE_USE_MANTLE": "1", "CLAUDE_CODE_SKIP_MANTLE_AUTH": "1",
 		"ANTHROPIC_BEDROCK_MANTLE_BASE_URL": "http://`+groktest.FreeAddress()+`"}}`)
 	m.had(filepath.Join(m.project, ".claude/commands/pinned.md"), "---\nmodel: claude-opus-5\n---\nGo.")
-	m.backend.Next(groktest.Use("Bash", `{"command":"printenv MINE"}`))
+	m.backend.Next(scripted.Use("Bash", `{"command":"printenv MINE"}`))
 	m.backend.Next(text("DONE"))
 	m.contains(m.launch("claude", "--settings", `{"env":{"MINE":"KEPT"},"permissions":{"allow":["Bash(printenv *)"]}}`, "-p", "/pinned"),
 		"DONE", "claude --continue --model")
@@ -77,9 +78,9 @@ func TestALauncherEndsAsItsClientDid(t *testing.T) {
 func TestOpencode2WorksFromOneCommand(t *testing.T) {
 	m := withClient(t, groktest.RealOpencode2(t))
 	m.had(filepath.Join(m.project, ".opencode/agents/pinned.md"), "---\ndescription: Looks.\nmode: subagent\nmodel: usual/small\n---\nLook.")
-	m.backend.Next(groktest.Use("subagent", `{"description":"look","prompt":"TASK","agent":"pinned"}`))
+	m.backend.Next(scripted.Use("subagent", `{"description":"look","prompt":"TASK","agent":"pinned"}`))
 	m.backend.Next(text("FINDING"))
-	m.backend.Next(groktest.Bill(groktest.Usage{Input: 250_000}), groktest.Use("shell", `{"command":"echo RAN$((1+1))"}`))
+	m.backend.Next(scripted.Bill(scripted.Usage{Input: 250_000}), scripted.Use("shell", `{"command":"echo RAN$((1+1))"}`))
 	m.backend.Next(text("no headings"))
 	m.backend.Next(text("## Objective\n- THE GIST"))
 	m.backend.Next(text("DONE"))

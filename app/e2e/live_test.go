@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestCodexReadsRunsAndPatches(t *testing.T) {
@@ -15,8 +15,8 @@ func TestCodexReadsRunsAndPatches(t *testing.T) {
 	m.run(0, "setup", "codex")
 	file := filepath.Join(m.project, "a.txt")
 	m.write(file, "héllo\n")
-	m.backend.Next(groktest.Thought("look first"), shell("cat a.txt"), shell("echo RAN$((1+1))"))
-	m.backend.Next(groktest.Use("apply_patch", `{"input":"*** Begin Patch ***\n*** Update File: a.txt\n@@\n-héllo\n+world\n*** End Patch ***"}`))
+	m.backend.Next(scripted.Thought("look first"), shell("cat a.txt"), shell("echo RAN$((1+1))"))
+	m.backend.Next(scripted.Use("apply_patch", `{"input":"*** Begin Patch ***\n*** Update File: a.txt\n@@\n-héllo\n+world\n*** End Patch ***"}`))
 	m.backend.Next(text("all "), text("done"))
 	first := m.exec("change the greeting")
 	m.equal("the outcome", []any{first.text, first.errors, m.read(file)}, "[all done [] world\n]")
@@ -31,10 +31,10 @@ func TestCodexReadsRunsAndPatches(t *testing.T) {
 func TestCodexPollsACommandWhoseSessionGrokWritesAsAFloat(t *testing.T) {
 	m := withCodex(t, "live")
 	m.run(0, "setup", "codex")
-	m.backend.Next(groktest.Use("exec_command", `{"cmd":"read line; echo GOT-$line","tty":true,"yield_time_ms":250.0}`))
-	m.backend.NextFunc(func(r *groktest.Request) []groktest.Step {
+	m.backend.Next(scripted.Use("exec_command", `{"cmd":"read line; echo GOT-$line","tty":true,"yield_time_ms":250.0}`))
+	m.backend.NextFunc(func(r *scripted.Request) []scripted.Step {
 		session := regexp.MustCompile(`session ID (\d+)`).FindStringSubmatch(r.LastResult())[1]
-		return []groktest.Step{groktest.Use("write_stdin", fmt.Sprintf(`{"session_id":%s.0,"chars":"it\n","yield_time_ms":20000}`, session))}
+		return []scripted.Step{scripted.Use("write_stdin", fmt.Sprintf(`{"session_id":%s.0,"chars":"it\n","yield_time_ms":20000}`, session))}
 	})
 	m.equal("the errors", m.exec("run it").errors, "[]")
 	m.contains(m.backend.Last().Text(), "<command_sessions>", "GOT-it")
@@ -43,7 +43,7 @@ func TestCodexPollsACommandWhoseSessionGrokWritesAsAFloat(t *testing.T) {
 func TestTypingInLiveModeWaitsForTheReply(t *testing.T) {
 	m := withCodex(t, "live")
 	thread, typed := m.appServer().newThread(), make(chan struct{})
-	m.backend.Next(text("half"), groktest.Wait(typed), text("way"))
+	m.backend.Next(text("half"), scripted.Wait(typed), text("way"))
 	thread.begin("FIRST")
 	thread.until("item/agentMessage/delta")
 	thread.steer("SECOND")
@@ -54,22 +54,22 @@ func TestTypingInLiveModeWaitsForTheReply(t *testing.T) {
 
 func TestWhatCodexShowsForEachFailure(t *testing.T) {
 	for name, test := range map[string]struct {
-		reply      []groktest.Step
+		reply      []scripted.Step
 		shown      string
 		modelCalls int
 	}{
-		"a server error":  {[]groktest.Step{groktest.Reject(500, "THEIRS")}, "Grok could not answer just now", 5},
-		"a broken stream": {[]groktest.Step{text("half"), groktest.Drop()}, "Grok could not answer just now", 5},
-		"a rate limit":    {[]groktest.Step{groktest.Reject(429, "THEIRS")}, "429 Too Many Requests", 1},
-		"no allowance":    {[]groktest.Step{groktest.Reject(402, "THEIRS")}, "Check your Grok subscription", 1},
-		"a full context":  {[]groktest.Step{groktest.Overflow()}, "context window", 1},
-		"a lost sign-in":  {[]groktest.Step{groktest.Reject(401, "THEIRS")}, "gateway login", 1},
+		"a server error":  {[]scripted.Step{scripted.Reject(500, "THEIRS")}, "Grok could not answer just now", 5},
+		"a broken stream": {[]scripted.Step{text("half"), scripted.Drop()}, "Grok could not answer just now", 5},
+		"a rate limit":    {[]scripted.Step{scripted.Reject(429, "THEIRS")}, "429 Too Many Requests", 1},
+		"no allowance":    {[]scripted.Step{scripted.Reject(402, "THEIRS")}, "Check your Grok subscription", 1},
+		"a full context":  {[]scripted.Step{scripted.Overflow()}, "context window", 1},
+		"a lost sign-in":  {[]scripted.Step{scripted.Reject(401, "THEIRS")}, "gateway login", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := withCodex(t, "live")
 			m.run(0, "setup", "codex")
-			m.backend.Change(func(a *groktest.Account) { a.Revoked = true })
-			m.backend.Otherwise(func(*groktest.Request) []groktest.Step { return test.reply })
+			m.backend.Change(func(a *scripted.Account) { a.Revoked = true })
+			m.backend.Otherwise(func(*scripted.Request) []scripted.Step { return test.reply })
 			shown := m.exec("QUESTION").errors
 			t.Log(shown[len(shown)-1])
 			m.contains(shown[len(shown)-1], test.shown)

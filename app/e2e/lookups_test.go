@@ -10,6 +10,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/crash"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
@@ -48,7 +49,7 @@ func TestSessionsAreListedWithOrWithoutAGateway(t *testing.T) {
 func TestModelsAreTheAccountsAndCostNothing(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, groktest.RealGrok(t), "")
-	m.backend.Change(func(a *groktest.Account) {
+	m.backend.Change(func(a *scripted.Account) {
 		a.Models, a.Descriptions = []string{"grok-4.7", "grok-4.6"}, map[string]string{"grok-4.6": "The older one."}
 	})
 	m.contains(m.run(0, "models"), "grok/grok-4.7", "grok/grok-4.6", "The older one.", "(default)")

@@ -18,6 +18,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // program is the gateway under test: GATEWAY_BIN, or else a fresh build.
@@ -251,6 +252,6 @@ func (m *machine) filesHolding(text string) []string { return groktest.FilesHold
 var (
 	user   = groktest.User
 	result = groktest.Result
-	text   = groktest.Text
-	echo   = groktest.Use("echo", `{}`)
+	text   = scripted.Text
+	echo   = scripted.Use("echo", `{}`)
 )

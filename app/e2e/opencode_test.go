@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func TestOpencode2sCommandsInheritNothingThatLeadsToGrok(t *testing.T) {
 	m := withClient(t, groktest.RealOpencode2(t))
-	m.backend.Next(groktest.Use("shell", `{"command":"env >inherited"}`))
+	m.backend.Next(scripted.Use("shell", `{"command":"env >inherited"}`))
 	m.backend.Next(text("DONE"))
 	m.contains(m.launch("opencode", "run", "-m", "grok/grok-4.7", "go"), "DONE")
 	inherited := m.read(filepath.Join(m.project, "inherited"))

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // everyday runs a test with the gateway left alone, and again with it killed
@@ -31,7 +31,7 @@ func everyday(t *testing.T, test func(m *machine, thread *thread, pause func()))
 // gate is a shell command that runs until it is opened.
 type gate struct{ *machine }
 
-func (g gate) command() groktest.Step {
+func (g gate) command() scripted.Step {
 	return shell("touch started; until [ -e open ]; do sleep 0.02; done")
 }
 
@@ -43,7 +43,7 @@ func (g gate) open() { g.write(filepath.Join(g.project, "open"), "") }
 
 func TestEscape(t *testing.T) {
 	everyday(t, func(m *machine, thread *thread, pause func()) {
-		m.backend.Next(text("half"), groktest.Hang())
+		m.backend.Next(text("half"), scripted.Hang())
 		thread.begin("FIRST")
 		thread.until("item/agentMessage/delta")
 		thread.escape()
@@ -64,7 +64,7 @@ func TestEscape(t *testing.T) {
 func TestSteering(t *testing.T) {
 	everyday(t, func(m *machine, thread *thread, pause func()) {
 		m.backend.Next(gate{m}.command())
-		m.backend.Next(text("half"), groktest.Hang())
+		m.backend.Next(text("half"), scripted.Hang())
 		thread.begin("FIRST")
 		gate{m}.awaitStart()
 		thread.steer("IN-TOOL")
@@ -81,7 +81,7 @@ func TestSteering(t *testing.T) {
 func TestAnsweringNoToAnApproval(t *testing.T) {
 	everyday(t, func(m *machine, thread *thread, pause func()) {
 		thread.decision = "cancel"
-		m.backend.Next(groktest.Use("exec_command", `{"cmd":"touch x","sandbox_permissions":"require_escalated","justification":"May I?"}`))
+		m.backend.Next(scripted.Use("exec_command", `{"cmd":"touch x","sandbox_permissions":"require_escalated","justification":"May I?"}`))
 		thread.ask("FIRST", `"approvalPolicy":"on-request"`, `"sandboxPolicy":{"type":"readOnly"}`)
 		pause()
 		thread.ask("SECOND", `"approvalPolicy":"never"`, `"sandboxPolicy":{"type":"dangerFullAccess"}`)
@@ -92,7 +92,7 @@ func TestAnsweringNoToAnApproval(t *testing.T) {
 
 func TestCompaction(t *testing.T) {
 	everyday(t, func(m *machine, thread *thread, pause func()) {
-		m.backend.Next(shell("echo BULK$((1+1))"), groktest.Bill(groktest.Usage{Input: 240_000}))
+		m.backend.Next(shell("echo BULK$((1+1))"), scripted.Bill(scripted.Usage{Input: 240_000}))
 		m.backend.Next(text("AUTOMATIC"))
 		m.backend.Next(text("ANSWER"))
 		thread.ask("FIRST")
@@ -116,18 +116,18 @@ func TestAFullContext(t *testing.T) {
 	everyday(t, func(m *machine, thread *thread, pause func()) {
 		thread.ask("FIRST")
 		m.backend.Next(shell("echo BULK$((1+1))"))
-		m.backend.NextFunc(func(*groktest.Request) []groktest.Step {
-			m.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+		m.backend.NextFunc(func(*scripted.Request) []scripted.Step {
+			m.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
 				switch {
 				case strings.Contains(r.Text(), "BULK2"):
-					return []groktest.Step{groktest.Overflow()}
+					return []scripted.Step{scripted.Overflow()}
 				case strings.Contains(r.Text(), "SUMMARY"):
-					return []groktest.Step{text("ANSWER")}
+					return []scripted.Step{text("ANSWER")}
 				default:
-					return []groktest.Step{text("SUMMARY")}
+					return []scripted.Step{text("SUMMARY")}
 				}
 			})
-			return []groktest.Step{groktest.Overflow()}
+			return []scripted.Step{scripted.Overflow()}
 		})
 		thread.ask("SECOND") // Codex compacts, and goes on in the same turn
 		pause()
@@ -177,20 +177,20 @@ func TestASubAgentWithItsParentsContext(t *testing.T) {
 		pause()
 
 		var (
-			child  atomic.Pointer[groktest.Request]
+			child  atomic.Pointer[scripted.Request]
 			parent = m.backend.Last().Session
 		)
-		m.backend.Otherwise(func(r *groktest.Request) []groktest.Step {
+		m.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
 			switch {
 			case r.Session != parent:
 				child.Store(r)
-				return []groktest.Step{text("CHILD-DONE")}
+				return []scripted.Step{text("CHILD-DONE")}
 			case strings.Contains(r.Text(), "CHILD-DONE"):
-				return []groktest.Step{text("done")}
+				return []scripted.Step{text("done")}
 			case strings.Contains(r.Text(), "agent_id\":"):
-				return []groktest.Step{shell(fmt.Sprint("sleep 0.2 # ", len(r.Input)))}
+				return []scripted.Step{shell(fmt.Sprint("sleep 0.2 # ", len(r.Input)))}
 			default:
-				return []groktest.Step{groktest.Use("spawn_agent", `{"message":"TASK","fork_context":true}`)}
+				return []scripted.Step{scripted.Use("spawn_agent", `{"message":"TASK","fork_context":true}`)}
 			}
 		})
 		m.equal("the answer", thread.ask("SECOND").text, "done")
@@ -222,9 +222,9 @@ done`)
 	thread.ask("FIRST")
 	m.neverHeard("Counts zebras.")
 
-	m.backend.NextFunc(func(r *groktest.Request) []groktest.Step {
+	m.backend.NextFunc(func(r *scripted.Request) []scripted.Step {
 		listing, _, _ := strings.Cut(r.Last(), "\nCounts zebras.")
-		return []groktest.Step{groktest.Use(listing[strings.LastIndex(listing, "gateway__")+len("gateway__"):], `{}`)}
+		return []scripted.Step{scripted.Use(listing[strings.LastIndex(listing, "gateway__")+len("gateway__"):], `{}`)}
 	})
 	thread.ask("SECOND")
 	m.heard("FIRST", "Counts zebras.", "SECOND", "SEVEN")
@@ -235,7 +235,7 @@ func TestAGatewayKilledWhileTheModelThinks(t *testing.T) {
 	m := withCodex(t, "resumable")
 	thread, thinking := m.appServer().newThread(), make(chan struct{})
 	m.backend.Next(shell("echo RAN$((1+1))"))
-	m.backend.Next(groktest.Do(func() { close(thinking) }), groktest.Hang())
+	m.backend.Next(scripted.Do(func() { close(thinking) }), scripted.Hang())
 	m.backend.Next(text("done"))
 	thread.begin("FIRST")
 	<-thinking

@@ -16,6 +16,7 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // Each format is tried with its makers' SDK, which names no conversation. The model
@@ -30,10 +31,10 @@ func withSDK(t *testing.T, test func(m *machine, streamed bool)) {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, "", `"mode": "resumable"`)
 			m.start()
-			m.backend.Next(groktest.Thought("hm"), text("Look"), text("ing."), groktest.Use("echo", `{"n":1}`), groktest.Use("echo", `{"n":2}`))
+			m.backend.Next(scripted.Thought("hm"), text("Look"), text("ing."), scripted.Use("echo", `{"n":1}`), scripted.Use("echo", `{"n":2}`))
 			m.backend.Next(text("DONE"))
-			m.backend.Next(text("half"), groktest.Truncate())
-			m.backend.Next(groktest.Reject(402, "SECRET"))
+			m.backend.Next(text("half"), scripted.Truncate())
+			m.backend.Next(scripted.Reject(402, "SECRET"))
 			test(m, streamed)
 			m.heard("RULES", "FIRST", "DONE", "SECOND", "THIRD")
 			m.contains(m.backend.Last().Text(), "RESULT0", "RESULT1")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // installCodex puts the real Codex where installers do, which is not on PATH.
@@ -34,7 +35,7 @@ func TestSetUpChoosesResumableUnlessAModeIsNamed(t *testing.T) {
 func TestSetUpPassesOverADearDefaultAndDescribesIt(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, groktest.RealGrok(t), "")
-	m.backend.Change(func(a *groktest.Account) {
+	m.backend.Change(func(a *scripted.Account) {
 		a.Models, a.Settings = []string{"grok-4.7-zip", "grok-4.6", "grok-4.7"}, `"default_model": "grok-4.7-zip",`
 		a.Descriptions = map[string]string{"grok-4.7-zip": "Twice\nthe price."}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 // install puts a shell script where installers put programs.
@@ -47,7 +48,7 @@ echo "$*" >%q; bin=node_modules/@xai-official/grok-any/bin; mkdir -p $bin; ln -s
 
 	m.start()
 	m.equal("the CLI in use", m.status().CLI.Path, filepath.Join(m.state, "cli", "grok"))
-	m.backend.Next(groktest.Reject(426, "THEIRS"))
+	m.backend.Next(scripted.Reject(426, "THEIRS"))
 	reply, _ := m.chat().Try(t.Context(), groktest.User("hi"))
 	m.contains(reply.Error.Message, "gateway setup cli --latest")
 }

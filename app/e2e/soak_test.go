@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/ended"
 )
 
@@ -70,7 +71,7 @@ func (s *soak) roll(sides int) int {
 }
 
 func (s *soak) abuse() {
-	s.backend.Change(func(a *groktest.Account) { a.Forgetful = true })
+	s.backend.Change(func(a *scripted.Account) { a.Forgetful = true })
 	s.backend.Otherwise(s.model)
 	s.start()
 	s.status()
@@ -121,7 +122,7 @@ var soakMark = regexp.MustCompile(`«(c\d+) (\d+)»`)
 
 // model checks what it hears, and answers with a call that names the
 // conversation and the last mark.
-func (s *soak) model(r *groktest.Request) []groktest.Step {
+func (s *soak) model(r *scripted.Request) []scripted.Step {
 	marks := soakMark.FindAllStringSubmatch(r.Text(), -1)
 	conversation := marks[0][1]
 	for i, mark := range marks {
@@ -137,14 +138,14 @@ func (s *soak) model(r *groktest.Request) []groktest.Step {
 	s.seeded[conversation] = r.Session
 	s.mu.Unlock()
 
-	reply := []groktest.Step{groktest.Thought("hm"), text("on "), text("it")}
+	reply := []scripted.Step{scripted.Thought("hm"), text("on "), text("it")}
 	switch s.roll(30) {
 	case 0:
-		return []groktest.Step{groktest.Reject(500, "no")}
+		return []scripted.Step{scripted.Reject(500, "no")}
 	case 1:
-		return append(reply, groktest.Drop())
+		return append(reply, scripted.Drop())
 	default:
-		return append(reply, groktest.Use("echo", fmt.Sprintf(`{"after":"%s %d","call":%d}`, conversation, len(marks)-1, s.serial.Add(1))))
+		return append(reply, scripted.Use("echo", fmt.Sprintf(`{"after":"%s %d","call":%d}`, conversation, len(marks)-1, s.serial.Add(1))))
 	}
 }
 

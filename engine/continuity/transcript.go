@@ -27,17 +27,6 @@ func (t Transcript) Holds(s *State) bool {
 	return !slices.ContainsFunc(s.Steps[:t.stepsWritten(s)], t.lacks)
 }
 
-// Excuse stops a state from counting on the answers that a transcript lacks although
-// it has their prompts. It is for states that were saved without noting which of
-// their answers the CLI had thrown away.
-func (s *State) Excuse(t Transcript) {
-	for i, m := range s.Marks {
-		if m.isOwnAnswer() && m.Prompt < s.Prompts-1 && t.Prompts[m.Prompt] && !t.Answered[m.Prompt] {
-			s.Marks[i].Form = retold
-		}
-	}
-}
-
 func (m Mark) isOwnAnswer() bool { return m.Kind == turn.Assistant && m.Form == original }
 
 func (t Transcript) lacks(step Step) bool { return step.Call != "" && !t.Calls[step.Call] }

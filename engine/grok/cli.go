@@ -79,9 +79,9 @@ func doubt(path string) (rank int) {
 	return rank
 }
 
-// ProgramsNamed lists the programs of a name along SearchPath.
-func ProgramsNamed(name string) (paths []string) {
-	for _, dir := range SearchPath() {
+// ProgramsNamed lists the programs of a name along SearchPath, and then in further folders.
+func ProgramsNamed(name string, further ...string) (paths []string) {
+	for _, dir := range append(SearchPath(), further...) {
 		if path := filepath.Join(dir, name); isProgram(path) {
 			paths = append(paths, path)
 		}

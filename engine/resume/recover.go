@@ -24,9 +24,6 @@ func (s *Shelf) Check(id string, saved *Saved) turn.Lack {
 	saved.State.Cooled()
 	outline, err := s.home.Survey(id, saved.Session)
 	transcript := continuity.Transcript(outline)
-	if !saved.Legible {
-		saved.State.Excuse(transcript)
-	}
 	switch {
 	case errors.Is(err, grok.ErrUnknownLayout), errors.Is(err, grok.ErrNoHistory) && !saved.Legible:
 		return turn.NoCut // the CLI can read it, if we cannot

@@ -14,6 +14,7 @@ import (
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/crash"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
@@ -78,7 +79,7 @@ func hello(conversation string) *turn.Request {
 func TestAFrozenCLIDoesNotHoldItsSlotForEver(t *testing.T) {
 	r := newRig(t)
 	r.Configure(r.cli, session.Settings{Max: 1, Silence: 20 * short, Idle: long, ToolWait: long})
-	r.backend.Next(groktest.Hang())
+	r.backend.Next(scripted.Hang())
 	if refusal := turn.AsFailure(r.ask(t), turn.ErrTemporary); refusal.Reason != turn.SessionDead || len(r.Views()) > 0 {
 		t.Errorf("got %v, with %d sessions left", refusal, len(r.Views()))
 	}
@@ -88,7 +89,7 @@ func TestAnAbandonedToolCallGivesItsSlotToANewcomer(t *testing.T) {
 	r := newRig(t)
 	settings := session.Settings{Rules: continuity.Resumable, Max: 1, Silence: long, Idle: long, ToolWait: long, Abandoned: long}
 	r.Configure(r.cli, settings)
-	r.backend.Next(groktest.Use("echo", `{}`))
+	r.backend.Next(scripted.Use("echo", `{}`))
 	must(0, r.ask(t))
 	if refusal := turn.AsFailure(r.askIn(t, "newcomer"), turn.ErrTemporary); refusal.Reason != turn.Capacity {
 		t.Fatalf("while the tool may be running: %v", refusal)
@@ -103,17 +104,17 @@ func TestAnAbandonedToolCallGivesItsSlotToANewcomer(t *testing.T) {
 
 func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {
 	for _, test := range []struct {
-		reply      groktest.Step
+		reply      scripted.Step
 		idle, wait time.Duration // the timer that must not apply is the short one
 		want       turn.Reason
 	}{
-		{groktest.Text("done"), long, short, turn.ClosedIdle},
-		{groktest.Use("echo", `{}`), short, long, turn.ToolWaitExpired},
+		{scripted.Text("done"), long, short, turn.ClosedIdle},
+		{scripted.Use("echo", `{}`), short, long, turn.ToolWaitExpired},
 	} {
 		t.Run(string(test.want), func(t *testing.T) {
 			r := newRig(t)
 			r.Configure(r.cli, session.Settings{Max: 1, Silence: long, Idle: test.idle, ToolWait: test.wait})
-			r.backend.Next(groktest.Pause(20*short), test.reply) // no timer runs while it thinks
+			r.backend.Next(scripted.Pause(20*short), test.reply) // no timer runs while it thinks
 			must(0, r.ask(t))
 			if left := time.Until(r.Views()[0].ClosesAt); left < long/2 {
 				t.Fatalf("the session closes in %s", left)
@@ -145,7 +146,7 @@ func TestAPanicEndsOneConversationAndNoOther(t *testing.T) {
 	r := newRig(t)
 	must(0, crash.Watch(r.dir))
 	r.Configure(r.cli, session.Settings{Max: 1, Silence: long, Idle: long, ToolWait: long})
-	r.backend.Next(groktest.Use("echo", `{}`))
+	r.backend.Next(scripted.Use("echo", `{}`))
 	req := hello("broken")
 	req.Habits = brokenClient{}
 	if err := r.Respond(t.Context(), req, turn.Model{ID: "grok-4.7"}, turn.NewReply()); !errors.Is(err, turn.ErrSessionBug) {

@@ -103,6 +103,13 @@ func HasAttachment(parts []Part) bool {
 // History is a conversation so far, oldest item first.
 type History []Lazy[Item]
 
+// Refine has a function amend each item once it is decoded.
+func (h History) Refine(amend func(*Item)) {
+	for i := range h {
+		h[i].Refine(amend)
+	}
+}
+
 // HistoryOf makes a History from items that are already decoded.
 func HistoryOf(items ...Item) History {
 	h := make(History, len(items))

@@ -4,6 +4,7 @@
 package turn
 
 import (
+	"crypto/rand"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -50,6 +51,11 @@ type Request struct {
 	Advice string
 	// Lessons are facts to state once, when the conversation starts.
 	Lessons []string
+}
+
+// AskAside has a fork of the conversation answer, which leaves the conversation as it is.
+func (r *Request) AskAside() {
+	r.Role, r.Parent, r.Conversation = SideQuestion, r.Conversation, r.Conversation+"/"+rand.Text()
 }
 
 // Echo says how a reply comes back in the requests that follow it.

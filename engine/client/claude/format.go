@@ -3,7 +3,6 @@ package claude
 
 import (
 	"cmp"
-	"crypto/rand"
 	"net/http"
 	"path"
 	"regexp"
@@ -41,9 +40,7 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	if first, _ := req.History[0].Get(); len(req.History) > 1 && strings.HasPrefix(first.Text(), "x-anthropic-billing-header:") {
 		req.History = req.History[1:]
 	}
-	for i := range req.History {
-		req.History[i].Refine(cue)
-	}
+	req.History.Refine(cue)
 	cueSkills(req.History)
 	req.Tools.Refine(markRare)
 	class := cmp.Or(header.Get("x-claude-code-request-class"), header.Get("x-claude-1p-request-class"))
@@ -90,15 +87,10 @@ func classify(req *turn.Request, class string) {
 	case side && slices.ContainsFunc(texts, pageToRead.MatchString):
 		req.Purpose, req.Conversation = turn.Errand, ""
 	case class != "main" && class != "subagent" && slices.ContainsFunc(texts, sideQuestion.MatchString): // what follows /btw
-		askAside(req)
+		req.AskAside()
 	case class == "auxiliary", side && req.Role == turn.SubAgent, starts("The user stepped away"), starts("[SUGGESTION MODE"):
 		req.Purpose = turn.Unasked
 	}
-}
-
-// askAside has a fork of the conversation answer, which leaves the conversation as it is.
-func askAside(req *turn.Request) {
-	req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
 }
 
 // pageToRead opens what WebFetch asks.

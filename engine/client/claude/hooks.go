@@ -49,7 +49,7 @@ func findHook(history turn.History) (_ hook, instructions string) {
 func (h hook) classify(req *turn.Request, instructions string) {
 	switch h {
 	case stopHook:
-		askAside(req)
+		req.AskAside()
 		req.Choice = turn.Choice{None: true}
 		// A fork on the chat's own model needs only the question. It keeps the chat's
 		// system prompt, and it does not matter that Claude Code shortens a long history.

@@ -31,9 +31,7 @@ func (f *Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 		return nil, err
 	}
 	req.Habits = Client{Genuine: isGenuine(header)}
-	for i := range req.History {
-		req.History[i].Refine(cue)
-	}
+	req.History.Refine(cue)
 	req.Tools.Refine(markRare)
 	if isGenuine(header) {
 		replaceVendorPrompt(&req.Request)

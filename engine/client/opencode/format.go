@@ -3,7 +3,6 @@ package opencode
 
 import (
 	"cmp"
-	"crypto/rand"
 	"net/http"
 	"regexp"
 	"strings"
@@ -32,9 +31,7 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	if req.Parent = cmp.Or(header.Get("x-opencode-parent-session-id"), header.Get("x-parent-session-id")); req.Parent != "" {
 		req.Role = turn.SubAgent
 	}
-	for i := range req.History {
-		req.History[i].Refine(cue)
-	}
+	req.History.Refine(cue)
 	if req.Echo == turn.Exact { // the format keeps a message's parts together
 		req.History = splitReminders(req.History)
 	}
@@ -65,7 +62,7 @@ func classify(req *turn.Request) {
 	case asksSummary.MatchString(words):
 		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
 	case asksAside.MatchString(words): // /btw, and the judge of /goal
-		req.Role, req.Parent, req.Conversation = turn.SideQuestion, req.Conversation, req.Conversation+"/"+rand.Text()
+		req.AskAside()
 	case strings.HasPrefix(system, "You are a context summarization agent"), isFlattened(req, words):
 		req.Purpose, req.Choice, req.Question = turn.Compaction, turn.Choice{None: true}, question(system, last.Text())
 	}

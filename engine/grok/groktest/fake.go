@@ -193,7 +193,7 @@ func (f *fake) get(path string) string {
 }
 
 func (f *fake) login() error {
-	fmt.Fprintf(os.Stderr, "\nOpen:\n\n  %s/device?user_code=%s\n\nThe code is:\n\n  \x1b[1m%[2]s\x1b[0m\n\n", f.Backend, UserCode)
+	fmt.Fprintf(os.Stderr, "\nOpen:\n\n  %s/device?user_code=%s\n\nThe code is:\n\n  \x1b[1m%[2]s\x1b[0m\n\n", f.Backend, scripted.UserCode)
 	for ; ; time.Sleep(20 * time.Millisecond) {
 		switch answer := f.get("/oauth2/token"); {
 		case strings.Contains(answer, "access_denied"):
@@ -210,18 +210,18 @@ func (f *fake) login() error {
 
 // think makes one model call. It takes the steps that are the fake's own
 // business itself, and ends in a Drop if the connection does.
-func (f *fake) think(ctx context.Context, req *Request) iter.Seq[Step] {
-	return func(yield func(Step) bool) {
+func (f *fake) think(ctx context.Context, req *scripted.Request) iter.Seq[scripted.Step] {
+	return func(yield func(scripted.Step) bool) {
 		post, _ := http.NewRequestWithContext(ctx, http.MethodPost, f.Backend+"/v1/responses", bytes.NewReader(encode(req)))
 		post.Header.Set(scripted.BareHeader, "1")
 		response, err := http.DefaultClient.Do(post)
 		if err != nil {
-			yield(Drop())
+			yield(scripted.Drop())
 			return
 		}
 		defer response.Body.Close()
 		for line, err := range acp.Lines(response.Body) {
-			step := Drop()
+			step := scripted.Drop()
 			if errors.Is(err, io.EOF) {
 				return
 			}

@@ -14,6 +14,7 @@ import (
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/acp"
+	"gateway/engine/grok/scripted"
 )
 
 // An agent is the fake's `grok agent stdio`, with one session.
@@ -59,7 +60,7 @@ func textOf(blocks []block) string {
 	var texts []string
 	for _, b := range blocks {
 		if b.Type == "image" {
-			b.Text = Picture
+			b.Text = scripted.Picture
 		}
 		texts = append(texts, b.Text)
 	}
@@ -106,7 +107,7 @@ func (a *agent) answer(method string, p params) any {
 		return raw(`{"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"resume":{}}},`+
 			`"_meta":{"agentVersion":%q,"modelState":%s}}`, cmp.Or(a.Release, grok.TestedVersion), a.modelState(""))
 	case "_x.ai/auth/info":
-		return raw(`{"email":%q}`, Email)
+		return raw(`{"email":%q}`, scripted.Email)
 	case "_x.ai/billing":
 		return jsontext.Value(a.get("/v1/billing"))
 	case "session/new", "session/resume":

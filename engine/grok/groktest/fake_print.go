@@ -20,7 +20,7 @@ func (f *fake) print() error {
 		return err
 	}
 	_, system, _ := strings.Cut(string(profile), "\n---\n")
-	req := &Request{Model: flagValue("-m"), Input: []scripted.Entry{{Role: "system", Content: scripted.Content(system)}, {Role: "user", Content: scripted.Content(textOf(prompt))}}}
+	req := &scripted.Request{Model: flagValue("-m"), Input: []scripted.Entry{{Role: "system", Content: scripted.Content(system)}, {Role: "user", Content: scripted.Content(textOf(prompt))}}}
 	endpoint := os.Getenv("GW_MCP_URL")
 	listTools(endpoint)
 

@@ -112,8 +112,8 @@ func (t *transcript) closeCalls() {
 	}
 }
 
-func (t *transcript) request() *Request {
-	req := &Request{Session: t.id, Model: t.lines[0].Model}
+func (t *transcript) request() *scripted.Request {
+	req := &scripted.Request{Session: t.id, Model: t.lines[0].Model}
 	req.Reasoning.Effort = t.lines[0].Effort
 	for _, l := range t.lines {
 		if l.Type == "tool_result" {

@@ -19,11 +19,11 @@ const (
 )
 
 type tally struct {
-	Usage
+	scripted.Usage
 	calls int64
 }
 
-func (t *tally) add(u Usage) {
+func (t *tally) add(u scripted.Usage) {
 	t.Input, t.Cached, t.Output = t.Input+u.Input, t.Cached+u.Cached, t.Output+u.Output
 	t.CostTicks, t.calls = t.CostTicks+u.CostTicks, t.calls+1
 }
@@ -33,12 +33,12 @@ func (t tally) fields() string {
 		t.Input, t.Cached, t.Output, t.calls, t.CostTicks)
 }
 
-func callUsage(u Usage) string {
+func callUsage(u scripted.Usage) string {
 	return fmt.Sprintf(`{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d}`, u.Input-u.Cached, u.Cached, u.Output)
 }
 
 // failureOf is the error that a Reject, Drop or Truncate becomes.
-func failureOf(s Step) *acp.Error {
+func failureOf(s scripted.Step) *acp.Error {
 	words := encode(fmt.Sprintf("API error (status %d): %s", s.Status, s.Text))
 	switch {
 	case s.Kind == scripted.KindTruncate:
@@ -107,8 +107,8 @@ func (t *fakeTurn) result(stop, category string) jsontext.Value {
 	return raw(`{"stopReason":%q,"_meta":{%s,"usage":{%s},"cancellationCategory":%q}}`, stop, t.last.fields(), t.total.fields(), category)
 }
 
-func (t *fakeTurn) callModel(schema jsontext.Value) (calls []Step, failure *acp.Error) {
-	var req *Request
+func (t *fakeTurn) callModel(schema jsontext.Value) (calls []scripted.Step, failure *acp.Error) {
+	var req *scripted.Request
 	t.locked(func() { req = t.transcript.request() })
 	req.Output.Format.Schema = schema
 	said, usage := line{Type: "assistant"}, scripted.UsualUsage
@@ -144,9 +144,9 @@ type useInput struct {
 
 // runCalls asks about every call before it sends any. A rejection cancels the
 // calls after it, and like a cancelled prompt makes it report false.
-func (t *fakeTurn) runCalls(calls []Step) bool {
+func (t *fakeTurn) runCalls(calls []scripted.Step) bool {
 	var (
-		allowed  []Step
+		allowed  []scripted.Step
 		rejected bool
 	)
 	for i := 0; i < len(calls) && !rejected; i++ {
@@ -176,7 +176,7 @@ func (t *fakeTurn) runCalls(calls []Step) bool {
 	return t.ctx.Err() == nil && !rejected
 }
 
-func (t *fakeTurn) ask(call Step) bool {
+func (t *fakeTurn) ask(call scripted.Step) bool {
 	var answer struct {
 		Outcome struct {
 			Option string `json:"optionId"`
@@ -188,7 +188,7 @@ func (t *fakeTurn) ask(call Step) bool {
 	return err == nil && answer.Outcome.Option == "yes"
 }
 
-func (t *fakeTurn) send(call Step) {
+func (t *fakeTurn) send(call scripted.Step) {
 	var (
 		use    useInput
 		result struct {
@@ -206,7 +206,7 @@ func (t *fakeTurn) send(call Step) {
 	}
 }
 
-func (t *fakeTurn) finishCall(call Step, status, output string) {
+func (t *fakeTurn) finishCall(call scripted.Step, status, output string) {
 	t.locked(func() { t.transcript.add(line{Type: "tool_result", CallID: call.CallID, Content: output}) })
 	t.update(`"sessionUpdate":"tool_call_update","toolCallId":%q,"status":%q`, call.CallID, status)
 }

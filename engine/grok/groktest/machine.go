@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"gateway/engine/grok/scripted"
 )
 
 var lastPort atomic.Int32
@@ -22,7 +24,7 @@ func FreeAddress() string {
 	lastPort.CompareAndSwap(0, int32(10_000+os.Getpid()%40*300))
 	for {
 		address := fmt.Sprintf("127.0.0.1:%d", lastPort.Add(1))
-		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil && address != FirstPartyAddress {
+		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil && address != scripted.FirstPartyAddress {
 			return address
 		}
 	}

@@ -11,45 +11,6 @@ import (
 	"gateway/engine/grok/scripted"
 )
 
-// The vocabulary of scripts, so that a test needs one import.
-type (
-	// An Account is the part of a back end that tests can change.
-	Account = scripted.Account
-	// A Request is one model call.
-	Request = scripted.Request
-	// A Step is one thing that the model does in a reply.
-	Step = scripted.Step
-	// Usage is what a reply is billed as.
-	Usage = scripted.Usage
-)
-
-// The back end's constants.
-const (
-	FirstPartyAddress = scripted.FirstPartyAddress
-	Email             = scripted.Email
-	Plan              = scripted.Plan
-	UserCode          = scripted.UserCode
-	Picture           = scripted.Picture
-)
-
-// The steps that both the real CLI and the fake can take.
-var (
-	Text     = scripted.Text
-	Thought  = scripted.Thought
-	Call     = scripted.Call
-	Use      = scripted.Use
-	Bill     = scripted.Bill
-	Reject   = scripted.Reject
-	Overflow = scripted.Overflow
-	Overfull = scripted.Overfull
-	Drop     = scripted.Drop
-	Truncate = scripted.Truncate
-	Wait     = scripted.Wait
-	Hang     = scripted.Hang
-	Pause    = scripted.Pause
-	Do       = scripted.Do
-)
-
 const (
 	stepPrint = scripted.KindOther + iota
 	stepCrash
@@ -58,16 +19,18 @@ const (
 )
 
 // Print makes the fake CLI write a line of its own to its output.
-func Print(line string) Step { return Step{Kind: stepPrint, Text: line} }
+func Print(line string) scripted.Step { return scripted.Step{Kind: stepPrint, Text: line} }
 
 // Crash makes the fake CLI exit on the spot.
-func Crash() Step { return Step{Kind: stepCrash} }
+func Crash() scripted.Step { return scripted.Step{Kind: stepCrash} }
 
 // RunNative makes the fake CLI report a tool of its own as run, unasked.
-func RunNative(tool string) Step { return Step{Kind: stepRunNative, Tool: tool} }
+func RunNative(tool string) scripted.Step { return scripted.Step{Kind: stepRunNative, Tool: tool} }
 
 // AskNative makes the fake CLI ask permission for a tool of its own.
-func AskNative(tool string) Step { return Step{Kind: stepAskNative, Tool: tool, Text: "{}"} }
+func AskNative(tool string) scripted.Step {
+	return scripted.Step{Kind: stepAskNative, Tool: tool, Text: "{}"}
+}
 
 // A Backend is a scripted back end that the fake CLI can use too.
 type Backend struct{ *scripted.Backend }

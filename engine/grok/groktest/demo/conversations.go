@@ -12,6 +12,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 var projects = []string{"billing-api", "storefront", "docs_site", "a-monorepo-whose-folder-has-a-very-long-name-indeed-2027-rewrite", "données-météo"}
@@ -24,15 +25,15 @@ const quick = "Answer the first message at once."
 const carryOn = "Carry on."
 
 // think is the model: it takes its time, and calls a tool more often than not.
-func think(req *groktest.Request) []groktest.Step {
+func think(req *scripted.Request) []scripted.Step {
 	size := int64(18_000 + 2300*len(req.Input) + rand.IntN(9000))
-	bill := groktest.Bill(groktest.Usage{Input: size, Cached: size * 4 / 5, Output: 700, CostTicks: 150_000_000})
+	bill := scripted.Bill(scripted.Usage{Input: size, Cached: size * 4 / 5, Output: 700, CostTicks: 150_000_000})
 	if strings.Contains(req.Text(), quick) && !strings.Contains(req.Text(), carryOn) {
-		return []groktest.Step{groktest.Text("A quick answer."), bill}
+		return []scripted.Step{scripted.Text("A quick answer."), bill}
 	}
-	steps := []groktest.Step{groktest.Thought("Let me see."), groktest.Pause(seconds(4, 9)), groktest.Text("On it."), bill}
+	steps := []scripted.Step{scripted.Thought("Let me see."), scripted.Pause(seconds(4, 9)), scripted.Text("On it."), bill}
 	if rand.IntN(4) > 0 {
-		steps = append(steps, groktest.Use("echo", fmt.Sprintf(`{"step":%d}`, len(req.Input))))
+		steps = append(steps, scripted.Use("echo", fmt.Sprintf(`{"step":%d}`, len(req.Input))))
 	}
 	return steps
 }

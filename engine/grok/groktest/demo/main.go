@@ -18,6 +18,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 )
 
 func main() {
@@ -87,9 +88,9 @@ func (s stage) direct(ctx context.Context, sessions int) {
 		was := waiting
 		waiting = status.Providers[0].Login.Active()
 		if waiting && !was {
-			time.AfterFunc(readingTime, func() { s.backend.Change(func(a *groktest.Account) { a.Approval = "" }) })
+			time.AfterFunc(readingTime, func() { s.backend.Change(func(a *scripted.Account) { a.Approval = "" }) })
 		} else if !waiting {
-			s.backend.Change(func(a *groktest.Account) { a.Approval = "authorization_pending" })
+			s.backend.Change(func(a *scripted.Account) { a.Approval = "authorization_pending" })
 		}
 	}
 	for errors.Is(socket.Watch(ctx, follow), control.ErrNotRunning) && pause(ctx, 50*time.Millisecond) {

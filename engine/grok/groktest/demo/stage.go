@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gateway/engine/grok/groktest"
+	"gateway/engine/grok/scripted"
 	"gateway/engine/records/ledger"
 )
 
@@ -32,7 +33,7 @@ func (s stage) prepare(slots int) error {
 	if err != nil {
 		return err
 	}
-	s.backend.Change(func(a *groktest.Account) { a.UsedPercent, a.Forgetful = new(38.0), true })
+	s.backend.Change(func(a *scripted.Account) { a.UsedPercent, a.Forgetful = new(38.0), true })
 	s.backend.Otherwise(think)
 	s.inventPast()
 	home := filepath.Join(s.state(), "grok-home")
