@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"gateway/app/clients"
-	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/grok"
+	"gateway/engine/server"
 )
 
 type claudeCommand struct {
@@ -68,9 +68,9 @@ func (inv *invocation) launch(client clients.Client, args []string) error {
 func (s *service) connection(ctx context.Context, _ control.None) (control.Connection, error) {
 	settings := s.engine.Config()
 	if settings == nil {
-		return control.Connection{}, errors.New("the settings have not loaded; mend them first")
+		return control.Connection{}, errors.New("the settings have not loaded; fix them first")
 	}
-	token, err := engine.Token(ctx, settings.StateDirectory)
+	token, err := server.Token(ctx, settings.StateDirectory)
 	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token}
 	for _, m := range s.engine.Models(ctx) {
 		c.Models = append(c.Models, control.ClientModel{Name: m.Name, DisplayName: m.DisplayName, ContextWindow: m.ContextWindow, Images: m.Images})

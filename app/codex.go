@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"gateway/app/codexsetup"
-	"gateway/engine"
 	"gateway/engine/client/codex"
 	"gateway/engine/config"
 	"gateway/engine/control"
+	"gateway/engine/server"
 )
 
 // Codex lists only the chats of the provider in use.
@@ -57,7 +57,7 @@ func (s *service) setUpCodex(ctx context.Context, in control.CodexSetup) (done c
 	case errors.Is(err, codexsetup.ErrNotAsked):
 		done.Summary += " No working Codex was found to check it with."
 	case err != nil:
-		return done, fmt.Errorf("the set-up is written, but %w; mend or remove that setting, and set up again", err)
+		return done, fmt.Errorf("the set-up is written, but %w; fix or remove that setting, and set up again", err)
 	}
 	return done, nil
 }
@@ -88,7 +88,7 @@ func (s *service) useMode(mode config.Mode) (err error) {
 
 func (s *service) codexTarget(ctx context.Context) (codexsetup.Target, error) {
 	settings := s.engine.Config()
-	token, err := engine.Token(ctx, settings.StateDirectory)
+	token, err := server.Token(ctx, settings.StateDirectory)
 	models := s.engine.Models(ctx)
 	return codexsetup.Target{
 		// While a new port is taken, the gateway still serves on the old one.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/grok"
+	"gateway/engine/provider"
 )
 
 type loginCommand struct {
@@ -78,5 +78,5 @@ func (inv *invocation) cliOf(id string) (grok.CLI, error) {
 	if i < 0 {
 		return grok.CLI{}, fmt.Errorf("there is no provider %q in %s", id, inv.settingsPath)
 	}
-	return engine.CLIFor(settings.StateDirectory, settings.Providers[i]), nil
+	return provider.CLIFor(settings.StateDirectory, settings.Providers[i]), nil
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync"
 
-	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
+	"gateway/engine/provider"
 	"gateway/ui/words"
 )
 
@@ -25,7 +25,7 @@ func (c setupCLICommand) Run(inv *invocation) error {
 	if c.Latest {
 		release = control.LatestRelease
 	}
-	if settings, err := config.Load(inv.settingsPath); c.IfMissing && err == nil && engine.HasChosenCLI(settings) {
+	if settings, err := config.Load(inv.settingsPath); c.IfMissing && err == nil && provider.HasChosenCLI(settings) {
 		return nil
 	}
 	return inv.withGateway(func(g control.Gateway) error {

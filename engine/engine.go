@@ -10,13 +10,15 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
+	"gateway/engine/notice"
+	"gateway/engine/pause"
 	"gateway/engine/plumbing/private"
+	"gateway/engine/provider"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/savings/skills"
@@ -40,11 +42,10 @@ type Options struct {
 // An Engine is a gateway. Until Start it only reads and edits files, which is
 // how commands work when no gateway is running.
 type Engine struct {
-	options Options
-	notices board
-	brake   brake
-
-	installation atomic.Pointer[control.Installation]
+	options   Options
+	notices   notice.Board
+	pause     pause.Switch
+	installer provider.Installer
 
 	ctx        context.Context // ends with Close
 	cancel     context.CancelFunc
@@ -57,22 +58,15 @@ type Engine struct {
 
 	mu        sync.Mutex // guards the rest
 	config    *config.Config
-	shared    stateFiles
-	providers []*provider
+	shared    provider.Shared
+	providers []*provider.Provider
 	endpoint  string
 	problem   *control.Notice
 }
 
-// stateFiles are the files of the state folder that providers share.
-type stateFiles struct {
-	telemetry *telemetry.Log
-	ledger    *ledger.Ledger
-	skills    skills.Store
-}
-
 // New returns an engine that has not read its settings yet.
 func New(options Options) *Engine {
-	e := &Engine{options: options, notices: board{changed: options.Changed, posted: options.Noticed}}
+	e := &Engine{options: options, notices: notice.Board{Changed: options.Changed, Posted: options.Noticed}}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	return e
 }
@@ -96,7 +90,7 @@ func (e *Engine) Reload() error {
 	e.problem = nil
 	if err != nil {
 		e.problem = &control.Notice{
-			At: time.Now(), Severity: control.Fault, Code: notServing, Title: title, Detail: err.Error(),
+			At: time.Now(), Severity: control.Fault, Code: "not_serving", Title: title, Detail: err.Error(),
 			Remedy: control.Remedy{Action: turn.Reload},
 		}
 	}
@@ -128,7 +122,7 @@ func (e *Engine) reload() (title string, err error) {
 		return "", nil
 	}
 	for _, p := range e.allProviders() {
-		p.start()
+		p.Start()
 	}
 	return "Cannot listen on " + c.Listen, e.listen(c)
 }
@@ -149,25 +143,28 @@ func (e *Engine) configure(c *config.Config) {
 	e.mu.Lock()
 	if e.config == nil || e.config.StateDirectory != c.StateDirectory {
 		dir := c.StateDirectory
-		e.brake.load(dir)
-		e.shared, e.providers = stateFiles{telemetry.Open(dir), ledger.Open(dir), skills.Open(dir)}, nil
+		e.pause.Load(dir)
+		e.providers, e.shared = nil, provider.Shared{
+			StateDir: dir, Telemetry: telemetry.Open(dir), Ledger: ledger.Open(dir), Skills: skills.Open(dir), Notices: &e.notices, Pause: &e.pause,
+			Changed: e.options.Changed, Offered: e.options.Offered, OpenBrowser: e.options.OpenBrowser,
+		}
 	}
 	old := slices.Clone(e.providers)
 	e.config, e.providers = c, nil
 	for _, settings := range c.Providers {
-		var p *provider
-		if i := slices.IndexFunc(old, func(p *provider) bool { return p.serves(settings) }); i >= 0 {
+		var p *provider.Provider
+		if i := slices.IndexFunc(old, func(p *provider.Provider) bool { return p.Serves(settings) }); i >= 0 {
 			p = old[i]
 			old = slices.Delete(old, i, i+1)
 		} else {
-			p = newProvider(e, settings)
+			p = provider.New(e.shared, settings)
 		}
-		p.configure(settings, c.Savings, c.Limits)
+		p.Configure(settings, c.Savings, c.Limits)
 		e.providers = append(e.providers, p)
 	}
 	e.mu.Unlock()
 	for _, p := range old {
-		p.close()
+		p.Close()
 	}
 }
 
@@ -177,7 +174,7 @@ func (e *Engine) listen(c *config.Config) error {
 	if e.Endpoint() == c.Endpoint() {
 		return nil
 	}
-	token, err := Token(e.ctx, c.StateDirectory)
+	token, err := server.Token(e.ctx, c.StateDirectory)
 	if err != nil {
 		return err
 	}
@@ -203,7 +200,7 @@ func (e *Engine) Close() {
 	defer e.reloading.Unlock()
 	var closing sync.WaitGroup
 	for _, p := range e.allProviders() {
-		closing.Go(p.close)
+		closing.Go(p.Close)
 	}
 	closing.Wait()
 	if e.server != nil {
@@ -232,7 +229,7 @@ func (e *Engine) Endpoint() string {
 	return e.endpoint
 }
 
-func (e *Engine) allProviders() []*provider {
+func (e *Engine) allProviders() []*provider.Provider {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.providers

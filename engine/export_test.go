@@ -5,9 +5,9 @@ import "gateway/engine/session"
 // Retime changes the sessions' settings to ones that the file cannot give. Reload undoes it.
 func (e *Engine) Retime(change func(*session.Settings)) {
 	for _, p := range e.allProviders() {
-		settings := p.sessionSettings()
+		settings := p.SessionSettings()
 		change(&settings)
-		p.sessions.Configure(p.cli(), settings)
+		p.Sessions.Configure(p.CLI(), settings)
 	}
 }
 

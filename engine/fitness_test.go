@@ -82,7 +82,7 @@ func TestAnUnfinishedSelfTestServesNothingAndIsRunAgain(t *testing.T) {
 		// With no exec it is the same build either way, so only another run can tell.
 		script := fmt.Appendf(nil, `#!/bin/sh
 if test -e %q; then %q "$@"; else %q "$@"; fi
-exit`, filepath.Join(w.root, "mended"), w.wrap(groktest.Harmless), w.wrap(groktest.Quits))
+exit`, filepath.Join(w.root, "fixed"), w.wrap(groktest.Harmless), w.wrap(groktest.Quits))
 		w.grok = filepath.Join(w.root, "flaky")
 		w.must(os.WriteFile(w.grok, script, 0o700))
 		w.writeSettings()
@@ -92,7 +92,7 @@ exit`, filepath.Join(w.root, "mended"), w.wrap(groktest.Harmless), w.wrap(grokte
 	w.equal(message, strings.Contains(message, "could not be finished"), true)
 	w.equal("the sessions in the user's home", len(groktest.Starts(w.home)), 0)
 
-	w.must(os.WriteFile(filepath.Join(w.root, "mended"), nil, 0o600))
+	w.must(os.WriteFile(filepath.Join(w.root, "fixed"), nil, 0o600))
 	w.say(chat, user("hi"))
 	w.equal("the verdict", w.status().CLI.SelfTest.Verdict, control.Passed)
 }

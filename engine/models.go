@@ -8,6 +8,7 @@ import (
 
 	"gateway/engine/client/codex"
 	"gateway/engine/config"
+	"gateway/engine/provider"
 	"gateway/engine/turn"
 )
 
@@ -15,8 +16,8 @@ import (
 func (e *Engine) Models(ctx context.Context) []turn.Model {
 	var models []turn.Model
 	for _, p := range e.allProviders() {
-		settings, _, _ := p.settings()
-		models = append(models, p.account.Models(ctx, settings)...)
+		settings, _, _ := p.Settings()
+		models = append(models, p.Account.Models(ctx, settings)...)
 	}
 	return models
 }
@@ -27,14 +28,14 @@ func (e *Engine) Catalog(ctx context.Context) []byte { return codex.Catalog(e.Mo
 // Allowance is that of the account behind a model.
 func (e *Engine) Allowance(model string) turn.Allowance {
 	if p := e.providerOf(model); p != nil {
-		return p.account.Allowance()
+		return p.Account.Allowance()
 	}
 	return turn.Allowance{}
 }
 
-func (e *Engine) providerOf(model string) (found *provider) {
+func (e *Engine) providerOf(model string) (found *provider.Provider) {
 	for _, p := range e.allProviders() {
-		settings, _, _ := p.settings()
+		settings, _, _ := p.Settings()
 		if settings.Models[model] != "" {
 			return p
 		}
@@ -64,7 +65,7 @@ func (e *Engine) nameModel(ctx context.Context, req *turn.Request) {
 	if p == nil {
 		return
 	}
-	if settings, _, _ := p.settings(); settings.Sessions.Mode == config.Resumable {
-		req.Model, req.Effort = cmp.Or(p.sessions.Holds(req.Conversation).Model, models[0].Name), ""
+	if settings, _, _ := p.Settings(); settings.Sessions.Mode == config.Resumable {
+		req.Model, req.Effort = cmp.Or(p.Sessions.Holds(req.Conversation).Model, models[0].Name), ""
 	}
 }

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
+	"gateway/engine/provider"
+	"gateway/engine/usage"
 )
 
 type none = control.None
@@ -31,7 +34,7 @@ func (e *Engine) Register(hub *control.Hub) {
 	control.GrantCarryOver.Handle(hub, e.carryOver)
 	control.GrantHandOff.Handle(hub, func(_ context.Context, conversation string) (none, error) {
 		for _, p := range e.allProviders() {
-			p.sessions.CarryOverFork(conversation)
+			p.Sessions.CarryOverFork(conversation)
 		}
 		return none{}, nil
 	})
@@ -40,21 +43,21 @@ func (e *Engine) Register(hub *control.Hub) {
 	control.Forget.Handle(hub, e.forget)
 	control.ForgetSaved.Handle(hub, e.forgetSaved)
 	control.ClearRecords.Handle(hub, e.clearRecords)
-	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.account.StartLogin() }))
-	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider) { p.account.CancelLogin() }))
-	control.Refresh.Handle(hub, e.onProvider(func(ctx context.Context, p *provider) { p.account.Renew(ctx) }))
+	control.StartLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider.Provider) { p.Account.StartLogin() }))
+	control.CancelLogin.Handle(hub, e.onProvider(func(_ context.Context, p *provider.Provider) { p.Account.CancelLogin() }))
+	control.Refresh.Handle(hub, e.onProvider(func(ctx context.Context, p *provider.Provider) { p.Account.Renew(ctx) }))
 	control.InstallCLI.Handle(hub, e.installCLI)
 	control.TestCLI.Handle(hub, e.testCLI)
-	control.GetUsage.Handle(hub, e.usage)
+	control.GetUsage.Handle(hub, e.totalUsage)
 }
 
 // chosen returns the provider with an id, or all of them for "".
-func (e *Engine) chosen(id string) ([]*provider, error) {
+func (e *Engine) chosen(id string) ([]*provider.Provider, error) {
 	all := e.allProviders()
-	i := slices.IndexFunc(all, func(p *provider) bool { return p.id == id })
+	i := slices.IndexFunc(all, func(p *provider.Provider) bool { return p.ID == id })
 	switch {
 	case len(all) == 0:
-		return nil, errors.New("the settings have not loaded; mend them first")
+		return nil, errors.New("the settings have not loaded; fix them first")
 	case id == "":
 		return all, nil
 	case i < 0:
@@ -64,7 +67,7 @@ func (e *Engine) chosen(id string) ([]*provider, error) {
 	}
 }
 
-func (e *Engine) onProvider(act func(context.Context, *provider)) func(context.Context, string) (none, error) {
+func (e *Engine) onProvider(act func(context.Context, *provider.Provider)) func(context.Context, string) (none, error) {
 	return func(ctx context.Context, id string) (none, error) {
 		providers, err := e.chosen(id)
 		if err == nil {
@@ -83,7 +86,7 @@ func (e *Engine) SetSessions(id string, sessions config.Sessions) error {
 	if err != nil {
 		return err
 	}
-	return e.edit(func(path string) error { return config.SetSessions(path, providers[0].id, sessions) })
+	return e.edit(func(path string) error { return config.SetSessions(path, providers[0].ID, sessions) })
 }
 
 func (e *Engine) edit(change func(path string) error) error {
@@ -102,16 +105,15 @@ func (e *Engine) setPaused(_ context.Context, paused bool) (none, error) {
 	}
 	defer e.options.Changed()
 	if paused {
-		return none{}, e.brake.pause(e.Config().StateDirectory)
+		return none{}, e.pause.Pause(e.Config().StateDirectory)
 	}
-	return none{}, e.brake.unpause(e.Config().StateDirectory)
+	return none{}, e.pause.Unpause(e.Config().StateDirectory)
 }
 
 func (e *Engine) carryOver(_ context.Context, id string) (control.CarryOver, error) {
 	for _, p := range e.allProviders() {
-		if offer, ok := p.sessions.CarryOver(id); ok {
-			p.notices.resolve(p.id, func(n control.Notice) bool { return n.Remedy.Target == id })
-			return carryOverOf(offer), nil
+		if offer, ok := p.CarryOver(id); ok {
+			return offer, nil
 		}
 	}
 	return control.CarryOver{}, fmt.Errorf("no conversation %q is waiting to be carried over; `gateway status` lists those that are", id)
@@ -119,8 +121,7 @@ func (e *Engine) carryOver(_ context.Context, id string) (control.CarryOver, err
 
 func (e *Engine) endSession(_ context.Context, id string) (none, error) {
 	for _, p := range e.allProviders() {
-		if ended, err := p.sessions.End(id); ended > 0 {
-			p.dropNotices(id)
+		if ended, err := p.End(id); ended > 0 {
 			return none{}, err
 		}
 	}
@@ -131,7 +132,7 @@ func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
 	providers, err := e.chosen(id)
 	count := 0
 	for _, p := range providers {
-		ended, failure := p.sessions.EndIdle()
+		ended, failure := p.Sessions.EndIdle()
 		count, err = count+ended, errors.Join(err, failure)
 	}
 	return count, err
@@ -139,8 +140,7 @@ func (e *Engine) endIdle(_ context.Context, id string) (int, error) {
 
 func (e *Engine) forget(ctx context.Context, id string) (count int, err error) {
 	for _, p := range e.allProviders() {
-		forgotten, failure := p.sessions.Forget(ctx, id)
-		p.dropNotices(id)
+		forgotten, failure := p.Forget(ctx, id)
 		count, err = count+forgotten, errors.Join(err, failure)
 	}
 	if id != "" && count == 0 && err == nil {
@@ -154,7 +154,7 @@ func (e *Engine) forgetSaved(ctx context.Context, id string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return providers[0].sessions.ForgetSaved(ctx)
+	return providers[0].Sessions.ForgetSaved(ctx)
 }
 
 func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, error) {
@@ -162,7 +162,7 @@ func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, 
 	var cleared control.Cleared
 	providers, err := e.chosen(id)
 	for _, p := range providers {
-		count, aside, failure := p.store.Clear(ctx, p.sessions.SavedIDs()...)
+		count, aside, failure := p.ClearRecords(ctx)
 		if failure != nil {
 			err = errors.Join(err, failure)
 			continue
@@ -171,7 +171,34 @@ func (e *Engine) clearRecords(ctx context.Context, id string) (control.Cleared, 
 		if aside != "" {
 			cleared.MovedAside = append(cleared.MovedAside, aside)
 		}
-		p.troublePassed()
 	}
 	return cleared, err
+}
+
+func (e *Engine) installCLI(ctx context.Context, release control.Release) (string, error) {
+	providers, err := e.chosen("")
+	if err != nil {
+		return "", err
+	}
+	return e.installer.Install(ctx, providers, release)
+}
+
+func (e *Engine) testCLI(ctx context.Context, again bool) (none, error) {
+	for _, p := range e.allProviders() {
+		if err := p.TestCLI(ctx, again); err != nil {
+			return none{}, err
+		}
+	}
+	return none{}, nil
+}
+
+func (e *Engine) totalUsage(_ context.Context, query control.UsageQuery) (control.Usage, error) {
+	providers, err := e.chosen("")
+	if err != nil {
+		return control.Usage{}, err
+	}
+	rows, err := providers[0].Ledger.Rows()
+	totals := usage.Summarise(rows, query.Since, time.Now())
+	totals.Readings = providers[0].Account.Status().Readings
+	return totals, err
 }

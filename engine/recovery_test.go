@@ -97,18 +97,18 @@ func TestTheWaitForASlotHasALimitAndLeavesNoTrace(t *testing.T) {
 func TestAnIdleConversationSleepsAndKeepsItsNameAndFigures(t *testing.T) {
 	onBoth(t, resumable, func(_ *testing.T, w *world) {
 		chat := w.chat()
-		w.say(chat, groktest.InFolder("/work/shop"), user("Mend  the\ncart"))
+		w.say(chat, groktest.InFolder("/work/shop"), user("Fix  the\ncart"))
 		w.gateway.Retime(func(s *session.Settings) { s.Sleep = 0 })
 		p := w.await("it asleep", func(p control.Provider) bool { return p.Capacity.Live == 0 })
 		w.equal("its state, and the CLIs", []any{p.Sessions[0].State, groktest.Processes(w.home)}, "[idle []]")
 		w.say(chat, user("SECOND"))
 		w.restart()
 		saved := w.status().Saved[0]
-		w.equal("what is saved", []any{saved.Project, saved.Title, saved.Spent.ModelCalls, *w.status().EndedRecords}, "[shop Mend the cart 2 0]")
+		w.equal("what is saved", []any{saved.Project, saved.Title, saved.Spent.ModelCalls, *w.status().EndedRecords}, "[shop Fix the cart 2 0]")
 		w.say(chat, user("THIRD"))
 		w.equal("the calls so far", w.status().Sessions[0].Spent.ModelCalls, 3)
 		w.cached()
-		for _, file := range w.filesHolding("Mend the cart") {
+		for _, file := range w.filesHolding("Fix the cart") {
 			w.equal(file+" is among the transcripts", strings.Contains(file, "/sessions/"), true)
 		}
 	})

@@ -65,7 +65,7 @@ func TestOneShotBoundsItsSearches(t *testing.T) {
 	w.fails(400, "no_progress", w.chat(), user("go"))
 }
 
-func TestADroppedPrefixIsAnsweredWithTheRightNameOrMended(t *testing.T) {
+func TestADroppedPrefixIsAnsweredWithTheRightNameOrRepaired(t *testing.T) {
 	onBoth(t, setup{}, func(_ *testing.T, w *world) {
 		bare := scripted.Call("use_tool", `{"tool_name":"echo","tool_input":{}}`)
 		w.backend.Next(bare)

@@ -90,7 +90,7 @@ func TestEveryKindOfToolIsCallable(t *testing.T) {
 			names, results = append(names, call.Namespace+"/"+call.Name), append(results, result(call, "ran"))
 		}
 		w.equal("the calls", names, []string{"mcp__a/b", "/get.thing", "/get thing", "/_hidden", "/" + long, "/apply_patch"})
-		w.equal("a whole number is mended", strings.HasSuffix(calls[0].Arguments, `"id":7}`), true)
+		w.equal("a whole number is fixed", strings.HasSuffix(calls[0].Arguments, `"id":7}`), true)
 		w.equal("the patch", calls[5].Input, "*** Begin Patch\n*** End Patch")
 		w.say(chat, results...)
 		w.equal("the results that arrived", strings.Count(w.backend.Last().Text(), "\nran"), 6)

@@ -20,6 +20,7 @@ import (
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
 	"gateway/engine/grok/scripted"
+	"gateway/engine/server"
 )
 
 func TestMain(m *testing.M) {
@@ -156,7 +157,7 @@ func (w *world) restart() {
 }
 
 func (w *world) chat() *groktest.Chat {
-	token, err := engine.Token(w.Context(), w.state)
+	token, err := server.Token(w.Context(), w.state)
 	w.must(err)
 	return groktest.NewChat(w.gateway.Endpoint(), token)
 }

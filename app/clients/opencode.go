@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gateway/engine"
+	"gateway/engine/server"
 )
 
 // Opencode is opencode.
@@ -134,7 +134,7 @@ func opencodeContent(r Request) (object, error) {
 func newOpencodeConfig(r Request) opencodeConfig {
 	provider := opencodeEndpoint{Name: "Grok Gateway", Package: "@ai-sdk/openai-compatible", Models: map[string]opencodeModel{}}
 	// The token stays out of the environment, which every command of the model's inherits.
-	provider.Options.BaseURL, provider.Options.Key = r.Endpoint, "{file:"+engine.TokenPath(r.StateDir)+"}"
+	provider.Options.BaseURL, provider.Options.Key = r.Endpoint, "{file:"+server.TokenPath(r.StateDir)+"}"
 	for _, m := range r.Models {
 		// opencode would expand a name that held braces.
 		model := opencodeModel{Name: strings.ReplaceAll(m.DisplayName, "{", "("), Reasoning: true, Attachment: m.Images}

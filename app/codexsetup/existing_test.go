@@ -65,7 +65,7 @@ func TestAnotherToolsKeysNeverReachOurProvider(t *testing.T) {
 	}
 }
 
-func TestAClashThatComesLaterIsReportedAndMendedBySettingUpAgain(t *testing.T) {
+func TestAClashThatComesLaterIsReportedAndRepairedBySettingUpAgain(t *testing.T) {
 	c := newCodex(t, "")
 	c.install(profileName)
 	c.change(profileName, "model='grok/b'")

@@ -24,7 +24,7 @@ func load(path string) (*file, error) {
 	}
 	doc, err := tomledit.Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; mend it and try again", path, err)
+		return nil, fmt.Errorf("%s: %w; fix it and try again", path, err)
 	}
 	return &file{path, data, doc}, nil
 }

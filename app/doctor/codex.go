@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"gateway/app/codexsetup"
-	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
+	"gateway/engine/server"
 )
 
 const codexCheck = "Codex"
@@ -28,7 +28,7 @@ func (x *examination) codex(settings *config.Config, program string) {
 	if len(files) == 0 && program != "" {
 		setUpAgain(codexsetup.File{}, "not set up to use the gateway", "")
 	}
-	token, _ := engine.ReadToken(settings.StateDirectory)
+	token, _ := server.ReadToken(settings.StateDirectory)
 	for _, file := range files {
 		switch {
 		case file.Endpoint != settings.Endpoint():
@@ -41,7 +41,7 @@ func (x *examination) codex(settings *config.Config, program string) {
 			setUpAgain(file, "nothing keeps the token in "+file.Path+" from a proxy", "")
 		default:
 			if err := x.codexLoads(file, program); err != nil {
-				setUpAgain(file, err.Error(), "Mend or remove that setting.")
+				setUpAgain(file, err.Error(), "Fix or remove that setting.")
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 // Package doctor checks a gateway's set-up from end to end, without calling the
-// model, and says how to mend what it finds.
+// model, and says how to fix what it finds.
 package doctor
 
 import (
@@ -11,10 +11,11 @@ import (
 	"strings"
 
 	"gateway/app/codexsetup"
-	"gateway/engine"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/plumbing/private"
+	"gateway/engine/provider"
+	"gateway/engine/server"
 )
 
 // An examination collects findings.
@@ -30,18 +31,18 @@ func Examine(ctx context.Context, status control.Status) control.Report {
 	x.report.Heading = fmt.Sprintf("Grok Gateway %s on %s/%s", status.Version, runtime.GOOS, runtime.GOARCH)
 	settings, err := config.Load(status.SettingsPath)
 	if err != nil {
-		x.fail("Settings", err.Error(), "Mend that, or delete the file to get the defaults.")
+		x.fail("Settings", err.Error(), "Fix that, or delete the file to get the defaults.")
 		return x.report
 	}
 	x.pass("Settings", status.SettingsPath)
-	for _, provider := range settings.Providers {
+	for _, account := range settings.Providers {
 		if len(settings.Providers) > 1 {
-			x.prefix = provider.ID + ": "
+			x.prefix = account.ID + ": "
 		}
-		x.provider(engine.CLIFor(settings.StateDirectory, provider), provider, status)
+		x.provider(provider.CLIFor(settings.StateDirectory, account), account, status)
 	}
 	x.prefix = ""
-	x.permissions("State folder", settings.StateDirectory, engine.TokenPath(settings.StateDirectory))
+	x.permissions("State folder", settings.StateDirectory, server.TokenPath(settings.StateDirectory))
 	x.port(settings, status)
 	codex := codexsetup.FindCodex()
 	x.clients(codex)
@@ -92,7 +93,7 @@ func (x *examination) port(settings *config.Config, status control.Status) {
 	}
 	_ = listener.Close()
 	if status.Problem != nil {
-		x.fail(name, status.Problem.Detail, "Mend that.")
+		x.fail(name, status.Problem.Detail, "Fix that.")
 		x.offer(control.RemedyReload)
 	} else {
 		x.note(name, "nothing is serving on "+settings.Listen, "Start the gateway, or reload its settings if it is running.")

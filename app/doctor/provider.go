@@ -95,7 +95,7 @@ func (x *examination) selfTest(test control.SelfTest) {
 	x.offer(test.Remedy.Action)
 }
 
-// unfit is a finding that the tested release would mend.
+// unfit is a finding that the tested release would fix.
 func (x *examination) unfit(verdict control.Verdict, name, detail string) {
 	x.add(verdict, name, detail, "")
 	x.offer(control.RemedyInstallTested)

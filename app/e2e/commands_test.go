@@ -160,7 +160,7 @@ func TestTheDoctorSpendsNothingAndGivesNothingAway(t *testing.T) {
 		m.equal("the model calls", len(m.backend.Requests()), 0)
 
 		m.run(0, "logout")
-		m.stop(syscall.SIGTERM) // or it might mend the token's mode first
+		m.stop(syscall.SIGTERM) // or it might fix the token's mode first
 		m.write(filepath.Join(m.home, "gateway-ended-sessions.json"), "{")
 		m.must(os.Chmod(filepath.Join(m.state, "token"), 0o644))
 		m.contains(m.run(1, "doctor"), "FAIL  Ended records", "gateway records clear", "FAIL  State folder", "FAIL  Sign-in")

@@ -77,7 +77,7 @@ type Sessions struct {
 	Max             int  `json:"max"`
 	ParkMinutes     int  `json:"parkMinutes"`
 	ToolWaitMinutes int  `json:"toolWaitMinutes"`
-	// CarryOverTokens is how much history may be carried over without the user's word.
+	// CarryOverTokens is how much history may be carried over without the user's consent.
 	CarryOverTokens int `json:"carryOverTokens"`
 }
 

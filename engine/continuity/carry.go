@@ -12,11 +12,11 @@ import (
 
 // Carrying is what decides whether a history may be sent to the model again.
 type Carrying struct {
-	// Free is how many tokens go without the user's word, once for each message.
+	// Free is how many tokens go without the user's consent, once for each message.
 	Free int
 	// Window is the size of the model's context, in tokens.
 	Window int
-	// Granted is set when the user has given their word outside the conversation.
+	// Granted is set when the user has given their consent outside the conversation.
 	Granted bool
 	// EndedStrictly is set when the conversation ended under strict rules.
 	EndedStrictly bool
@@ -29,8 +29,8 @@ type Carry struct {
 	Tokens int
 	// Trimmed is set when its oldest parts did not fit.
 	Trimmed bool
-	// ByWord is set when the newest message is the user's word for it.
-	ByWord bool
+	// ByPhrase is set when the newest message is the user's consent for it.
+	ByPhrase bool
 }
 
 // startOver plans a new session for a history that the old one cannot follow.
@@ -43,17 +43,17 @@ func (p *planner) startOver() (*Plan, error) {
 }
 
 // permit holds a carry-over to the rule: a little goes at once, one time for each
-// message, and anything else waits for the user's word.
+// message, and anything else waits for the user's consent.
 func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
 	carry := plan.Carry
 	if carry == nil {
 		return plan, nil
 	}
 	message := plan.Next.Message
-	carry.ByWord = message != p.Last && SaysCarryOver(p.req)
+	carry.ByPhrase = message != p.Last && SaysCarryOver(p.req)
 	// A session that keeps all it has is told only what it never heard.
 	addsOnly := plan.Move == Prompt && !plan.Realign && p.addsMessage()
-	if p.Granted || carry.ByWord || (addsOnly || !p.carriedFor(message)) && carry.Tokens <= p.Free && !p.EndedStrictly {
+	if p.Granted || carry.ByPhrase || (addsOnly || !p.carriedFor(message)) && carry.Tokens <= p.Free && !p.EndedStrictly {
 		plan.Next.Carried = message
 		return plan, nil
 	}
@@ -88,14 +88,14 @@ func SaysCarryOver(req *turn.Request) bool {
 			break
 		}
 		if it.Typed() {
-			return IsWord(it.Text())
+			return IsCarryOverPhrase(it.Text())
 		}
 	}
 	return false
 }
 
-// IsWord reports whether a message is "carry over", however it is typed.
-func IsWord(message string) bool {
+// IsCarryOverPhrase reports whether a message is "carry over", however it is typed.
+func IsCarryOverPhrase(message string) bool {
 	words := strings.TrimRightFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
 	return len(words) < 32 && strings.EqualFold(strings.Join(strings.Fields(strings.Trim(words, "`")), " "), "carry over")
 }

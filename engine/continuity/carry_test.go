@@ -73,7 +73,7 @@ func TestTheWordIsJustThoseTwoWords(t *testing.T) {
 		"carry over": true, " Carry  Over!\n": true, "CARRY OVER…": true, "`carry over`": true, "carry over。": true,
 		"please carry over": false, "carry over the rest": false, "> carry over": false, `"carry over"`: false, "carryover": false, "": false,
 	} {
-		if IsWord(message) != want {
+		if IsCarryOverPhrase(message) != want {
 			t.Errorf("%q: want %v", message, want)
 		}
 	}
@@ -113,7 +113,7 @@ func TestALongQuotationIsNotToldAgainUnasked(t *testing.T) {
 	state := &plan.Next
 	state.Answered(0)
 	state.Replied(items("A1"), Idle, "")
-	edit := &turn.Request{History: turn.HistoryOf(append(past(30), said(turn.User, "mended"))...)}
+	edit := &turn.Request{History: turn.HistoryOf(append(past(30), said(turn.User, "fixed"))...)}
 	if _, err := Decide(situation(Resumable, state), edit); turn.AsFailure(err, turn.ErrInvalid).CarryOverTokens < 30_000 {
 		t.Errorf("got %v", err)
 	}

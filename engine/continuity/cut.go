@@ -58,10 +58,10 @@ func (s *State) cutAt(p point) *Step {
 	return nil
 }
 
-// Shed gives up the newest of the conversation to make room for a summary: what
+// DropNewest gives up the newest of the conversation to make room for a summary: what
 // the model never took in, or else this many steps and prompts. It returns the
 // step to cut at, if any, and false when nothing is left to give up.
-func (s *State) Shed(count int) (cut *Step, ok bool) {
+func (s *State) DropNewest(count int) (cut *Step, ok bool) {
 	if s.halveQuotation() {
 		s.warm = false
 		return nil, true
@@ -90,7 +90,7 @@ func (s *State) Shed(count int) (cut *Step, ok bool) {
 	return cut, true
 }
 
-// Shortened reports whether Shed has given up anything that is still in the
+// Shortened reports whether DropNewest has given up anything that is still in the
 // caller's history.
 func (s *State) Shortened() bool {
 	return slices.ContainsFunc(s.Marks, func(m Mark) bool { return m.Prompt == neverTold && m.Kind != turn.Reasoning })
@@ -109,10 +109,10 @@ func (s *State) takeBack(keep point, form Form) (cut *Step) {
 	return cut
 }
 
-// Blind deals with a model call that xAI rejected. If it held images that this model
+// WithholdImages deals with a model call that xAI rejected. If it held images that this model
 // has never taken, it puts a note in their place and reports true. It returns the
 // step to cut at, if any.
-func (s *State) Blind() (cut *Step, ok bool) {
+func (s *State) WithholdImages() (cut *Step, ok bool) {
 	keep := s.end()
 	for i, m := range s.Marks {
 		if m.Images == untried {
@@ -127,9 +127,9 @@ func (s *State) Blind() (cut *Step, ok bool) {
 	return s.takeBack(keep, unwritten), true
 }
 
-// Withhold deals with a model call that xAI refused just after tool results, which
-// would fail every later call too. It is like Blind, for those results.
-func (s *State) Withhold() (cut *Step, ok bool) {
+// WithholdResults deals with a model call that xAI refused just after tool results, which
+// would fail every later call too. It is like WithholdImages, for those results.
+func (s *State) WithholdResults() (cut *Step, ok bool) {
 	keep := s.end()
 	for i := len(s.Marks) - 1; i >= 0 && !s.Marks[i].Kind.FromModel(); i-- {
 		if m := s.Marks[i]; m.Kind == turn.Output && m.Form < withheld {

@@ -110,7 +110,7 @@ func TestShedGivesUpTheNewestFirst(t *testing.T) {
 		{"", 1, result{}},
 	} {
 		state, history := played(t, test.before)
-		cut, ok := state.Shed(test.count)
+		cut, ok := state.DropNewest(test.count)
 		if diff := cmp.Diff(test.want, result{cut, ok, state.Prompts, len(state.Steps)}); diff != "" {
 			t.Errorf("%s by %d:\n%s", test.before, test.count, diff)
 		}

@@ -111,7 +111,7 @@ func (p *planner) tell(plan *Plan) error {
 			again += it.Tokens()
 		}
 	}
-	// Saying a little again is part of any rewind. A lot needs the user's word.
+	// Saying a little again is part of any rewind. A lot needs the user's consent.
 	if again > max(p.Free, smallRepeat) {
 		plan.Carry = cmp.Or(plan.Carry, new(Carry))
 		plan.Carry.Tokens += again
@@ -122,7 +122,7 @@ func (p *planner) tell(plan *Plan) error {
 // paidFor reports whether telling the item at i gives it to the model a second time. A
 // quotation that xAI turned down was not paid for. One that was cancelled may have been.
 func (p *planner) paidFor(mark Mark, i int) bool {
-	sentBefore := mark.Prompt >= 0 || i < len(p.matched) && !p.State.Bounced
+	sentBefore := mark.Prompt >= 0 || i < len(p.matched) && !p.State.Unbilled
 	return mark.Form == unwritten || mark.Form >= quoted && sentBefore
 }
 

@@ -39,8 +39,8 @@ type State struct {
 	// been carried over for that message, or for one that it repeats.
 	Message Digest `json:"message,omitzero"`
 	Carried Digest `json:"carried,omitzero"`
-	// Bounced is set when xAI turned the latest model call down, so that it cost nothing.
-	Bounced bool `json:"bounced,omitzero"`
+	// Unbilled is set when xAI turned the latest model call down, so that it cost nothing.
+	Unbilled bool `json:"bounced,omitzero"`
 	// Replies are the latest that the caller may name, oldest first.
 	Replies []Reply `json:"replies,omitempty"`
 
@@ -126,8 +126,8 @@ func (s *State) Answered(prompt int) {
 	}
 }
 
-// Sighted records that a model call has got through with all the images so far.
-func (s *State) Sighted() {
+// ImagesAccepted records that a model call has got through with all the images so far.
+func (s *State) ImagesAccepted() {
 	for i, m := range s.Marks {
 		if m.Images == untried {
 			s.Marks[i].Images = accepted

@@ -29,7 +29,7 @@ func (p *planner) ask() (*Plan, error) {
 	next := &plan.Next
 	next.Marks = slices.DeleteFunc(slices.Clone(was.Marks), func(m Mark) bool { return m.Prompt == owed })
 	next.Marks = append(next.Marks, Mark{Kind: turn.User, Digest: digestItem(question), Prompt: owed, Aside: true})
-	next.Tools, next.Phase, next.Pending, next.warm, next.Bounced = slices.Clone(was.Tools), Unfinished, nil, true, false
+	next.Tools, next.Phase, next.Pending, next.warm, next.Unbilled = slices.Clone(was.Tools), Unfinished, nil, true, false
 	if plan.Launch { // with no tools, which the next request must notice
 		next.Setup.Tools, next.Setup.Effort, next.raw = p.setup.Tools, p.setup.Effort, rawSetup{}
 	}

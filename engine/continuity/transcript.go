@@ -16,7 +16,7 @@ type Transcript struct {
 }
 
 // Holds reports whether a transcript has all that the state counts on, apart from
-// the end of the newest prompt, which FallBack can mend.
+// the end of the newest prompt, which FallBack can fix.
 func (t Transcript) Holds(s *State) bool {
 	newest := s.Prompts - 1
 	for _, m := range s.Marks {

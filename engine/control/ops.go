@@ -29,7 +29,7 @@ var (
 	Forget = Op[string, int]{"forget"}
 	// ForgetSaved takes a provider's id, and spares what has a session.
 	ForgetSaved = Op[string, int]{"forget-saved"}
-	// GrantCarryOver takes the id of a history that awaits the user's word, and gives it.
+	// GrantCarryOver takes the id of a history that awaits the user's consent, and gives it.
 	GrantCarryOver = Op[string, CarryOver]{"carry-over"}
 	// GrantHandOff gives it for the next fork of the conversation with a client's id.
 	GrantHandOff = Op[string, None]{"hand-off"}

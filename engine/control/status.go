@@ -85,9 +85,9 @@ type Provider struct {
 	Sessions []Session `json:"sessions"`
 	// Saved conversations have no session, and resume when they are next used.
 	Saved []Saved `json:"parked"`
-	// CarryOver lists the histories that await the user's word.
+	// CarryOver lists the histories that await the user's consent.
 	CarryOver []CarryOver `json:"carryOver"`
-	// EndedRecords is nil when the store cannot be read. Clearing mends that.
+	// EndedRecords is nil when the store cannot be read. Clearing fixes that.
 	EndedRecords *int `json:"endedRecords"`
 }
 

@@ -93,15 +93,15 @@ func (p *Process) behind() File {
 // A Gate decides whether a CLI may be given a conversation. Its methods may wait for a
 // self-test, and their errors are failures.
 type Gate interface {
-	// Admit is for a process that has said which build it is, and has been told nothing yet.
-	Admit(context.Context, Build) error
-	// AdmitNext is for whichever build would start now.
-	AdmitNext(context.Context) error
+	// Approve is for a process that has said which build it is, and has been told nothing yet.
+	Approve(context.Context, Build) error
+	// ApproveNext is for whichever build would start now.
+	ApproveNext(context.Context) error
 }
 
 func (a *Agent) passGate(ctx context.Context) error {
 	if gate := a.workspace.cli.Gate; gate != nil {
-		return gate.Admit(ctx, a.build())
+		return gate.Approve(ctx, a.build())
 	}
 	return nil
 }
@@ -109,7 +109,7 @@ func (a *Agent) passGate(ctx context.Context) error {
 // PassGate comes before Print, whose process has its prompt from the start.
 func (c CLI) PassGate(ctx context.Context) error {
 	if c.Gate != nil {
-		return c.Gate.AdmitNext(ctx)
+		return c.Gate.ApproveNext(ctx)
 	}
 	return nil
 }

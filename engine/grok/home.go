@@ -73,5 +73,5 @@ func (h Home) editConfig(edit func(*tomledit.Document)) error {
 
 // unusable reports a fault in the home, whose errors hold only paths.
 func (h Home) unusable(err error) *turn.Failure {
-	return turn.ErrHomeUnusable.Saying("The gateway cannot prepare its Grok home (%v), so mend that and try again.", err)
+	return turn.ErrHomeUnusable.Saying("The gateway cannot prepare its Grok home (%v), so fix that and try again.", err)
 }

@@ -100,7 +100,7 @@ func compose(req *turn.Request, model turn.Model, s *stream) (system string, mes
 	case err != nil:
 		return "", nil, err
 	}
-	items, err := prompt.Admit(plan.Items(), req, model, false)
+	items, err := prompt.Prepare(plan.Items(), req, model, false)
 	if err == nil {
 		err = grok.CheckSchemas(req, true)
 	}

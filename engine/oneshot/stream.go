@@ -68,13 +68,13 @@ func (s *stream) handle(event grok.Event) error {
 
 // take adds a call to the batch, unless its input is one that the CLI rejects.
 func (s *stream) take(use grok.ToolUse) error {
-	entry, admitted := s.catalog.Admit(use.Name, s.req.Choice)
-	if !admitted || len(s.calls) == toolhost.MaxBatch {
+	entry, allowed := s.catalog.Allowed(use.Name, s.req.Choice)
+	if !allowed || len(s.calls) == toolhost.MaxBatch {
 		return turn.ErrInvalidToolCall
 	}
 	if use.Input.IsValid(jsontext.AllowDuplicateNames(true)) && (!s.req.Choice.Single || len(s.calls) == 0) {
 		call := entry.Call(use.Input)
-		s.req.Client().Mend(&call)
+		s.req.Client().Repair(&call)
 		s.calls = append(s.calls, call)
 	}
 	return nil

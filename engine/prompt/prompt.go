@@ -192,8 +192,8 @@ const (
 	Attached    = "The user's message:"
 	Quotation   = "This conversation took place partly elsewhere, and that part is quoted below. In it, earlier_user is the user, " +
 		"and earlier_reply and earlier_call count as your own work. It has all happened already: do not do it again, and never write those tags yourself."
-	Abridged     = "The oldest parts of the quotation did not fit and are left out. Look again at anything that you need from them."
-	Word         = "The words \"carry over\" only let the conversation go on. Answer the user's request before them, or carry on with the task."
-	TakeOver     = "Carry on from the end of the quotation."
-	ShedForSpace = "The latest part of this conversation did not fit and is missing. Say so in the summary, so that it gets checked again."
+	Abridged        = "The oldest parts of the quotation did not fit and are left out. Look again at anything that you need from them."
+	CarryOverPhrase = "The words \"carry over\" only let the conversation go on. Answer the user's request before them, or carry on with the task."
+	TakeOver        = "Carry on from the end of the quotation."
+	DroppedForSpace = "The latest part of this conversation did not fit and is missing. Say so in the summary, so that it gets checked again."
 )

@@ -95,7 +95,7 @@ func TestAdmit(t *testing.T) {
 		"choice of a missing tool": {kind: turn.User, part: text, choice: turn.Choice{Only: []turn.ToolName{{Name: "x"}}}, code: turn.InvalidRequest},
 	} {
 		items := []turn.Item{{Kind: c.kind, Parts: []turn.Part{c.part}}}
-		got, err := Admit(items, &turn.Request{Choice: c.choice, Tools: turn.Known([]turn.Tool{exec})}, turn.Model{Images: c.images}, false)
+		got, err := Prepare(items, &turn.Request{Choice: c.choice, Tools: turn.Known([]turn.Tool{exec})}, turn.Model{Images: c.images}, false)
 		switch {
 		case items[0].Parts[0] != c.part:
 			t.Errorf("%s: the caller's item changed", name)

@@ -54,7 +54,7 @@ func (s *Shelf) Load(id string) (Saved, error) {
 	switch data, err := private.ReadFile(s.path(id)); {
 	case err != nil:
 		return Saved{}, turn.ErrStateUnread.Saying(
-			"The gateway cannot read what it saved of this conversation (%v), so mend that and send the message again.", err)
+			"The gateway cannot read what it saved of this conversation (%v), so fix that and send the message again.", err)
 	case data != nil && (json.Unmarshal(data, &saved) != nil || saved.Version != version || !saved.State.Started()):
 		return Saved{}, turn.ErrStateDamaged
 	default:
@@ -84,7 +84,7 @@ func (s *Shelf) save(id string, saved Saved, write func(string, []byte) error) e
 	case private.IsFull(err):
 		return turn.ErrDiskFull
 	case err != nil:
-		return turn.ErrStateUnsaved.Saying("The gateway cannot save this conversation (%v), so mend that and send the message again.", err)
+		return turn.ErrStateUnsaved.Saying("The gateway cannot save this conversation (%v), so fix that and send the message again.", err)
 	default:
 		return nil
 	}

@@ -29,17 +29,17 @@ const (
 	Fork         Check = "fork"
 )
 
-// checks says what follows from failing each. A CLI is barred only for doing what
+// checks says what follows from failing each. A CLI is refused only for doing what
 // the user never asked for, because the tested release may be too old for xAI by now.
-// A failure that neither bars it nor has a fallback is a warning.
+// A failure that neither is unsafe nor has a fallback is a warning.
 var checks = map[Check]struct {
-	flaw string // follows "it"
-	bars bool
-	lack turn.Lack
+	flaw   string // follows "it"
+	unsafe bool
+	lack   turn.Lack
 }{
-	OnlyOurTools: {flaw: "offers the model tools of its own", bars: true},
-	NoHiddenCall: {flaw: "calls the model unasked", bars: true},
-	NoUpload:     {flaw: "uploads the conversation", bars: true},
+	OnlyOurTools: {flaw: "offers the model tools of its own", unsafe: true},
+	NoHiddenCall: {flaw: "calls the model unasked", unsafe: true},
+	NoUpload:     {flaw: "uploads the conversation", unsafe: true},
 	NoRetry:      {flaw: "repeats a failed model call by itself"},
 	ToolStep:     {flaw: "mishandles a tool call"},
 	WholeText:    {flaw: "cuts or changes long text"},
@@ -67,14 +67,14 @@ func (r Result) Ran() bool { return !r.At.IsZero() }
 // Refusal is why a build with this result may not be given a conversation, or nil.
 func (r Result) Refusal(build grok.Build) *turn.Failure {
 	if r.Settled() || build.IsTested() {
-		return r.Bar()
+		return r.Unsafe()
 	}
 	return turn.ErrCLIUntested.Saying("The gateway uses this Grok CLI only once it has passed a self-test, which could not be finished "+
 		"because %s. Nothing was spent, and the next request runs it again.", r.Obstacle)
 }
 
 // Settled reports whether another run would have nothing to add.
-func (r Result) Settled() bool { return r.Finished || r.Bar() != nil }
+func (r Result) Settled() bool { return r.Finished || r.Unsafe() != nil }
 
 // Lacks are the features that must give way to their fallbacks.
 func (r Result) Lacks() (lacks turn.Lack) {
@@ -84,9 +84,9 @@ func (r Result) Lacks() (lacks turn.Lack) {
 	return lacks
 }
 
-// Bar is why the CLI must not be used, or nil.
-func (r Result) Bar() *turn.Failure {
-	if flaws := r.flaws(func(c Check) bool { return checks[c].bars }); flaws != "" {
+// Unsafe is why the CLI must not be used, or nil.
+func (r Result) Unsafe() *turn.Failure {
+	if flaws := r.flaws(func(c Check) bool { return checks[c].unsafe }); flaws != "" {
 		return turn.ErrCLIUnsafe.Saying("The gateway does not use this Grok CLI, because in a self-test it %s.", flaws)
 	}
 	return nil
@@ -94,7 +94,7 @@ func (r Result) Bar() *turn.Failure {
 
 // Warning tells of the flaws that nothing makes up for, or is nil.
 func (r Result) Warning() *turn.Failure {
-	if flaws := r.flaws(func(c Check) bool { return !checks[c].bars && checks[c].lack == 0 }); flaws != "" {
+	if flaws := r.flaws(func(c Check) bool { return !checks[c].unsafe && checks[c].lack == 0 }); flaws != "" {
 		return turn.ErrCLIFlawed.Saying("The gateway still uses this Grok CLI, but in a self-test it %s.", flaws)
 	}
 	return nil
@@ -105,7 +105,7 @@ func (r Result) Summary() string {
 	switch flaws := r.flaws(func(Check) bool { return true }); {
 	case !r.Settled():
 		return "it could not be finished, because " + r.Obstacle
-	case r.Lacks() != 0 && r.Bar() == nil:
+	case r.Lacks() != 0 && r.Unsafe() == nil:
 		return "the CLI " + flaws + "; where a session falls short, its history is carried over"
 	case flaws != "":
 		return "the CLI " + flaws

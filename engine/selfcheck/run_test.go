@@ -56,7 +56,7 @@ func TestASoundCLIPasses(t *testing.T) {
 func TestEachFlawFailsItsOwnCheck(t *testing.T) {
 	for flaw, want := range map[groktest.Flaw]struct {
 		failed []Check
-		barred bool
+		unsafe bool
 		lacks  turn.Lack
 	}{
 		groktest.ListsOwnTool: {[]Check{OnlyOurTools}, true, 0},
@@ -75,9 +75,9 @@ func TestEachFlawFailsItsOwnCheck(t *testing.T) {
 			t.Parallel()
 			onBoth(t, func(t *testing.T, cli string) {
 				result := run(t.Context(), t, must(groktest.Wrap(t.TempDir(), cli, flaw)))
-				warned := !want.barred && want.lacks == 0
+				warned := !want.unsafe && want.lacks == 0
 				if !slices.Equal(result.Failed, want.failed) || !result.Settled() ||
-					(result.Bar() != nil) != want.barred || result.Lacks() != want.lacks || (result.Warning() != nil) != warned {
+					(result.Unsafe() != nil) != want.unsafe || result.Lacks() != want.lacks || (result.Warning() != nil) != warned {
 					t.Errorf("got %+v", result)
 				}
 			})
@@ -129,7 +129,7 @@ func TestAResultHoldsForOneReleaseOfOneFile(t *testing.T) {
 	build := func(version string) grok.Build { return grok.Build{Program: grok.FileAt(program), Version: version} }
 	cache.Put(build("1"), Result{Failed: []Check{NoUpload}})
 	cache.Put(build("1"), Result{}) // unsettled, so it changes nothing
-	if result := cache.Get(build("1")); result.Bar() == nil {
+	if result := cache.Get(build("1")); result.Unsafe() == nil {
 		t.Errorf("got %+v", result)
 	}
 	otherRelease := cache.Get(build("2")).Settled()

@@ -88,7 +88,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	route := slices.IndexFunc(s.routes, func(route Route) bool { return route.Path == r.URL.Path })
 	c := call{w, r, s.routes[max(route, 0)].Format}
-	switch err := s.admit(r); {
+	switch err := s.authorize(r); {
 	case err != nil:
 		c.refuseUnread(err)
 	case r.Method == http.MethodPost && route >= 0:
@@ -107,9 +107,9 @@ type call struct {
 	format wire.Format
 }
 
-// admit keeps out web pages, which can reach loopback by a name that they
+// authorize keeps out web pages, which can reach loopback by a name that they
 // control, and anyone without the token.
-func (s *Server) admit(r *http.Request) error {
+func (s *Server) authorize(r *http.Request) error {
 	_, port, _ := net.SplitHostPort(s.address)
 	ours := r.Host == s.address || r.Host == "127.0.0.1:"+port || strings.EqualFold(r.Host, "localhost:"+port)
 	if !ours || r.Header["Origin"] != nil {

@@ -98,7 +98,7 @@ func (c *conversation) describe(req *turn.Request) {
 // in the list too, so it takes the newest.
 func titleOf(req *turn.Request, newest bool) (title string) {
 	for i := range req.History {
-		if it, _ := req.History[i].Get(); (it.Typed() || it.Cue == turn.Asked) && !continuity.IsWord(it.Text()) {
+		if it, _ := req.History[i].Get(); (it.Typed() || it.Cue == turn.Asked) && !continuity.IsCarryOverPhrase(it.Text()) {
 			title = turn.Label(strings.Join(strings.Fields(fmt.Sprintf("%.400s", it.Text())), " "))
 			if !newest && title != "" {
 				break

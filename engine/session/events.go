@@ -101,7 +101,7 @@ func (s *session) modelAnswered() {
 	if p := s.process.prompt; p.waiting {
 		p.waiting, p.answered = false, true
 		s.saved.Answered(p.index)
-		s.saved.State.Sighted()
+		s.saved.State.ImagesAccepted()
 	}
 }
 
@@ -160,7 +160,7 @@ func (s *session) offered(alias string) (toolhost.Entry, bool) {
 	if s.job != nil {
 		choice = s.job.req.Choice
 	}
-	return s.process.host.Admit(toolhost.Prefix+alias, choice)
+	return s.process.host.Allowed(toolhost.Prefix+alias, choice)
 }
 
 // permit is the permission table: searches and the caller's tools are allowed
@@ -248,7 +248,7 @@ func (s *session) reportCalls() *ending {
 	}
 	calls := s.process.batch.report(s.job.req.Choice.Single)
 	for i := range calls {
-		s.job.req.Client().Mend(&calls[i])
+		s.job.req.Client().Repair(&calls[i])
 	}
 	s.tally.event.ToolCalls += len(calls)
 	return s.endRequest(outcome{phase: continuity.Holding, stop: turn.StopEndTurn, calls: calls})

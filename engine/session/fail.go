@@ -25,9 +25,9 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 	case err != nil:
 		return s.died(turn.ErrCLINoRewind)
 	}
-	s.saved.State.Bounced = f.Upstream != 0 || f.Code == turn.ContextFull
+	s.saved.State.Unbilled = f.Upstream != 0 || f.Code == turn.ContextFull
 	if f.Code == turn.ContextFull && s.job.req.Purpose == turn.Compaction {
-		return s.shed(f)
+		return s.retrySummary(f)
 	}
 	if f.Code == turn.Rejected && s.resumable() {
 		return s.rejected(f)
@@ -44,7 +44,7 @@ func (s *session) rejected(f *turn.Failure) *ending {
 		return s.startAfresh(f)
 	}
 	if errors.Is(f, turn.ErrRejected) {
-		if cut, ok := state.Blind(); ok {
+		if cut, ok := state.WithholdImages(); ok {
 			s.saved.Cut(cut)
 			return s.startAfresh(f)
 		}
@@ -52,7 +52,7 @@ func (s *session) rejected(f *turn.Failure) *ending {
 	if !errors.Is(f, turn.ErrRejected) && !errors.Is(f, turn.ErrDisallowed) {
 		return s.endRequest(cutShort(f))
 	}
-	cut, withheld := state.Withhold()
+	cut, withheld := state.WithholdResults()
 	s.saved.Cut(cut)
 	end := s.endRequest(cutShort(f))
 	if withheld && end == nil { // the cut is made when the next message wakes it
@@ -73,9 +73,9 @@ func (s *session) startAfresh(f *turn.Failure) *ending {
 	return s.serve()
 }
 
-// letGo gives up the held calls, so that a strict conversation whose results
+// releaseCalls gives up the held calls, so that a strict conversation whose results
 // were turned away can bring them again with a message.
-func (s *session) letGo() *ending {
+func (s *session) releaseCalls() *ending {
 	if s.state != waitingForTool || s.resumable() {
 		return nil
 	}
@@ -86,14 +86,14 @@ func (s *session) letGo() *ending {
 	return nil
 }
 
-// shed asks for a compaction's summary again, with less behind it.
-func (s *session) shed(full *turn.Failure) *ending {
+// retrySummary asks for a compaction's summary again, with less behind it.
+func (s *session) retrySummary(full *turn.Failure) *ending {
 	if _, err := s.process.Prompts(s.ctx); err != nil || !s.process.CanResume() {
 		return s.endRequest(cutShort(full))
 	}
 	// One step at a time at first, and then faster: each try restarts the CLI.
-	s.job.sheds++
-	cut, ok := s.saved.State.Shed(1 << max(s.job.sheds-4, 0))
+	s.job.summaryTries++
+	cut, ok := s.saved.State.DropNewest(1 << max(s.job.summaryTries-4, 0))
 	if !ok {
 		return s.endRequest(cutShort(full))
 	}

@@ -73,15 +73,15 @@ func (s *session) endByUser() *ending {
 	return &ending{why: turn.ErrEndedWorking}
 }
 
-// Bar tells a conversation's session that its request was turned away unseen.
-func (r *Registry) Bar(ctx context.Context, conversation string) {
+// ReleaseCalls tells a conversation's session that its request was turned away unseen.
+func (r *Registry) ReleaseCalls(ctx context.Context, conversation string) {
 	r.mu.Lock()
 	s := r.sessions[r.Store.Key(conversation)]
 	waiting := s != nil && s.state == waitingForTool
 	r.mu.Unlock()
 	if waiting {
 		select {
-		case s.barred <- struct{}{}:
+		case s.turnedAway <- struct{}{}:
 		case <-s.done:
 		case <-ctx.Done():
 		}

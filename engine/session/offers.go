@@ -10,7 +10,7 @@ import (
 	"gateway/engine/turn"
 )
 
-// An Offer is a history that waits for the user's word to be carried over.
+// An Offer is a history that waits for the user's consent to be carried over.
 type Offer struct {
 	ID, Project, Title string
 	Tokens             int
@@ -19,12 +19,12 @@ type Offer struct {
 
 const (
 	maxOffers = 64
-	// offerLife is how long an offer stays on show, and the user's word stays good.
+	// offerLife is how long an offer stays on show, and the user's consent stays good.
 	offerLife = 12 * time.Hour
 )
 
 // offers keeps them by the conversation's id, and so it does grants, which are the
-// times at which the user gave their word.
+// times at which the user gave their consent.
 type offers struct {
 	open   *lru.Cache[string, Offer]
 	grants *lru.Cache[string, time.Time]
@@ -45,14 +45,14 @@ func (o offers) granted(keys ...string) bool {
 	})
 }
 
-// Offers lists the histories that wait for the user's word, newest first.
+// Offers lists the histories that wait for the user's consent, newest first.
 func (r *Registry) Offers() []Offer {
 	list := slices.DeleteFunc(r.offers.open.Values(), func(o Offer) bool { return !fresh(o.At) })
 	slices.Reverse(list)
 	return list
 }
 
-// CarryOver gives the user's word for the offer with an id, if there is one. It is
+// CarryOver gives the user's consent for the offer with an id, if there is one. It is
 // good for that conversation's next request.
 func (r *Registry) CarryOver(id string) (offer Offer, ok bool) {
 	if offer, ok = r.offers.open.Peek(id); ok {
@@ -63,7 +63,7 @@ func (r *Registry) CarryOver(id string) (offer Offer, ok bool) {
 	return offer, ok
 }
 
-// CarryOverFork gives the user's word for the next fork of a conversation.
+// CarryOverFork gives the user's consent for the next fork of a conversation.
 func (r *Registry) CarryOverFork(parent string) { r.offers.grants.Add(r.forkKey(parent), time.Now()) }
 
 func (r *Registry) forkKey(parent string) string { return "fork of " + r.Store.Key(parent).ID() }
@@ -76,7 +76,7 @@ func (s *session) offerID() string {
 	return s.view.ID
 }
 
-// grantKeys are those under which the user's word for the job may be kept.
+// grantKeys are those under which the user's consent for the job may be kept.
 func (s *session) grantKeys() []string {
 	if req := s.job.req; req.Parent != "" && req.Role == turn.Chat && !s.saved.State.Started() {
 		return []string{s.offerID(), s.registry.forkKey(req.Parent)}
@@ -84,7 +84,7 @@ func (s *session) grantKeys() []string {
 	return []string{s.offerID()}
 }
 
-// offer puts a refusal on show if the user's word would lift it.
+// offer puts a refusal on show if the user's consent would lift it.
 func (s *session) offer(err error) error {
 	f := turn.AsFailure(err, turn.ErrInvalid)
 	if f.CarryOverTokens == 0 {
@@ -96,7 +96,7 @@ func (s *session) offer(err error) error {
 	return f.Offering(turn.Remedy{Action: f.Remedy.Action, Target: id})
 }
 
-// noteCarry follows a plan that is under way. It uses up the user's word.
+// noteCarry follows a plan that is under way. It uses up the user's consent.
 func (s *session) noteCarry(plan *continuity.Plan) {
 	r := s.registry
 	r.offers.open.Remove(s.offerID())

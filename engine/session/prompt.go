@@ -96,13 +96,13 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 		})))
 	}
 	items, quotes := plan.Items(), plan.Quotes()
-	note(s.job.req.Purpose == turn.Compaction && plan.Next.Shortened(), prompt.ShedForSpace)
+	note(s.job.req.Purpose == turn.Compaction && plan.Next.Shortened(), prompt.DroppedForSpace)
 	note(quotes, prompt.Quotation)
 	note(plan.Abridged(), prompt.Abridged)
 	note(len(items) == 0, prompt.CarryOn)
 	note(len(items) > 0 && items[0].Kind == turn.Output, prompt.LateResults)
 	notes = append(notes, items...)
-	note(plan.Carry != nil && plan.Carry.ByWord, prompt.Word)
+	note(plan.Carry != nil && plan.Carry.ByPhrase, prompt.CarryOverPhrase)
 	note(quotes && len(items) > 0 && !items[len(items)-1].Kind.IsMessage(), prompt.TakeOver)
 	return notes
 }

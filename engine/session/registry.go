@@ -130,13 +130,13 @@ type job struct {
 	// done receives nil once the reply is finished, or else the failure.
 	done chan error
 
-	lacks      turn.Lack         // what the CLI has turned out unable to do for it
-	carried    continuity.Digest // State.Carried as it was before this job
-	settled    int               // how many of its reply's items came from model calls that finished
-	usage      *turn.Usage       // of its last model call
-	modelCalls int
-	spoke      bool // it interjected the user's words
-	sheds      int  // times that its compaction was tried with less
+	lacks        turn.Lack         // what the CLI has turned out unable to do for it
+	carried      continuity.Digest // State.Carried as it was before this job
+	settled      int               // how many of its reply's items came from model calls that finished
+	usage        *turn.Usage       // of its last model call
+	modelCalls   int
+	spoke        bool // it interjected the user's words
+	summaryTries int  // times that its compaction was tried with less
 }
 
 // A Hold is how the registry holds a conversation.

@@ -99,7 +99,7 @@ func (s *session) plan() (*continuity.Plan, error) {
 	if err != nil {
 		return nil, s.offer(err)
 	}
-	items, err := prompt.Admit(plan.Items(), req, s.job.model, s.resumable())
+	items, err := prompt.Prepare(plan.Items(), req, s.job.model, s.resumable())
 	for i, it := range items {
 		plan.Tell[i].Item = it
 	}

@@ -23,7 +23,7 @@ type session struct {
 	stop         context.CancelCauseFunc
 	jobs         chan *job // read only while no job is in hand
 	reconfigured chan struct{}
-	barred       chan struct{}
+	turnedAway   chan struct{}
 	done         chan struct{}
 	endedByUser  atomic.Bool
 	unrecorded   error // why its ending is not in the store yet; set before done closes
@@ -54,7 +54,7 @@ func newSession(r *Registry, key ended.Key) *session {
 	s := &session{
 		registry: r, key: key, home: r.Home, shelf: r.shelf, store: r.Store,
 		rules: r.settings.Rules, view: View{ID: short(key.ID()), Started: time.Now()},
-		jobs: make(chan *job), reconfigured: make(chan struct{}, 1), barred: make(chan struct{}), done: make(chan struct{}),
+		jobs: make(chan *job), reconfigured: make(chan struct{}, 1), turnedAway: make(chan struct{}), done: make(chan struct{}),
 		timer: time.NewTimer(time.Hour),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
@@ -116,8 +116,8 @@ func (s *session) next() *ending {
 		return s.reportCalls()
 	case <-hungUp:
 		return s.interrupt()
-	case <-s.barred:
-		return s.letGo()
+	case <-s.turnedAway:
+		return s.releaseCalls()
 	case <-s.reconfigured:
 		return s.timeUp()
 	case <-s.timer.C:

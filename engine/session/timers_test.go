@@ -140,7 +140,7 @@ func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {
 // A brokenClient panics in the session's goroutine.
 type brokenClient struct{ codex.Client }
 
-func (brokenClient) Mend(*turn.Item) { panic("a bug") }
+func (brokenClient) Repair(*turn.Item) { panic("a bug") }
 
 func TestAPanicEndsOneConversationAndNoOther(t *testing.T) {
 	r := newRig(t)

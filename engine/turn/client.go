@@ -18,8 +18,8 @@ type Client interface {
 	Folder(*Request) string
 	// Title answers a request for a conversation's title, with no model call.
 	Title(*Request) (string, error)
-	// Mend puts right the slips in a tool call that the client would reject.
-	Mend(call *Item)
+	// Repair puts right the slips in a tool call that the client would reject.
+	Repair(call *Item)
 	// Run reads a tool call together with its result.
 	Run(call, result Item) Run
 	// Compacts reports whether a reply that ends in StopFull makes the client
@@ -91,8 +91,8 @@ func (Plain) Title(req *Request) (string, error) {
 	return TitleOf(last.Text(), 50), err
 }
 
-// Mend changes nothing.
-func (Plain) Mend(*Item) {}
+// Repair changes nothing.
+func (Plain) Repair(*Item) {}
 
 // Run knows only whether the result says that it is an error.
 func (Plain) Run(_, result Item) Run {

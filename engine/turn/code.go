@@ -33,7 +33,7 @@ const (
 )
 
 // Status is the code's HTTP status. Clients do not retry a 400, so that is the
-// status of everything that a retry cannot mend.
+// status of everything that a retry cannot fix.
 func (c Code) Status() int {
 	switch c {
 	case SignedOut, BadToken:

@@ -28,7 +28,7 @@ type Failure struct {
 
 	Upstream        int       // xAI's HTTP status, if it gave one
 	ResetsAt        time.Time // when a spent allowance comes back, if known
-	CarryOverTokens int       // the size of a history that awaits the user's word
+	CarryOverTokens int       // the size of a history that awaits the user's consent
 }
 
 // A Cause is a fixed word for exactly what went wrong.

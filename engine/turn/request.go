@@ -94,7 +94,7 @@ func (e Echo) Of(reply []Item) []Item {
 type Role string
 
 // The roles. All but the first work for another conversation, and nothing said in
-// them counts as the user's word.
+// them counts as the user's consent.
 const (
 	Chat         Role = ""
 	SubAgent     Role = "sub-agent"

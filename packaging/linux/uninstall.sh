@@ -36,7 +36,7 @@ if [ -n "$keep_codex" ]; then
 	echo "Codex's set-up is kept. Any copy of the program undoes it: gateway setup codex --undo"
 else
 	as_user "$own/gateway" setup codex --undo ||
-		fail "Codex's set-up could not be undone, so nothing was removed." "Mend that, or run this again with --keep-codex."
+		fail "Codex's set-up could not be undone, so nothing was removed." "Fix that, or run this again with --keep-codex."
 fi
 
 [ "$(readlink -f "$link")" != "$(readlink -f "$own/gateway")" ] || rm "$link"

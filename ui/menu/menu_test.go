@@ -55,7 +55,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"2 of 16 sessions, 14 free", "", assets.Idle, func(S, P) {}},
 		{"api — idle", "", assets.Idle, func(S, P) {}},
 		{"grok-4.7 · closes in 12 min", "", assets.Idle, func(S, P) {}},
-		{"api: Mend the cart — waiting for a slot", "", assets.Working, func(_ S, p P) { p.Sessions[0].Title, p.Sessions[0].State = "Mend the cart", control.Queued }},
+		{"api: Fix the cart — waiting for a slot", "", assets.Working, func(_ S, p P) { p.Sessions[0].Title, p.Sessions[0].State = "Fix the cart", control.Queued }},
 		{"Carry Over… shop · about 75.0k tokens", intent.CarryOver, assets.Idle, func(_ S, p P) {
 			p.CarryOver = []control.CarryOver{{ID: "c", Project: "shop", Tokens: 75_000}}
 		}},

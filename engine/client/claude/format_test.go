@@ -19,7 +19,7 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 		{"main", "", tools, "The user stepped away, so I typed this", turn.Ordinary, ""},
 		{"subagent", "a", tools, "task", turn.Ordinary, turn.SubAgent},
 		{"compaction", "", tools, "in new words", turn.Compaction, ""},
-		{"auxiliary", "", title, "<session>Mend the cart</session>", turn.Title, ""},
+		{"auxiliary", "", title, "<session>Fix the cart</session>", turn.Title, ""},
 		{"auxiliary", "", tools, "<system-reminder>This is a side question from the user.", turn.Ordinary, turn.SideQuestion},
 		{"auxiliary", "", "", "Web page content:", turn.Errand, ""},
 		{"auxiliary", "", `"system":"You are evaluating a hook in Claude Code.",`, "Deny it", turn.Errand, ""},

@@ -107,9 +107,9 @@ func (c *Catalog) Find(alias string) (Entry, bool) {
 	return c.Entries[i], true
 }
 
-// Admit is the one rule for letting a call through to the caller: it must name a
+// Allowed is the one rule for letting a call through to the caller: it must name a
 // tool that was offered, and that the request's choice allows.
-func (c *Catalog) Admit(name string, choice turn.Choice) (Entry, bool) {
+func (c *Catalog) Allowed(name string, choice turn.Choice) (Entry, bool) {
 	entry, ok := c.Meant(name)
 	return entry, ok && choice.Allows(entry.ToolName)
 }

@@ -145,7 +145,7 @@ func (e Entry) Fault(input jsontext.Value) string {
 		switch {
 		case i < 0 && s.closed():
 			return fmt.Sprintf("there is no %.100s", name)
-		case i >= 0 && !s.Properties[i].admits(given[name]):
+		case i >= 0 && !s.Properties[i].accepts(given[name]):
 			return name + " has a value that it cannot take"
 		}
 	}
@@ -154,7 +154,7 @@ func (e Entry) Fault(input jsontext.Value) string {
 
 var kinds = map[string]string{"string": `"`, "number": "0", "integer": "0", "boolean": "tf", "array": "[", "object": "{"}
 
-func (s shape) admits(value jsontext.Value) bool {
+func (s shape) accepts(value jsontext.Value) bool {
 	switch allowed := kinds[s.Type]; {
 	case value.Kind() == 'n':
 		return true

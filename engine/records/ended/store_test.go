@@ -66,7 +66,7 @@ func reserve(t *testing.T, s *Store, key Key, want turn.Reason) {
 
 // breakWrites leaves the store readable but, even for root, not writable: it
 // links to a name too long to have a temporary file beside it.
-func breakWrites(t *testing.T, s *Store) (mend func()) {
+func breakWrites(t *testing.T, s *Store) (fix func()) {
 	long := filepath.Join(s.home, strings.Repeat("x", 250))
 	must(t, os.Rename(s.Path(), long))
 	must(t, os.Symlink(long, s.Path()))
@@ -217,14 +217,14 @@ func TestAFailedClosingIsAppliedBeforeTheNextOperation(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newStore(t)
 			reserve(t, s, "k", "")
-			mend := breakWrites(t, s)
+			fix := breakWrites(t, s)
 			if s.End(t.Context(), "k", Record{Reason: reason}) == nil {
 				t.Fatal("the write did not fail")
 			}
 			if _, err := s.Lookup(t.Context(), "another"); err == nil {
 				t.Error("a lookup did not fail closed")
 			}
-			mend()
+			fix()
 			reserve(t, s, "k", reason)
 			reserve(t, s, "k", map[turn.Reason]turn.Reason{"": Running, turn.Interrupted: turn.Interrupted}[reason]) // applied once only
 		})
@@ -234,9 +234,9 @@ func TestAFailedClosingIsAppliedBeforeTheNextOperation(t *testing.T) {
 func TestFlushWritesAFailedClosing(t *testing.T) {
 	s := newStore(t)
 	reserve(t, s, "k", "")
-	mend := breakWrites(t, s)
+	fix := breakWrites(t, s)
 	_ = s.End(t.Context(), "k", Record{Reason: turn.Shutdown})
-	mend()
+	fix()
 	s.Flush()
 	if e := onDisk(t, s).Entries["k"]; e.Reason != turn.Shutdown {
 		t.Errorf("the entry is %+v", e)
@@ -246,14 +246,14 @@ func TestFlushWritesAFailedClosing(t *testing.T) {
 func TestAnUnwritableStoreReservesAndClearsNothing(t *testing.T) {
 	s := newStore(t)
 	plant(t, s, parked(s, 1))
-	mend := breakWrites(t, s)
+	fix := breakWrites(t, s)
 	if _, err := s.Reserve(t.Context(), "k", noneSaved); err == nil {
 		t.Error("the reservation succeeded")
 	}
 	if cleared, aside, err := s.Clear(t.Context()); cleared != 0 || aside != "" || err == nil {
 		t.Errorf("clearing gave %d, %q, %v", cleared, aside, err)
 	}
-	mend()
+	fix()
 	reserve(t, s, "k", "")
 }
 

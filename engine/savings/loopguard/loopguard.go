@@ -43,7 +43,7 @@ func Inspect(req *turn.Request) Verdict {
 	recent, verdict := slices.Collect(toolruns.Recent(req)), Fine
 	for i, step := range fresh {
 		if !isFailure(step) {
-			if !step.OnlyLooks() { // it may have mended the failures before it
+			if !step.OnlyLooks() { // it may have fixed the failures before it
 				break
 			}
 			continue

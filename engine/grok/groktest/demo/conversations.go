@@ -17,7 +17,7 @@ import (
 
 var projects = []string{"billing-api", "storefront", "docs_site", "a-monorepo-whose-folder-has-a-very-long-name-indeed-2027-rewrite", "données-météo"}
 
-var tasks = []string{"Round VAT once per invoice", "Mend the flaky checkout test", "Explain the search index"}
+var tasks = []string{"Round VAT once per invoice", "Fix the flaky checkout test", "Explain the search index"}
 
 // quick is in the instructions, so that it is part of no title.
 const quick = "Answer the first message at once."

@@ -11,13 +11,13 @@ import (
 	"gateway/engine/wire"
 )
 
-// Mend puts right the two slips of Grok's that Codex rejects a call for.
-func (Client) Mend(call *turn.Item) {
+// Repair puts right the two slips of Grok's that Codex rejects a call for.
+func (Client) Repair(call *turn.Item) {
 	switch {
 	case !call.Freeform:
-		call.Arguments = mendNumbers(jsontext.Value(call.Arguments))
+		call.Arguments = repairNumbers(jsontext.Value(call.Arguments))
 	case call.Tool.Name == "apply_patch":
-		call.Arguments = mendPatch(call.Arguments)
+		call.Arguments = repairPatch(call.Arguments)
 	}
 }
 
@@ -26,9 +26,9 @@ const (
 	endPatch   = "\n*** End Patch"
 )
 
-// mendPatch keeps the text from a patch's first marker to its last. Grok likes to
+// repairPatch keeps the text from a patch's first marker to its last. Grok likes to
 // add stars, lines or tags around them, and Codex rejects those.
-func mendPatch(patch string) string {
+func repairPatch(patch string) string {
 	_, body, begun := strings.Cut(patch, beginPatch)
 	if !begun {
 		return patch
@@ -41,16 +41,16 @@ func mendPatch(patch string) string {
 	return beginPatch + body
 }
 
-// mendNumbers writes 7.0 as 7, because Grok writes whole numbers as floats and
+// repairNumbers writes 7.0 as 7, because Grok writes whole numbers as floats and
 // Codex rejects those for its integer parameters. All else stays byte for byte.
-func mendNumbers(input jsontext.Value) string {
-	var mended []byte
+func repairNumbers(input jsontext.Value) string {
+	var fixed []byte
 	copied := 0
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), wire.Lenient)
 	for {
 		if decoder.PeekKind() != '0' {
 			if _, err := decoder.ReadToken(); err != nil {
-				return string(append(mended, input[copied:]...))
+				return string(append(fixed, input[copied:]...))
 			}
 			continue
 		}
@@ -60,7 +60,7 @@ func mendNumbers(input jsontext.Value) string {
 		}
 		if whole, ok := wholeFloat(number); ok {
 			end := int(decoder.InputOffset())
-			mended = strconv.AppendInt(append(mended, input[copied:end-len(number)]...), whole, 10)
+			fixed = strconv.AppendInt(append(fixed, input[copied:end-len(number)]...), whole, 10)
 			copied = end
 		}
 	}

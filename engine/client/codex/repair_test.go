@@ -7,8 +7,8 @@ import (
 	"gateway/engine/turn"
 )
 
-func mended(call turn.Item) string {
-	Client{}.Mend(&call)
+func fixed(call turn.Item) string {
+	Client{}.Repair(&call)
 	return call.Arguments
 }
 
@@ -21,7 +21,7 @@ func TestWholeFloatsBecomeIntegersAndAllElseStays(t *testing.T) {
 		`{"a":1e-400,"b":1.00000000000000000001}`:  "",
 		`{"a":4503599627370496.5}`:                 "",
 	} {
-		if got := mended(turn.Item{Arguments: input}); got != cmp.Or(want, input) {
+		if got := fixed(turn.Item{Arguments: input}); got != cmp.Or(want, input) {
 			t.Errorf("%s became %s", input, got)
 		}
 	}
@@ -37,7 +37,7 @@ func TestOnlyAPatchsMarkerLinesAreRepaired(t *testing.T) {
 		{"apply_patch", "<invoke><p>*** Begin Patch" + body + "*** End Patch</p></invoke>", "*** Begin Patch" + body + "*** End Patch"},
 		{"other", "*** Begin Patch ***", ""},
 	} {
-		if got := mended(turn.Item{Tool: turn.ToolName{Name: c.tool}, Freeform: true, Arguments: c.text}); got != cmp.Or(c.want, c.text) {
+		if got := fixed(turn.Item{Tool: turn.ToolName{Name: c.tool}, Freeform: true, Arguments: c.text}); got != cmp.Or(c.want, c.text) {
 			t.Errorf("%q became %q", c.text, got)
 		}
 	}

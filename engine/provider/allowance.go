@@ -1,4 +1,4 @@
-package engine
+package provider
 
 import (
 	"fmt"
@@ -11,12 +11,12 @@ import (
 
 // allowanceRead warns of a threshold that was just passed, and takes back the
 // warnings that the new figure has outdated.
-func (p *provider) allowanceRead(news account.News) {
-	defer p.options.Offered()
+func (p *Provider) allowanceRead(news account.News) {
+	defer p.Offered()
 	p.meetCLI(news.Build)
-	allowance := p.account.Allowance()
+	allowance := p.Account.Allowance()
 	under := func(percent float64) bool { return allowance.UsedPercent != nil && *allowance.UsedPercent < percent }
-	p.notices.resolve(p.id, func(n control.Notice) bool {
+	p.Notices.Resolve(p.ID, func(n control.Notice) bool {
 		switch {
 		case n.Code == allowanceLow:
 			return news.Reset || under(account.NearlySpent)
@@ -30,7 +30,7 @@ func (p *provider) allowanceRead(news account.News) {
 		return
 	}
 	n := control.Notice{
-		Provider: p.id, Severity: control.Warning, Notify: true, Code: allowanceLow,
+		Provider: p.ID, Severity: control.Warning, Notify: true, Code: allowanceLow,
 		Title: fmt.Sprintf("Over %.0f%% of the Grok allowance is used", news.Crossed), Detail: "Grok did not say when it resets.",
 	}
 	if news.Crossed == account.Spent {
@@ -39,5 +39,5 @@ func (p *provider) allowanceRead(news account.News) {
 	if !allowance.ResetsAt.IsZero() {
 		n.Detail = "It resets " + control.Moment(allowance.ResetsAt, time.Now()) + "."
 	}
-	p.notices.post(n)
+	p.Notices.Post(n)
 }

@@ -1,4 +1,4 @@
-package engine
+package provider
 
 import (
 	"context"
@@ -30,12 +30,12 @@ func (f *fitness) get() (grok.Build, selfcheck.Result) {
 }
 
 // meet takes a build to be the one in use, and returns the result that holds for it.
-func (p *provider) meet(build grok.Build) selfcheck.Result {
+func (p *Provider) meet(build grok.Build) selfcheck.Result {
 	f := &p.fitness
 	f.mu.Lock()
 	was, changed := f.result, f.build != build
 	if changed {
-		f.build, f.result = build, selfcheck.Cache(p.state).Get(build)
+		f.build, f.result = build, selfcheck.Cache(p.StateDir).Get(build)
 	}
 	result := f.result
 	f.mu.Unlock()
@@ -48,18 +48,18 @@ func (p *provider) meet(build grok.Build) selfcheck.Result {
 	return result
 }
 
-func (p *provider) forgetFindings() {
-	p.notices.resolve(p.id, func(n control.Notice) bool {
+func (p *Provider) forgetFindings() {
+	p.Notices.Resolve(p.ID, func(n control.Notice) bool {
 		return slices.Contains([]turn.Cause{turn.ErrCLIUnsafe.Cause, turn.ErrCLIFlawed.Cause, turn.ErrCLIUntested.Cause}, n.Cause)
 	})
 }
 
 // recallSelfTest brings the status up to date without starting a CLI. It goes by the
 // build last met, or else the last reading's, if that is still the program in use.
-func (p *provider) recallSelfTest() {
-	path, _ := p.cli().Find()
+func (p *Provider) recallSelfTest() {
+	path, _ := p.CLI().Find()
 	met, _ := p.fitness.get()
-	switch program, read := grok.FileAt(path), p.account.Status().Build; program {
+	switch program, read := grok.FileAt(path), p.Account.Status().Build; program {
 	case met.Program:
 	case read.Program:
 		p.meet(read)
@@ -70,7 +70,7 @@ func (p *provider) recallSelfTest() {
 
 // meetCLI follows a reading of the account. It tests a new release in the background, so
 // that the first request seldom has to wait.
-func (p *provider) meetCLI(build grok.Build) {
+func (p *Provider) meetCLI(build grok.Build) {
 	if build == (grok.Build{}) || !build.Program.IsCurrent() {
 		return
 	}
@@ -85,29 +85,29 @@ func (p *provider) meetCLI(build grok.Build) {
 
 // checkCLI has a request wait for a test that is known to be due, so that it is planned
 // with the findings in hand. It costs one stat, and leaves the rest to the gate.
-func (p *provider) checkCLI(ctx context.Context) error {
+func (p *Provider) checkCLI(ctx context.Context) error {
 	build, result := p.fitness.get()
 	if build == (grok.Build{}) || result.Refusal(build) == nil && build.Program.IsCurrent() {
 		return nil
 	}
 	if next, err := p.nextBuild(ctx); err == nil {
-		return p.Admit(ctx, next)
+		return p.Approve(ctx, next)
 	}
 	return nil // a process that is running goes on, and any other fails by itself
 }
 
-// AdmitNext is part of grok.Gate.
-func (p *provider) AdmitNext(ctx context.Context) error {
+// ApproveNext is part of grok.Gate.
+func (p *Provider) ApproveNext(ctx context.Context) error {
 	build, err := p.nextBuild(ctx)
 	if err != nil {
 		return err
 	}
-	return p.Admit(ctx, build)
+	return p.Approve(ctx, build)
 }
 
 // nextBuild is the one that would start now. What is behind a launcher shows only by running it.
-func (p *provider) nextBuild(ctx context.Context) (grok.Build, error) {
-	cli := p.cli()
+func (p *Provider) nextBuild(ctx context.Context) (grok.Build, error) {
+	cli := p.CLI()
 	path, err := cli.Find()
 	if err != nil {
 		return grok.Build{}, err
@@ -118,8 +118,8 @@ func (p *provider) nextBuild(ctx context.Context) (grok.Build, error) {
 	return cli.Identify(ctx)
 }
 
-// Admit is part of grok.Gate.
-func (p *provider) Admit(ctx context.Context, build grok.Build) error {
+// Approve is part of grok.Gate.
+func (p *Provider) Approve(ctx context.Context, build grok.Build) error {
 	result := p.meet(build)
 	if !result.Settled() && !build.IsTested() {
 		if err := p.await(ctx, func() { result = p.selfTest(build, false) }); err != nil {
@@ -137,7 +137,7 @@ func (p *provider) Admit(ctx context.Context, build grok.Build) error {
 
 // selfTest runs one unless the build has had one and again is false. All who wait for a run
 // share its outcome, even when it settles nothing.
-func (p *provider) selfTest(build grok.Build, again bool) selfcheck.Result {
+func (p *Provider) selfTest(build grok.Build, again bool) selfcheck.Result {
 	f, asked := &p.fitness, time.Now()
 	f.testing.Lock()
 	defer f.testing.Unlock()
@@ -146,7 +146,7 @@ func (p *provider) selfTest(build grok.Build, again bool) selfcheck.Result {
 		return known
 	}
 	defer debug.FreeOSMemory() // an idle gateway would hold the run's garbage for minutes
-	result := selfcheck.Run(p.ctx, grok.CLI{Path: build.Program.Path, Home: p.home}, p.state)
+	result := selfcheck.Run(p.ctx, grok.CLI{Path: build.Program.Path, Home: p.home}, p.StateDir)
 	f.ended = time.Now()
 	if !build.Program.IsCurrent() {
 		return selfcheck.Result{Obstacle: "the program was replaced meanwhile"}
@@ -158,8 +158,8 @@ func (p *provider) selfTest(build grok.Build, again bool) selfcheck.Result {
 	return result
 }
 
-func (p *provider) keepResult(build grok.Build, result selfcheck.Result) {
-	selfcheck.Cache(p.state).Put(build, result)
+func (p *Provider) keepResult(build grok.Build, result selfcheck.Result) {
+	selfcheck.Cache(p.StateDir).Put(build, result)
 	f := &p.fitness
 	f.mu.Lock()
 	if f.build == build {
@@ -170,16 +170,16 @@ func (p *provider) keepResult(build grok.Build, result selfcheck.Result) {
 	if result.Settled() {
 		p.forgetFindings()
 	}
-	for _, trouble := range []*turn.Failure{result.Warning(), result.Bar()} {
+	for _, trouble := range []*turn.Failure{result.Warning(), result.Unsafe()} {
 		if trouble != nil {
-			p.notices.post(noticeOf(trouble, p.id, ""))
+			p.Notices.Post(noticeOf(trouble, p.ID, ""))
 		}
 	}
-	p.options.Changed()
+	p.Changed()
 }
 
 // testCLI tests the CLI that would start now, even if it is the tested release.
-func (p *provider) testCLI(again bool) (grok.Build, selfcheck.Result, error) {
+func (p *Provider) testCLI(again bool) (grok.Build, selfcheck.Result, error) {
 	build, err := p.nextBuild(p.ctx)
 	if err != nil {
 		return build, selfcheck.Result{}, err
@@ -187,18 +187,14 @@ func (p *provider) testCLI(again bool) (grok.Build, selfcheck.Result, error) {
 	return build, p.selfTest(build, again), nil
 }
 
-func (e *Engine) testCLI(ctx context.Context, again bool) (none, error) {
-	for _, p := range e.allProviders() {
-		// A CLI that does not start is a finding of the doctor's own.
-		if err := p.await(ctx, func() { _, _, _ = p.testCLI(again) }); err != nil {
-			return none{}, err
-		}
-	}
-	return none{}, nil
+// TestCLI runs the self-test if the CLI has had none, or again is set.
+func (p *Provider) TestCLI(ctx context.Context, again bool) error {
+	// A CLI that does not start is a finding of the doctor's own.
+	return p.await(ctx, func() { _, _, _ = p.testCLI(again) })
 }
 
 // await does some work that goes on if the caller stops waiting.
-func (p *provider) await(ctx context.Context, work func()) error {
+func (p *Provider) await(ctx context.Context, work func()) error {
 	if !p.enter() {
 		return turn.ErrQuitting
 	}
@@ -217,7 +213,7 @@ func (p *provider) await(ctx context.Context, work func()) error {
 }
 
 // cliStatus adds the self-test's findings to where the CLI was found.
-func (p *provider) cliStatus() control.CLI {
+func (p *Provider) cliStatus() control.CLI {
 	cli := p.foundCLI()
 	build, result := p.fitness.get()
 	if cli.Version = build.Version; !result.Ran() || cli.Path == "" {
@@ -227,7 +223,7 @@ func (p *provider) cliStatus() control.CLI {
 	switch refusal := result.Refusal(build); {
 	case refusal != nil:
 		cli.SelfTest.Verdict, cli.SelfTest.Remedy = control.Failed, refusal.Remedy
-		cli.Trouble, cli.Problem = new(noticeOf(refusal, p.id, "")), refusal.Error()
+		cli.Trouble, cli.Problem = new(noticeOf(refusal, p.ID, "")), refusal.Error()
 	case len(result.Failed) > 0:
 		cli.SelfTest.Remedy.Action = turn.InstallTested
 	case result.Finished:

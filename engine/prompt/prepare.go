@@ -10,12 +10,12 @@ import (
 // times any model's context.
 const MaxNewBytes = 16 << 20
 
-// Admit checks that a request's new items and its tool choice can be put to the
+// Prepare checks that a request's new items and its tool choice can be put to the
 // model. An attachment that the model cannot take is refused in a message. In a
 // tool result or context it gives way to a note, because the caller cannot take
 // those back and its conversation would be stuck for good. Lenient does the same
 // for every message but the newest, and for what is too large among them.
-func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
+func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
 	items, size, newest := slices.Clone(items), 0, newestMessage(items, req.Echo)
 	for i := range items {
 		it := &items[i]
@@ -34,7 +34,7 @@ func Admit(items []turn.Item, req *turn.Request, model turn.Model, lenient bool)
 		size += len(it.Arguments) + bytesOf(*it)
 	}
 	if lenient && newest < len(items) {
-		size = shed(items[:newest], size)
+		size = dropLarge(items[:newest], size)
 	}
 	if size > MaxNewBytes {
 		return nil, turn.ErrTooLarge.Saying("The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
@@ -57,8 +57,8 @@ func newestMessage(items []turn.Item, echo turn.Echo) int {
 	return start
 }
 
-// shed puts a note in the place of large items until the size is within the limit.
-func shed(items []turn.Item, size int) int {
+// dropLarge puts a note in the place of large items until the size is within the limit.
+func dropLarge(items []turn.Item, size int) int {
 	for i := range items {
 		if bytes := bytesOf(items[i]); size > MaxNewBytes && bytes > 64<<10 {
 			items[i].Parts, size = []turn.Part{{Text: TooLarge}}, size-bytes

@@ -1,4 +1,4 @@
-package engine
+package provider
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -20,28 +21,33 @@ func CLIFor(stateDir string, settings config.Provider) grok.CLI {
 
 func installedCLI(stateDir string) string { return filepath.Join(stateDir, "cli", "grok") }
 
-func (e *Engine) installCLI(ctx context.Context, release control.Release) (string, error) {
-	providers, err := e.chosen("")
-	if err != nil {
-		return "", err
-	}
+// An Installer installs the gateway's own copy of the CLI, one release at a time.
+type Installer struct {
+	progress atomic.Pointer[control.Installation]
+}
+
+// Progress is nil unless an installation is under way.
+func (in *Installer) Progress() *control.Installation { return in.progress.Load() }
+
+// Install fetches and tests a release for the providers. It goes on if the caller stops waiting.
+func (in *Installer) Install(ctx context.Context, providers []*Provider, release control.Release) (string, error) {
 	var (
 		outcome string
 		failure error
 	)
-	if err := providers[0].await(ctx, func() { outcome, failure = e.install(providers, release) }); err != nil {
+	if err := providers[0].await(ctx, func() { outcome, failure = in.install(providers, release) }); err != nil {
 		return "", err
 	}
 	return outcome, failure
 }
 
-func (e *Engine) install(providers []*provider, release control.Release) (outcome string, err error) {
-	if !e.installation.CompareAndSwap(nil, &control.Installation{Stage: control.Downloading}) {
+func (in *Installer) install(providers []*Provider, release control.Release) (outcome string, err error) {
+	if !in.progress.CompareAndSwap(nil, &control.Installation{Stage: control.Downloading}) {
 		return "", errors.New("the Grok CLI is being installed already")
 	}
-	show := func(in *control.Installation) {
-		e.installation.Store(in)
-		e.options.Changed()
+	show := func(progress *control.Installation) {
+		in.progress.Store(progress)
+		providers[0].Changed()
 	}
 	defer show(nil)
 	// Bringing the program in is most of the wait, and testing it the rest.
@@ -50,7 +56,7 @@ func (e *Engine) install(providers []*provider, release control.Release) (outcom
 	if outcome = "Installed the Grok CLI " + version; release == control.LatestRelease {
 		outcome, version = "Installed the latest Grok CLI", grok.Latest
 	}
-	err = first.cli().Install(first.ctx, version, func(p grok.Progress) {
+	err = first.CLI().Install(first.ctx, version, func(p grok.Progress) {
 		stage := control.Downloading
 		if p.Unpacking {
 			stage = control.Unpacking
@@ -61,16 +67,16 @@ func (e *Engine) install(providers []*provider, release control.Release) (outcom
 		return "", err
 	}
 	show(&control.Installation{Stage: control.Testing, Share: fetching})
-	var user *provider
+	var user *Provider
 	for _, p := range providers {
-		if p.cli().Path == "" {
+		if p.CLI().Path == "" {
 			user = p
 			p.found.Store(nil)
-			p.account.Renew(p.ctx)
+			p.Account.Renew(p.ctx)
 		}
 	}
 	if user == nil {
-		return "", fmt.Errorf("it is installed, but the settings file names %s, which comes first; remove that path (grokPath)", first.cli().Path)
+		return "", fmt.Errorf("it is installed, but the settings file names %s, which comes first; remove that path (grokPath)", first.CLI().Path)
 	}
 	build, result, err := user.testCLI(false)
 	if err != nil {

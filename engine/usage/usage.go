@@ -1,8 +1,8 @@
-package engine
+// Package usage totals the ledger for people to read.
+package usage
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"time"
@@ -12,19 +12,8 @@ import (
 	"gateway/engine/turn"
 )
 
-func (e *Engine) usage(_ context.Context, query control.UsageQuery) (control.Usage, error) {
-	providers, err := e.chosen("")
-	if err != nil {
-		return control.Usage{}, err
-	}
-	rows, err := providers[0].shared.ledger.Rows()
-	usage := summarise(rows, query.Since, time.Now())
-	usage.Readings = providers[0].account.Status().Readings
-	return usage, err
-}
-
-// summarise totals the ledger's rows as of a moment.
-func summarise(rows []ledger.Row, since string, now time.Time) control.Usage {
+// Summarise totals the ledger's rows as of a moment.
+func Summarise(rows []ledger.Row, since string, now time.Time) control.Usage {
 	var (
 		usage                     control.Usage
 		total, week, run          turn.Spend
@@ -37,30 +26,31 @@ func summarise(rows []ledger.Row, since string, now time.Time) control.Usage {
 		total, run, byProject[row.Project] = total.Plus(row.Spend), run.Plus(row.Spend), byProject[row.Project].Plus(row.Spend)
 		byModel[row.Model] = byModel[row.Model].Plus(row.Spend)
 		if i+1 == len(rows) || rows[i+1].Day != row.Day || rows[i+1].Model != row.Model {
-			usage.Rows, run = append(usage.Rows, control.DayUsage{Day: row.Day, Model: row.Model, Spend: spendOf(run)}), turn.Spend{}
+			usage.Rows, run = append(usage.Rows, control.DayUsage{Day: row.Day, Model: row.Model, Spend: SpendOf(run)}), turn.Spend{}
 		}
 	}
 	for _, model := range slices.Sorted(maps.Keys(byModel)) {
-		usage.Models = append(usage.Models, control.ModelUsage{Model: model, Spend: spendOf(byModel[model])})
+		usage.Models = append(usage.Models, control.ModelUsage{Model: model, Spend: SpendOf(byModel[model])})
 	}
 	for project, spend := range byProject {
-		usage.Projects = append(usage.Projects, control.ProjectUsage{Project: project, Spend: spendOf(spend)})
+		usage.Projects = append(usage.Projects, control.ProjectUsage{Project: project, Spend: SpendOf(spend)})
 	}
 	slices.SortFunc(usage.Projects, func(a, b control.ProjectUsage) int {
 		return cmp.Or(cmp.Compare(b.Tokens(), a.Tokens()), cmp.Compare(a.Project, b.Project))
 	})
 	for ago := 29; ago >= 0; ago-- {
 		day := time.Date(now.Year(), now.Month(), now.Day()-ago, 12, 0, 0, 0, now.Location()).Format(time.DateOnly)
-		usage.Month = append(usage.Month, control.DayUsage{Day: day, Spend: spendOf(byDay[day])})
+		usage.Month = append(usage.Month, control.DayUsage{Day: day, Spend: SpendOf(byDay[day])})
 		if ago < 7 {
 			week = week.Plus(byDay[day])
 		}
 	}
-	usage.Total, usage.Week, usage.Today = spendOf(total), spendOf(week), usage.Month[len(usage.Month)-1].Spend
+	usage.Total, usage.Week, usage.Today = SpendOf(total), SpendOf(week), usage.Month[len(usage.Month)-1].Spend
 	return usage
 }
 
-func spendOf(s turn.Spend) control.Spend {
+// SpendOf words an amount for the status.
+func SpendOf(s turn.Spend) control.Spend {
 	spend := control.Spend{
 		FreshInputTokens: s.FreshInput, CachedInputTokens: s.CachedInput, OutputTokens: s.Output,
 		ModelCalls: s.Calls, Searches: s.Searches, CarryOvers: s.CarryOvers, UnpricedCalls: max(s.Calls-s.PricedCalls, 0),

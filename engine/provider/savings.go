@@ -1,4 +1,4 @@
-package engine
+package provider
 
 import (
 	"context"
@@ -9,13 +9,13 @@ import (
 	"gateway/engine/turn"
 )
 
-func (p *provider) guard(req *turn.Request) {
+func (p *Provider) guardLoops(req *turn.Request) {
 	switch loopguard.Inspect(req) {
 	case loopguard.Looping:
 		req.Advice = loopguard.Note
 	case loopguard.Stuck:
-		p.notices.post(control.Notice{
-			Provider: p.id, Project: req.Project(), Conversation: p.sessions.ID(req.Conversation),
+		p.Notices.Post(control.Notice{
+			Provider: p.ID, Project: req.Project(), Conversation: p.Sessions.ID(req.Conversation),
 			Severity: control.Warning, Code: stuck, Notify: true,
 			Title:  "Grok seems to be stuck",
 			Detail: "It keeps running a step that fails in the same way, and each try spends allowance. Look at the conversation.",
@@ -24,13 +24,13 @@ func (p *provider) guard(req *turn.Request) {
 	}
 }
 
-func (p *provider) study(ctx context.Context, req *turn.Request, starting bool) {
+func (p *Provider) learnSkills(ctx context.Context, req *turn.Request, starting bool) {
 	project := req.Client().Folder(req)
 	switch {
 	case project == "":
 	case starting:
-		req.Lessons = p.shared.skills.Lessons(project)
+		req.Lessons = p.Skills.Lessons(project)
 	default: // a fact that cannot be stored is no reason to fail a turn
-		_ = p.shared.skills.Learn(ctx, project, req.Conversation, skills.Observe(req))
+		_ = p.Skills.Learn(ctx, project, req.Conversation, skills.Observe(req))
 	}
 }

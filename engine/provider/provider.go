@@ -1,4 +1,6 @@
-package engine
+// Package provider serves one Grok account: it checks each request against the sign-in,
+// the self-test and the limits, and hands it to a session or a one-shot run.
+package provider
 
 import (
 	"context"
@@ -11,9 +13,14 @@ import (
 	"gateway/engine/continuity"
 	"gateway/engine/control"
 	"gateway/engine/grok"
+	"gateway/engine/notice"
 	"gateway/engine/oneshot"
+	"gateway/engine/pause"
 	"gateway/engine/plumbing/private"
 	"gateway/engine/records/ended"
+	"gateway/engine/records/ledger"
+	"gateway/engine/records/telemetry"
+	"gateway/engine/savings/skills"
 	"gateway/engine/selfcheck"
 	"gateway/engine/session"
 	"gateway/engine/turn"
@@ -34,24 +41,33 @@ const (
 	sweepEvery = time.Hour
 )
 
-// A provider is one account: its home, its two transports and its meter.
-type provider struct {
-	id      string
-	home    grok.Home
-	state   string // the state folder
-	options Options
-	notices *board
-	shared  stateFiles
-	brake   *brake
+// Shared is what a gateway's providers have in common. The functions must not block.
+type Shared struct {
+	StateDir  string
+	Telemetry *telemetry.Log
+	Ledger    *ledger.Ledger
+	Skills    skills.Store
+	Notices   *notice.Board
+	Pause     *pause.Switch
+	// Changed is called when the status may have changed, and Offered when the models may have.
+	Changed, Offered func()
+	OpenBrowser      func(url string)
+}
 
-	store    *ended.Store
-	sessions *session.Registry
-	oneShot  *oneshot.Transport
-	account  *account.Account
-	squeezed squeezes
-	found    atomic.Pointer[control.CLI]
-	fitness  fitness
-	serving  atomic.Bool
+// A Provider is one account: its home, its two transports and its meter.
+type Provider struct {
+	Shared
+	ID   string
+	home grok.Home
+
+	store          *ended.Store
+	Sessions       *session.Registry
+	oneShot        *oneshot.Transport
+	Account        *account.Account
+	askedToCompact compactions
+	found          atomic.Pointer[control.CLI]
+	fitness        fitness
+	serving        atomic.Bool
 
 	ctx       context.Context // ends when the provider closes
 	cancel    context.CancelCauseFunc
@@ -66,20 +82,18 @@ type provider struct {
 	limits  config.Limits
 }
 
-func newProvider(e *Engine, settings config.Provider) *provider {
-	p := &provider{
-		id: settings.ID, home: homeOf(settings), options: e.options, notices: &e.notices, shared: e.shared, brake: &e.brake,
-		state: e.config.StateDirectory, squeezed: newSqueezes(),
-	}
+// New returns a provider that has touched nothing yet. Configure it before use.
+func New(shared Shared, settings config.Provider) *Provider {
+	p := &Provider{Shared: shared, ID: settings.ID, home: homeOf(settings), askedToCompact: newCompactions()}
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
-	p.store = ended.Open(p.id, string(p.home))
-	p.oneShot = oneshot.New(p.id, p.shared.telemetry, p.shared.ledger)
-	p.sessions = session.NewRegistry(session.Options{
-		Provider: p.id, Home: p.home, Store: p.store, Telemetry: p.shared.telemetry, Ledger: p.shared.ledger,
-		Changed: p.options.Changed, Ended: p.sessionEnded, Carried: p.carriedOver, RunningLong: p.runningLong,
+	p.store = ended.Open(p.ID, string(p.home))
+	p.oneShot = oneshot.New(p.ID, p.Telemetry, p.Ledger)
+	p.Sessions = session.NewRegistry(session.Options{
+		Provider: p.ID, Home: p.home, Store: p.store, Telemetry: p.Telemetry, Ledger: p.Ledger,
+		Changed: p.Changed, Ended: p.sessionEnded, Carried: p.carriedOver, RunningLong: p.runningLong,
 	})
-	p.account = account.Open(account.Options{
-		Home: p.home, CLI: p.cli, Changed: p.options.Changed, OpenBrowser: p.options.OpenBrowser,
+	p.Account = account.Open(account.Options{
+		Home: p.home, CLI: p.CLI, Changed: p.Changed, OpenBrowser: p.OpenBrowser,
 		Read: p.allowanceRead, Renewed: p.troublePassed,
 	})
 	return p
@@ -88,11 +102,13 @@ func newProvider(e *Engine, settings config.Provider) *provider {
 // homeOf resolves links, because the home's path is part of every record's key.
 func homeOf(settings config.Provider) grok.Home { return grok.Home(private.Resolve(settings.GrokHome)) }
 
-func (p *provider) serves(settings config.Provider) bool {
-	return p.id == settings.ID && p.home == homeOf(settings)
+// Serves reports whether some settings are for this provider and its account.
+func (p *Provider) Serves(settings config.Provider) bool {
+	return p.ID == settings.ID && p.home == homeOf(settings)
 }
 
-func (p *provider) configure(settings config.Provider, savings config.Savings, limits config.Limits) {
+// Configure applies settings.
+func (p *Provider) Configure(settings config.Provider, savings config.Savings, limits config.Limits) {
 	p.mu.Lock()
 	p.config, p.savings, p.limits = settings, savings, limits
 	p.mu.Unlock()
@@ -101,14 +117,15 @@ func (p *provider) configure(settings config.Provider, savings config.Savings, l
 	p.configureSessions()
 }
 
-func (p *provider) configureSessions() {
+func (p *Provider) configureSessions() {
 	p.configuring.Lock()
 	defer p.configuring.Unlock()
-	p.sessions.Configure(p.cli(), p.sessionSettings())
+	p.Sessions.Configure(p.CLI(), p.SessionSettings())
 }
 
-func (p *provider) sessionSettings() session.Settings {
-	settings, _, limits := p.settings()
+// SessionSettings are the limits that the sessions keep to.
+func (p *Provider) SessionSettings() session.Settings {
+	settings, _, limits := p.Settings()
 	sessions, rules := settings.Sessions, continuity.Strict
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
@@ -121,19 +138,21 @@ func (p *provider) sessionSettings() session.Settings {
 	}
 }
 
-func (p *provider) settings() (config.Provider, config.Savings, config.Limits) {
+// Settings returns those in force.
+func (p *Provider) Settings() (config.Provider, config.Savings, config.Limits) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.config, p.savings, p.limits
 }
 
-func (p *provider) cli() grok.CLI {
-	settings, _, _ := p.settings()
-	return grok.CLI{Path: settings.GrokPath, Installed: installedCLI(p.state), Home: p.home, Gate: p}
+// CLI is the program and home that the settings name.
+func (p *Provider) CLI() grok.CLI {
+	settings, _, _ := p.Settings()
+	return grok.CLI{Path: settings.GrokPath, Installed: installedCLI(p.StateDir), Home: p.home, Gate: p}
 }
 
 // enter counts some work that close must wait for, unless it has begun closing.
-func (p *provider) enter() bool {
+func (p *Provider) enter() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.ctx.Err() == nil {
@@ -142,38 +161,38 @@ func (p *provider) enter() bool {
 	return p.ctx.Err() == nil
 }
 
-// start removes what dead gateways left behind, and begins the housekeeping.
+// Start removes what dead gateways left behind, and begins the housekeeping.
 // Whatever makes any of that fail also stops requests, which then say so.
-func (p *provider) start() {
+func (p *Provider) Start() {
 	p.startOnce.Do(func() {
 		p.serving.Store(true)
-		_ = p.sessions.Sweep(p.ctx)
+		_ = p.Sessions.Sweep(p.ctx)
 		if p.enter() {
 			go p.keepHouse()
 		}
 	})
 }
 
-func (p *provider) keepHouse() {
+func (p *Provider) keepHouse() {
 	defer p.work.Done()
 	if !p.sleep(firstReadingWait) {
 		return
 	}
-	p.account.Start()
+	p.Account.Start()
 	for {
 		_ = p.store.Tidy(p.ctx)
-		selfcheck.Sweep(p.state)
-		_, _ = p.shared.ledger.Rows() // keeps its index current
-		p.options.Changed()
+		selfcheck.Sweep(p.StateDir)
+		_, _ = p.Ledger.Rows() // keeps its index current
+		p.Changed()
 		if !p.sleep(sweepEvery) {
 			return
 		}
-		_ = p.sessions.Sweep(p.ctx)
+		_ = p.Sessions.Sweep(p.ctx)
 	}
 }
 
 // sleep reports false if the provider closes meanwhile.
-func (p *provider) sleep(d time.Duration) bool {
+func (p *Provider) sleep(d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true
@@ -182,14 +201,15 @@ func (p *provider) sleep(d time.Duration) bool {
 	}
 }
 
-func (p *provider) close() {
+// Close ends every session, and returns once nothing is left running.
+func (p *Provider) Close() {
 	p.mu.Lock()
 	p.cancel(turn.ErrQuitting)
 	p.mu.Unlock()
 	// Side by side, since each CLI may wait for the same refresh of the token.
 	var closing sync.WaitGroup
-	closing.Go(p.account.Close)
-	p.sessions.Close()
+	closing.Go(p.Account.Close)
+	p.Sessions.Close()
 	p.work.Wait()
 	closing.Wait()
 	p.store.Flush()

@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"context"
+
+	"gateway/engine/config"
+	"gateway/engine/records/ended"
+	"gateway/engine/records/telemetry"
+	"gateway/engine/session"
+	"gateway/engine/turn"
+)
+
+// AnswerProbe says that a model exists, with no model call.
+func (p *Provider) AnswerProbe(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
+	settings, _, _ := p.Settings()
+	_, err := p.Account.Resolve(ctx, settings, req, false)
+	if err == nil {
+		reply.Say(turn.Assistant, "OK")
+		reply.Finish(turn.StopEndTurn, nil)
+	}
+	return err
+}
+
+// Respond finishes the reply unless it returns a failure.
+func (p *Provider) Respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
+	pausable, finish, err := p.Pause.Begin(ctx)
+	defer finish()
+	if err == nil {
+		err = p.dispatch(pausable, req, reply)
+	} else {
+		p.Sessions.ReleaseCalls(ctx, req.Conversation)
+	}
+	switch {
+	case err == nil:
+		p.Account.Worked()
+		p.wentOn(req)
+		return nil
+	case ctx.Err() != nil: // the caller left
+		return err
+	case pausable.Err() != nil:
+		err = context.Cause(pausable)
+	}
+	f := p.Account.Failed(turn.AsFailure(err, turn.ErrTemporary))
+	if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Severity != turn.Info {
+		p.requestFailed(req, f)
+	}
+	return f
+}
+
+// inSession says whether a request belongs in a session. A conversation that has
+// one keeps it, whatever the mode is now.
+func inSession(req *turn.Request, hold session.Hold, mode config.Mode) bool {
+	switch {
+	case req.Conversation == "":
+		return false
+	case req.Purpose == turn.Ordinary:
+		return hold.Running || hold.Resumable || mode != config.OneShot
+	default:
+		return req.Purpose == turn.Compaction && (hold.Resumable || mode == config.Resumable)
+	}
+}
+
+func (p *Provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
+	settings, savings, _ := p.Settings()
+	mode := settings.Sessions.Mode
+	if req.Conversation == "" && req.Purpose == turn.Ordinary && mode == config.Resumable {
+		release, err := p.Sessions.Identify(req, reply)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	hold := p.Sessions.Holds(req.Conversation)
+	held := inSession(req, hold, mode) && (hold.Running || hold.Resumable)
+	model, err := p.checkRequest(ctx, req, hold, held)
+	switch {
+	case err != nil:
+		p.Telemetry.Record(telemetry.Event{Name: telemetry.Request, Provider: p.ID}.Failing(turn.AsFailure(err, turn.ErrTemporary)))
+		return err
+	case !inSession(req, hold, mode):
+		return p.respondOnce(ctx, req, model, reply)
+	case !held && mode != config.Resumable && p.oneShot.Answered(req.Conversation):
+		return turn.ErrOneShotOver
+	}
+	if savings.LoopGuard {
+		p.guardLoops(req)
+	}
+	if savings.MicroSkills {
+		p.learnSkills(ctx, req, !held)
+	}
+	return p.respondInSession(ctx, req, model, reply)
+}
+
+func (p *Provider) respondInSession(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	err := p.Sessions.Respond(ctx, req, model, reply)
+	switch {
+	case err == nil && req.Purpose == turn.Ordinary:
+		p.askedToCompact.Remove(req.Conversation)
+	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.askToCompact(req, model, reply):
+		return nil
+	}
+	return err
+}
+
+// checkRequest checks the sign-in, the model and the limits on spending.
+func (p *Provider) checkRequest(ctx context.Context, req *turn.Request, hold session.Hold, held bool) (turn.Model, error) {
+	if !p.home.SignedIn() {
+		return turn.Model{}, p.home.SignedOut()
+	}
+	settings, _, limits := p.Settings()
+	model, err := p.Account.Resolve(ctx, settings, req, held)
+	if err != nil {
+		return model, err
+	}
+	if err := p.checkCLI(ctx); err != nil {
+		return model, err
+	}
+	if held && hold.MidTurn && !hold.Resumable {
+		limits.ReservePercent = 0 // a strict conversation's turn is let finish
+	}
+	if err = p.Account.Check(ctx, limits); err != nil {
+		p.Sessions.ReleaseCalls(ctx, req.Conversation)
+	}
+	return model, err
+}
+
+func (p *Provider) respondOnce(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
+	if req.After != "" {
+		return turn.ErrInvalid.Saying("The request is not valid: previous_response_id needs resumable mode, or a thread-id header in live mode.")
+	}
+	// Without this, a change of mode would seed an ended conversation again.
+	if req.Conversation != "" && req.Purpose == turn.Ordinary {
+		if record, err := p.store.Lookup(ctx, p.store.Key(req.Conversation)); record.Reason != "" || err != nil {
+			return ended.Refusal(record.Reason, err)
+		}
+	}
+	if p.home.NearlyFull() {
+		return turn.ErrDiskFull
+	}
+	if !p.enter() {
+		return turn.ErrQuitting
+	}
+	defer p.work.Done()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(p.ctx, func() { cancel(context.Cause(p.ctx)) })()
+	return p.oneShot.Respond(ctx, p.CLI(), req, model, reply)
+}
