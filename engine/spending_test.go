@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"gateway/engine/control"
@@ -37,17 +38,18 @@ func TestEveryRunOfModelCallsThatHandsOverNothingIsBounded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, resumable, func(_ *testing.T, w *world) {
 				chat := w.chat()
-				for range 2 { // each message has its own count
-					before := len(w.backend.Requests())
+				for _, message := range []string{"FIRST", "SECOND"} { // each has its own count
+					var calls atomic.Int32
 					w.backend.Otherwise(func(r *scripted.Request) []scripted.Step {
-						if len(w.backend.Requests()) > before+turn.MaxUnseenCalls {
-							return steps(scripted.Hang()) // the CLI began it before the cancel arrived
+						// The CLI may begin a call before a cancel arrives, even for the message before.
+						if !strings.Contains(r.Text(), message) || calls.Add(1) > turn.MaxUnseenCalls {
+							return steps(scripted.Hang())
 						}
 						return steps(slip(len(r.Input)))
 					})
-					chat.History = append(chat.History, user("go"))
+					chat.History = append(chat.History, user(message))
 					w.fails(400, "no_progress", chat)
-					w.equal("the model had all its tries", len(w.backend.Requests()) >= before+turn.MaxUnseenCalls, true)
+					w.equal("the model had all its tries", calls.Load() >= turn.MaxUnseenCalls, true)
 				}
 				w.backend.Otherwise(func(*scripted.Request) []scripted.Step { return steps(text("fine")) })
 				w.say(chat, user("NEXT"))
