@@ -98,7 +98,7 @@ func (a *Account) Resolve(ctx context.Context, settings config.Provider, req *tu
 			return model, turn.ErrUnknownModel
 		}
 	}
-	if req.Echo != turn.Exact && !slices.Contains(model.Efforts, req.Effort) {
+	if !req.Traits.ExactEffort && !slices.Contains(model.Efforts, req.Effort) {
 		req.Effort = cmp.Or(nearest[req.Effort], req.Effort)
 	}
 	switch {

@@ -62,7 +62,7 @@ func (s *State) cutAt(p point) *Step {
 // the model never took in, or else this many steps and prompts. It returns the
 // step to cut at, if any, and false when nothing is left to give up.
 func (s *State) DropNewest(count int) (cut *Step, ok bool) {
-	if s.halveQuotation() {
+	if halved := s.halveQuotation(); halved {
 		s.warm = false
 		return nil, true
 	}
@@ -116,7 +116,8 @@ func (s *State) WithholdImages() (cut *Step, ok bool) {
 	keep := s.end()
 	for i, m := range s.Marks {
 		if m.Images == untried {
-			if s.Marks[i].Images, ok = rejected, true; m.Prompt >= 0 {
+			s.Marks[i].Images, ok = rejected, true
+			if m.Prompt >= 0 {
 				keep = keep.earlier(s.before(m))
 			}
 		}
@@ -133,7 +134,8 @@ func (s *State) WithholdResults() (cut *Step, ok bool) {
 	keep := s.end()
 	for i := len(s.Marks) - 1; i >= 0 && !s.Marks[i].Kind.FromModel(); i-- {
 		if m := s.Marks[i]; m.Kind == turn.Output && m.Form < withheld {
-			if s.Marks[i].Form, ok = withheld, true; m.Prompt >= 0 {
+			s.Marks[i].Form, ok = withheld, true
+			if m.Prompt >= 0 {
 				keep = keep.earlier(s.before(m))
 			}
 		}

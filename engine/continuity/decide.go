@@ -94,7 +94,8 @@ func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
 	p.history = req.History[len(p.raw.messages):]
 	if req.After != "" { // any developer messages follow the history, and so are no instructions
 		p.history, p.raw.messages, p.setup.Instructions = req.History, nil, s.State.Setup.Instructions
-		if p.raw.field = digest(req.Instructions); req.Instructions != "" {
+		p.raw.field = digest(req.Instructions)
+		if req.Instructions != "" {
 			p.setup.Instructions = digest(req.Instructions)
 		}
 	}

@@ -32,7 +32,7 @@ func (p *planner) needsOwnPrompt() bool {
 	cannotSay := hasUser(p.tail) && p.Lacks&turn.NoInterject != 0
 	// A summary may be asked for as of an earlier step, and a search may have loaded a tool.
 	skipsStep := p.req.Purpose == turn.Compaction && len(p.openCalls()) == 0
-	newTools := p.req.Echo != turn.Exact && p.req.Purpose != turn.Compaction && p.setup.Tools != p.State.Setup.Tools
+	newTools := !p.req.Traits.ToolsCanWait && p.req.Purpose != turn.Compaction && p.setup.Tools != p.State.Setup.Tools
 	return !answered || cannotSay || skipsStep || newTools || p.abandonsTurn() || p.asksAnotherModel() || lastForeign(p.tail) >= 0
 }
 
@@ -62,7 +62,7 @@ func (p *planner) checkTail() error {
 		return cannotFollow{turn.ErrUnexpectedTail}
 	case !whole && !hasUser(p.tail):
 		return turn.ErrResultMissing
-	case len(calls) > 0 && p.req.Choice.Required && !hasUser(p.tail) && (p.Rules == Strict || p.req.Echo == turn.Exact):
+	case len(calls) > 0 && p.req.Choice.Required && !hasUser(p.tail) && (p.Rules == Strict || p.req.Traits.NoForcedSteps):
 		return turn.ErrForcedChoice
 	default:
 		return nil

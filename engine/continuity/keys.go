@@ -88,7 +88,8 @@ func HistoryKey(req *turn.Request) (Digest, error) {
 		}
 		if blank := it.Lax && it.Kind == turn.Assistant && strings.TrimSpace(it.Text()) == ""; it.Kind != turn.Reasoning && !blank {
 			d := digestItem(it)
-			if fields = append(fields, string(d[:])); it.Kind.FromModel() {
+			fields = append(fields, string(d[:]))
+			if it.Kind.FromModel() {
 				answered = len(fields)
 			}
 		}

@@ -34,7 +34,8 @@ func (p *planner) ask() (*Plan, error) {
 		next.Setup.Tools, next.Setup.Effort, next.raw = p.setup.Tools, p.setup.Effort, rawSetup{}
 	}
 	plan.Tell = []Told{{question, len(next.Marks) - 1}}
-	if p.cutBack(plan); p.checkAbilities(plan) != nil {
+	p.cutBack(plan)
+	if p.checkAbilities(plan) != nil {
 		return p.seed()
 	}
 	return plan, nil

@@ -16,7 +16,7 @@ const MaxNewBytes = 16 << 20
 // those back and its conversation would be stuck for good. Lenient does the same
 // for every message but the newest, and for what is too large among them.
 func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
-	items, size, newest := slices.Clone(items), 0, newestMessage(items, req.Echo)
+	items, size, newest := slices.Clone(items), 0, newestMessage(items, req.Traits)
 	for i := range items {
 		it := &items[i]
 		it.Parts = slices.Clone(it.Parts)
@@ -44,14 +44,14 @@ func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient boo
 
 // newestMessage is where the user's last message starts, or else the end of the items.
 // Where each block is an item, the attachments ahead of its text belong to it.
-func newestMessage(items []turn.Item, echo turn.Echo) int {
+func newestMessage(items []turn.Item, traits turn.Traits) int {
 	start := len(items)
 	for i, it := range items {
 		if it.Typed() {
 			start = i
 		}
 	}
-	for echo != turn.Exact && start > 0 && start < len(items) && items[start-1].Typed() && items[start-1].Text() == "" {
+	for !traits.WholeMessages && start > 0 && start < len(items) && items[start-1].Typed() && items[start-1].Text() == "" {
 		start--
 	}
 	return start

@@ -16,16 +16,10 @@ func newCompactions() compactions {
 	return compactions{cache}
 }
 
-// askToCompact answers a full context in the way that makes the client compact and
-// carry on, and reports whether it could.
-func (p *Provider) askToCompact(req *turn.Request, model turn.Model, reply *turn.Reply) bool {
-	if req.Purpose != turn.Ordinary || !req.Client().Compacts() || !reply.Empty() || !p.Sessions.Holds(req.Conversation).Resumable {
-		return false
-	}
-	if last, ok := p.askedToCompact.Get(req.Conversation); ok && last == req.Turn {
-		return false
-	}
-	p.askedToCompact.Add(req.Conversation, req.Turn)
-	reply.Finish(turn.StopFull, &turn.Usage{FreshInput: int64(model.ContextWindow)})
-	return true
+// mayAskToCompact reports whether a full context can be answered in the way that makes
+// the client compact and carry on.
+func (p *Provider) mayAskToCompact(req *turn.Request, reply *turn.Reply) bool {
+	last, asked := p.askedToCompact.Get(req.Conversation)
+	return req.Purpose == turn.Ordinary && req.Client().Compacts() && reply.Empty() &&
+		p.Sessions.Holds(req.Conversation).Resumable && (!asked || last != req.Turn)
 }

@@ -96,7 +96,9 @@ func (p *Provider) respondInSession(ctx context.Context, req *turn.Request, mode
 	switch {
 	case err == nil && req.Purpose == turn.Ordinary:
 		p.askedToCompact.Remove(req.Conversation)
-	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.askToCompact(req, model, reply):
+	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.mayAskToCompact(req, reply):
+		p.askedToCompact.Add(req.Conversation, req.Turn)
+		reply.Finish(turn.StopFull, &turn.Usage{FreshInput: int64(model.ContextWindow)})
 		return nil
 	}
 	return err

@@ -101,7 +101,7 @@ func (j *job) dropped(o outcome) int {
 	switch {
 	case o.stop == turn.StopMaxTokens:
 		return len(j.req.Echo.Of(j.reply.Items()))
-	case o.failure != nil && (j.req.Echo == turn.Exact || j.settled == 0):
+	case o.failure != nil && (j.req.Traits.ResendsFailedReply || j.settled == 0):
 		return max(len(j.req.Echo.Of(j.reply.Items()))-j.settled, 0)
 	default:
 		return 0

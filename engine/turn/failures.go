@@ -33,9 +33,9 @@ var (
 		Sentence: "This model does not offer that reasoning effort, so pick another (/model).",
 	})
 	ErrBadToken = define(Failure{
-		Cause: "invalid_token", Code: BadToken, Remedy: Remedy{Action: SetUpCodex},
+		Cause: "invalid_token", Code: BadToken,
 		Title:    "A request had the wrong token",
-		Sentence: "The gateway's token is missing or wrong.",
+		Sentence: "The gateway's token is missing or wrong, so start the client again through the gateway, or give it the key in the state folder's token file.",
 	})
 	ErrForbidden = define(Failure{
 		Cause: "forbidden", Code: Forbidden,

@@ -31,6 +31,7 @@ type Request struct {
 	// Habits are those of the program that sent the request, if it has any.
 	Habits Client
 	Echo   Echo
+	Traits Traits
 
 	Model  string
 	Effort string // empty means the model's default
@@ -56,6 +57,21 @@ type Request struct {
 // AskAside has a fork of the conversation answer, which leaves the conversation as it is.
 func (r *Request) AskAside() {
 	r.Role, r.Parent, r.Conversation = SideQuestion, r.Conversation, r.Conversation+"/"+rand.Text()
+}
+
+// Traits are the ways in which a client, or its API, differs from a plain one, which has none.
+type Traits struct {
+	// ExactEffort refuses an effort that the model lacks. Plain clients get the nearest.
+	ExactEffort bool
+	// NoForcedSteps refuses a forced tool choice that comes with tool results.
+	NoForcedSteps bool
+	// WholeMessages keeps a message's parts in one item. Plain clients send an item for each.
+	WholeMessages bool
+	// ToolsCanWait lets a change of tools wait for the end of the turn. A plain client
+	// may have loaded a tool for the very next step.
+	ToolsCanWait bool
+	// ResendsFailedReply brings the finished items of a reply that failed back with the retry.
+	ResendsFailedReply bool
 }
 
 // Echo says how a reply comes back in the requests that follow it.

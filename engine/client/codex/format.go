@@ -31,6 +31,7 @@ func (f *Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 		return nil, err
 	}
 	req.Habits = Client{Genuine: isGenuine(header)}
+	req.Traits.ToolsCanWait, req.Traits.ResendsFailedReply = true, true
 	req.History.Refine(cue)
 	req.Tools.Refine(markRare)
 	if isGenuine(header) {
@@ -103,6 +104,9 @@ func (*Format) Refuse(header, response http.Header, f *turn.Failure) (int, []byt
 }
 
 func report(header http.Header, f *turn.Failure) *wire.OpenAIError {
+	if isGenuine(header) && f.Code == turn.BadToken {
+		f = f.Saying("The gateway's token is missing or wrong.").Offering(turn.Remedy{Action: turn.SetUpCodex})
+	}
 	e := wire.OpenAIErrorOf(f)
 	if isGenuine(header) && f.Code.Status() == http.StatusBadRequest && f.Code != turn.ContextFull {
 		// With any other code Codex shows raw JSON, and in a stream it retries.

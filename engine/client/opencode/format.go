@@ -32,10 +32,10 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 		req.Role = turn.SubAgent
 	}
 	req.History.Refine(cue)
-	if req.Echo == turn.Exact { // the format keeps a message's parts together
+	if req.Traits.WholeMessages {
 		req.History = splitReminders(req.History)
 	}
-	req.Habits, req.Echo = Client{}, max(req.Echo, turn.InBlocks)
+	req.Habits, req.Traits, req.Echo = Client{}, turn.Traits{}, max(req.Echo, turn.InBlocks)
 	cueMedia(req.History)
 	classify(&req.Request)
 	return req, nil

@@ -53,8 +53,8 @@ func TestATitleIsTheUsersFirstWords(t *testing.T) {
 	for _, texts := range [][]string{
 		{"Generate a title for this conversation:\n", "Fix the cart"},
 		{"Generate a title for this conversation:\n", "Fix the cart", "<system-reminder>Plan."},
-		{"Here is the first message of the conversation:\n<message>\nMend the cart\n</message>\nReply with only the title."},
-		{"Here is the conversation so far:\n<conversation>\nOriginal request:\nMend the cart\n</conversation>\nReply with only the title."},
+		{"Here is the first message of the conversation:\n<message>\nFix the cart\n</message>\nReply with only the title."},
+		{"Here is the conversation so far:\n<conversation>\nOriginal request:\nFix the cart\n</conversation>\nReply with only the title."},
 	} {
 		req := asking(t, "", texts...)
 		if title, err := req.Client().Title(&req.Request); req.Purpose != turn.Title || title != "Fix the cart" || err != nil {

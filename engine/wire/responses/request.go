@@ -57,6 +57,7 @@ func (p Parser) Parse(conversation string, body []byte) (*wire.Request, error) {
 	}
 	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate,
 		Conversation: conversation, After: in.Previous, Model: in.Model, Effort: in.Reasoning.Effort,
+		Traits:       turn.Traits{ExactEffort: true, NoForcedSteps: true, WholeMessages: true},
 		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice}
 	if in.Store == nil || *in.Store {
 		r.ReplyID = newResponseID()
