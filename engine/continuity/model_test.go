@@ -1,6 +1,7 @@
 package continuity
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,7 +78,21 @@ type trip struct {
 	cli     model
 	history []string
 	serial  int
+
+	message   string // the user's latest words
+	sent      int    // how much of the history the last request had
+	rewritten bool   // the client has changed old items since the last reply
+	lostReply bool   // the model may hold a reply that the client never got
+
+	// The brakes, as the manual has them.
+	stopped      bool
+	steps, limit int
+	shown        *Stop
+	carried      bool // a history has been carried over for this message
 }
+
+// pruned ends the word of a result whose text the client has cleared.
+const pruned = "-"
 
 func (r *trip) word(kind string) string {
 	r.serial++
@@ -86,22 +101,73 @@ func (r *trip) word(kind string) string {
 
 func (r *trip) answerCalls() {
 	for _, word := range r.history {
-		if result := "O" + word[1:]; word[0] == 'C' && !slices.Contains(r.history, result) {
+		if result := "O" + word[1:]; word[0] == 'C' && !slices.Contains(r.history, result) && !slices.Contains(r.history, result+pruned) {
 			r.history = append(r.history, result)
 		}
 	}
 }
 
-// ask sends the history, checks what the model then holds, and has it reply.
-func (r *trip) ask(mayCarry bool) {
-	s := Situation{Rules: Resumable, State: r.state, Parent: r.parent, Granted: true}
-	s.ParentWorking = r.parent != nil && r.parent.Phase == Holding
-	plan, err := Decide(s, request(strings.Join(r.history, " "), new(int)))
-	if err != nil || plan.Carry != nil && !mayCarry {
+// ask sends the history. Only a new message may lift a brake or reset the count of
+// steps, and one always must.
+func (r *trip) ask(isNew, mayCarry bool) {
+	if isNew {
+		r.stopped, r.steps, r.carried = false, 0, false
+	}
+	req := request(strings.Join(r.history, " "), new(int))
+	req.History.Refine(func(it *turn.Item) { it.CallID = strings.TrimSuffix(it.CallID, pruned) })
+	r.sent = len(r.history)
+	plan, err := r.decide(req)
+	if brake := r.brake(); brake != nil {
+		if !errors.Is(err, brake) {
+			r.Fatalf("%v gave %s, want %s", r.history, describe(plan, err), brake.Code)
+		}
+		r.shown = StopOf(req)
+		return
+	}
+	if err != nil || plan.Carry != nil && !mayCarry && !r.rewritten {
 		r.Fatalf("%v gave %s", r.history, describe(plan, err))
 	}
+	if plan.Next.Stopped || plan.Next.Calls != r.steps {
+		r.Fatalf("%v left Stopped %t and %d steps, want %d", r.history, plan.Next.Stopped, plan.Next.Calls, r.steps)
+	}
+	r.serve(plan)
+}
+
+func (r *trip) brake() *turn.Failure {
+	switch {
+	case r.stopped:
+		return turn.ErrStopped
+	case r.limit > 0 && r.steps >= r.limit:
+		return turn.ErrStepLimit
+	default:
+		return nil
+	}
+}
+
+// decide gives consent when it is asked for. Without that, a history may be carried over
+// once for each message.
+func (r *trip) decide(req *turn.Request) (*Plan, error) {
+	s := situation(Resumable, r.state)
+	s.Parent, s.ParentWorking = r.parent, r.parent != nil && r.parent.Phase == Holding
+	s.StepLimit, s.Shown, s.Free = r.limit, r.shown, 1_000_000
+	plan, err := Decide(s, req)
+	if s.Granted = turn.AsFailure(err, turn.ErrBug).CarryOverTokens > 0; s.Granted {
+		plan, err = Decide(s, req)
+	}
+	if err == nil && plan.Carry != nil {
+		if s.Granted != r.carried {
+			r.Fatalf("%v: consent was asked for: %t; carried over already: %t", r.history, s.Granted, r.carried)
+		}
+		r.carried = true
+	}
+	return plan, err
+}
+
+// serve checks what the model holds after a plan, and has it reply.
+func (r *trip) serve(plan *Plan) {
 	r.cli, r.state, r.parent = r.cli.follow(plan), &plan.Next, nil
-	if diff := cmp.Diff(r.history, r.cli.words()); diff != "" {
+	r.shown, r.rewritten, r.lostReply = nil, false, r.lostReply && plan.Next.Prompts > 0
+	if diff := cmp.Diff(r.history, r.cli.words()); diff != "" && !r.lostReply {
 		r.Fatalf("after %s, the caller (-) and the model (+) differ:\n%s", describe(plan, nil), diff)
 	}
 	reply, phase, id := []string{r.word("A")}, Idle, r.word("id")
@@ -110,13 +176,43 @@ func (r *trip) ask(mayCarry bool) {
 	}
 	r.state.Answered(len(r.cli) - 1)
 	r.state.Replied(items(strings.Join(reply, " ")), phase, id)
+	r.state.Calls++
+	r.steps++
 	r.cli, r.history = r.cli.add(entry{reply, id}), append(r.history, reply...)
 }
 
 func (r *trip) say(mayCarry bool) {
 	r.answerCalls()
-	r.history = append(r.history, r.word("U"))
-	r.ask(mayCarry)
+	r.message = r.word("U")
+	r.history = append(r.history, r.message)
+	r.ask(true, mayCarry)
+}
+
+// repeat sends the last message's words again, which are new only as the answer to a brake.
+func (r *trip) repeat() {
+	r.answerCalls()
+	r.history = append(r.history, r.message)
+	r.ask(r.shown != nil && r.brake() != nil, false)
+}
+
+// retry sends the last request again, as a client does that was refused or got no reply.
+func (r *trip) retry() {
+	r.lostReply = r.lostReply || r.sent < len(r.history)
+	r.history = slices.Clip(r.history[:r.sent])
+	r.ask(false, false)
+}
+
+// findOld finds a word of a kind, other than the first word, that comes before the last
+// reply that the client has sent back. It skips the move if there is none.
+func (r *trip) findOld(t *rapid.T, kind byte) int {
+	for i, word := range r.history[:r.sent] {
+		old := slices.ContainsFunc(r.history[i:r.sent], func(later string) bool { return later[0] == 'A' })
+		if old && i > 0 && word[0] == kind && !strings.HasSuffix(word, pruned) {
+			return i
+		}
+	}
+	t.SkipNow()
+	return 0
 }
 
 // takeBack drops the history from one of the user's messages on.
@@ -143,21 +239,21 @@ func (r *trip) kill() {
 	r.cli = r.cli.cut(cut)
 }
 
-func TestWhateverHappensTheModelHoldsTheCallersHistoryOnce(t *testing.T) {
+func TestWhateverHappensTheModelHoldsTheHistoryOnceAndOnlyAMessageAllowsSpending(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		r := &trip{T: t, state: new(State)}
 		r.say(false)
 		t.Repeat(map[string]func(*rapid.T){
 			"message": func(*rapid.T) { r.say(false) },
 			"results": func(t *rapid.T) {
-				if r.state.Phase != Holding {
+				if r.history[len(r.history)-1][0] != 'C' {
 					t.Skip()
 				}
 				r.answerCalls()
-				r.ask(false)
+				r.ask(false, false)
 			},
 			"edit":    func(*rapid.T) { r.takeBack(); r.say(false) },
-			"restart": func(*rapid.T) { r.state.Cooled() },
+			"restart": func(*rapid.T) { r.state.Cooled(); r.shown = nil },
 			"kill":    func(*rapid.T) { r.kill(); r.say(false) },
 			"fork":    func(*rapid.T) { r.parent, r.state = r.state, new(State); r.say(false) },
 			"forget":  func(*rapid.T) { r.state = new(State); r.say(true) },
@@ -165,6 +261,15 @@ func TestWhateverHappensTheModelHoldsTheCallersHistoryOnce(t *testing.T) {
 				r.answerCalls()
 				r.history = append(r.history, r.word("U"), r.word("A"))
 				r.say(true)
+			},
+			"end":    func(*rapid.T) { r.state.Cooled(); r.state.Stopped, r.stopped = true, true },
+			"limit":  func(t *rapid.T) { r.limit = rapid.IntRange(0, 4).Draw(t, "limit") },
+			"repeat": func(*rapid.T) { r.repeat() },
+			"retry":  func(*rapid.T) { r.retry() },
+			"prune":  func(t *rapid.T) { r.history[r.findOld(t, 'O')] += pruned; r.rewritten = true },
+			"drop": func(t *rapid.T) {
+				second := r.findOld(t, 'U')
+				r.history, r.sent, r.rewritten = r.history[second:], r.sent-second, true
 			},
 		})
 	})
