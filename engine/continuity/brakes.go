@@ -1,6 +1,8 @@
 package continuity
 
 import (
+	"slices"
+
 	"gateway/engine/turn"
 )
 
@@ -44,10 +46,19 @@ func (p *planner) sameTurn() bool { return p.req.Turn != "" && !p.newTurn() }
 // same words typed again.
 type Stop struct {
 	turn    string
+	words   []Digest
 	message Digest
 }
 
 // StopOf describes a request that has just been told of a brake.
 func StopOf(req *turn.Request) *Stop {
-	return &Stop{turn: req.Turn, message: newestGroup(req.History).name(req.History)}
+	newest := newestGroup(req.History)
+	return &Stop{turn: req.Turn, words: newest.words, message: newest.name(req.History)}
+}
+
+// endsAlike reports whether a request ends in the same message, and not just the same
+// words. One that has lost all that came before those words gets no benefit of the doubt.
+func (s *Stop) endsAlike(req *turn.Request) bool {
+	newest := newestGroup(req.History)
+	return newest.name(req.History) == s.message || newest.before < 0 && slices.Equal(newest.words, s.words)
 }

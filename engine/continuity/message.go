@@ -101,7 +101,7 @@ func (p *planner) typedAgain() bool {
 	case !braked || p.Shown == nil || len(p.unanswered.words) == 0:
 		return false
 	default:
-		return StopOf(p.req).message != p.Shown.message || opensTurn && p.req.Turn != p.Shown.turn
+		return !p.Shown.endsAlike(p.req) || opensTurn && p.req.Turn != p.Shown.turn
 	}
 }
 

@@ -21,6 +21,7 @@ func TestOnlyANewMessageLiftsABrake(t *testing.T) {
 		{"a result, with an old message changed", working, "", "U9 C1 O1 A1 U2 C2 O2", false},
 		{"a result, with the newest message changed", working, "", "U1 C1 O1 A1 U9 C2 O2", false},
 		{"a retry, with the oldest turn gone", "U1|A1|U2|", "", "U2", false},
+		{"the same after its refusal", "U1|A1|U2|", "U1 A1 U2", "U2", false},
 		{"a message after that", working, "", "U2 C2 O2 U3", true},
 		{"a message ahead of the same words", finished, "", "U1 A1 U2 A2 U3 U2", true},
 		{"a message with the start of its answer", finished, "", "U1 A1 U2 A2 U3 A9", true},

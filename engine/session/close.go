@@ -85,7 +85,7 @@ func (s *session) close(end *ending) {
 	s.closed = true
 	close(s.done)
 	if s.job != nil {
-		s.endRequest(last)
+		_ = s.endRequest(last) // nothing is left to close
 	}
 }
 
