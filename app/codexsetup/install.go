@@ -91,7 +91,7 @@ func (e *edit) refresh(f *file, t Target, first bool) {
 	} else if e.untouched(doc, interruptKey) {
 		e.restore(doc, interruptKey)
 	}
-	e.mendModel(f, t.Models)
+	e.repairModel(f, t.Models)
 	model, offered := find(t.Models, f.text(modelKey))
 	// An effort that suits another provider's model would fail every request.
 	if effort := cmp.Or(f.get(effortKey), standIns.base.get(effortKey)); effort != "" && !takes(model, effort) {
@@ -103,9 +103,9 @@ func (e *edit) refresh(f *file, t Target, first bool) {
 	standIns.forModel(model, t.Models)
 }
 
-// mendModel replaces a model of our own choosing that has turned out wrong: a
+// repairModel replaces a model of our own choosing that has turned out wrong: a
 // guess from before the first sign-in that the account lacks, or a dear one.
-func (e *edit) mendModel(f *file, models []turn.Model) {
+func (e *edit) repairModel(f *file, models []turn.Model) {
 	best := models[0]
 	if best.Guessed {
 		return

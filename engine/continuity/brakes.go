@@ -50,8 +50,12 @@ type Stop struct {
 	message Digest
 }
 
-// StopOf describes a request that has just been told of a brake.
-func StopOf(req *turn.Request) *Stop {
+// StopOf describes a request that has just been told of a brake. For a retry of the one
+// that was told before, which may be nil, it returns that.
+func StopOf(req *turn.Request, before *Stop) *Stop {
+	if before != nil && before.endsAlike(req) {
+		return before
+	}
 	newest := newestGroup(req.History)
 	return &Stop{turn: req.Turn, words: newest.words, message: newest.name(req.History)}
 }
@@ -60,5 +64,6 @@ func StopOf(req *turn.Request) *Stop {
 // words. One that has lost all that came before those words gets no benefit of the doubt.
 func (s *Stop) endsAlike(req *turn.Request) bool {
 	newest := newestGroup(req.History)
-	return newest.name(req.History) == s.message || newest.before < 0 && slices.Equal(newest.words, s.words)
+	trimmed := newest.before < 0 && slices.Equal(newest.words, s.words[:min(len(newest.words), len(s.words))])
+	return newest.name(req.History) == s.message || trimmed && len(newest.words) > 0
 }

@@ -22,6 +22,8 @@ func TestOnlyANewMessageLiftsABrake(t *testing.T) {
 		{"a result, with the newest message changed", working, "", "U1 C1 O1 A1 U9 C2 O2", false},
 		{"a retry, with the oldest turn gone", "U1|A1|U2|", "", "U2", false},
 		{"the same after its refusal", "U1|A1|U2|", "U1 A1 U2", "U2", false},
+		{"the same, and then whole again", "U1|A1|U2|", "U1 A1 U2|U2", "U1 A1 U2", false},
+		{"the same, with one of two messages left", "U1|A1|U2 U3|", "U1 A1 U2 U3", "U3", false},
 		{"a message after that", working, "", "U2 C2 O2 U3", true},
 		{"a message ahead of the same words", finished, "", "U1 A1 U2 A2 U3 U2", true},
 		{"a message with the start of its answer", finished, "", "U1 A1 U2 A2 U3 A9", true},
@@ -44,8 +46,8 @@ func TestOnlyANewMessageLiftsABrake(t *testing.T) {
 			apply(state)
 			s := situation(Resumable, state)
 			s.StepLimit = 5
-			if test.shown != "" {
-				s.Shown = StopOf(request(test.shown, new(int)))
+			for refused := range strings.FieldsFuncSeq(test.shown, func(r rune) bool { return r == '|' }) {
+				s.Shown = StopOf(request(refused, new(int)), s.Shown)
 			}
 			plan, err := Decide(s, request(test.request, new(int)))
 			lifted := err == nil && !plan.Next.Stopped && !plan.Next.Rambled && plan.Next.Calls == 0

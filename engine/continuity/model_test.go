@@ -121,7 +121,7 @@ func (r *trip) ask(isNew, mayCarry bool) {
 		if !errors.Is(err, brake) {
 			r.Fatalf("%v gave %s, want %s", r.history, describe(plan, err), brake.Code)
 		}
-		r.shown = StopOf(req)
+		r.shown = StopOf(req, r.shown)
 		return
 	}
 	if err != nil || plan.Carry != nil && !mayCarry && !r.rewritten {

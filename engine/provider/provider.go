@@ -151,7 +151,7 @@ func (p *Provider) CLI() grok.CLI {
 	return grok.CLI{Path: settings.GrokPath, Installed: installedCLI(p.StateDir), Home: p.home, Gate: p}
 }
 
-// enter counts some work that close must wait for, unless it has begun closing.
+// enter counts some work that Close must wait for, unless it has begun closing.
 func (p *Provider) enter() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

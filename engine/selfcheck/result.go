@@ -31,7 +31,7 @@ const (
 
 // checks says what follows from failing each. A CLI is refused only for doing what
 // the user never asked for, because the tested release may be too old for xAI by now.
-// A failure that neither is unsafe nor has a fallback is a warning.
+// A failure that is not unsafe and has no fallback is a warning.
 var checks = map[Check]struct {
 	flaw   string // follows "it"
 	unsafe bool

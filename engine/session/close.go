@@ -80,7 +80,9 @@ func (s *session) close(end *ending) {
 		s.registry.record(event)
 	}
 	if spent && !s.transient() {
-		s.registry.Ended(s.view, end.why)
+		view := s.view
+		view.Resumable = s.resumable()
+		s.registry.Ended(view, end.why)
 	}
 	s.closed = true
 	close(s.done)
@@ -92,7 +94,9 @@ func (s *session) close(end *ending) {
 // lastOutcome is how a request ends along with its session.
 func (s *session) lastOutcome(end *ending) outcome {
 	switch {
-	case s.endedByUser.Load() && s.resumable() && !errors.Is(end.failure(), errGone):
+	case end.request != nil && (end.failure() == nil || errors.Is(end.failure(), errGone)): // End has nothing to stop
+		return *end.request
+	case s.endedByUser.Load() && s.resumable():
 		return outcome{failure: turn.ErrStopped}
 	case end.request != nil:
 		return *end.request

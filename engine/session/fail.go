@@ -23,6 +23,7 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 	case p.answered || errors.Is(err, turn.NoRewind):
 		s.saved.Answered(p.index)
 	case err != nil:
+		s.registry.record(s.event().Failing(f))
 		return s.died(turn.ErrCLINoRewind)
 	}
 	s.saved.State.Unbilled = f.Upstream != 0 || f.Code == turn.ContextFull

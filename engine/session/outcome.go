@@ -37,7 +37,7 @@ func (s *session) endRequest(o outcome) *ending {
 		if err := s.keepReply(o); err != nil {
 			return failing(err)
 		}
-	case s.ctx.Err() != nil && !errors.Is(o.failure, errGone):
+	case s.ctx.Err() != nil && o.failure != nil && !errors.Is(o.failure, errGone):
 		return s.stopped()
 	case s.ctx.Err() != nil:
 		return &ending{why: s.stopped().why, fate: s.stopped().fate, request: &o}
@@ -47,7 +47,6 @@ func (s *session) endRequest(o outcome) *ending {
 	if s.state == thinking && !s.closed {
 		s.enter(s.restingState())
 	}
-	s.job = nil
 	s.registry.noteStop(j.req, o.failure)
 	if f := turn.AsFailure(o.failure, nil); f != nil && !o.logged && j.ctx.Err() == nil {
 		s.registry.record(s.event().Failing(f))
@@ -55,6 +54,7 @@ func (s *session) endRequest(o outcome) *ending {
 	if o.failure == nil {
 		j.reply.Finish(o.stop, j.usage, o.calls...)
 	}
+	s.job = nil
 	j.done <- o.failure
 	return nil
 }
@@ -113,7 +113,8 @@ func (r *Registry) noteStop(req *turn.Request, failure error) {
 	switch {
 	case req.Purpose != turn.Ordinary:
 	case errors.Is(failure, turn.ErrStopped), errors.Is(failure, turn.ErrStepLimit), errors.Is(failure, turn.ErrRambling):
-		r.stops.Add(req.Conversation, continuity.StopOf(req))
+		before, _ := r.stops.Peek(req.Conversation)
+		r.stops.Add(req.Conversation, continuity.StopOf(req, before))
 	case failure == nil:
 		r.stops.Remove(req.Conversation)
 	}

@@ -29,15 +29,15 @@ func (s *session) take(j *job) *ending {
 	if err == nil && s.recordErr != nil {
 		err = ended.Refusal("", s.recordErr)
 	}
-	cli, _ := s.registry.configuration()
-	if err == nil {
+	if cli, _ := s.registry.configuration(); err == nil {
 		_, err = cli.Find()
 	}
 	if err == nil {
 		err = s.takeSlot()
 	}
 	if err == nil && s.workspace == nil {
-		err = s.claim(j.ctx, cli)
+		cli, _ := s.registry.configuration() // as it is after the wait
+		err = s.claim(s.ctx, cli)
 	}
 	if err != nil {
 		return s.endRequest(outcome{failure: err})
