@@ -9,11 +9,11 @@ import (
 
 func TestANameFitsAndTellsConversationsApart(t *testing.T) {
 	for want, name := range map[string]control.Name{
-		"billing: Fix the rounding of…": {Project: "billing", Title: "Fix the rounding of taxes"},
-		"↳ review: Check it":            {Project: "billing", Title: "Check it", Kind: "review"},
-		"billing":                       {Project: "billing"},
-		"a b":                           {Title: "a\nb"},
-		"Conversation ab12":             {ID: "ab12"},
+		"billing: Mend the rounding of…": {Project: "billing", Title: "Mend the rounding of taxes"},
+		"↳ review: Check it":             {Project: "billing", Title: "Check it", Kind: "review"},
+		"billing":                        {Project: "billing"},
+		"a b":                            {Title: "a\nb"},
+		"Conversation ab12":              {ID: "ab12"},
 	} {
 		if got := Name(name, 29); got != want {
 			t.Errorf("got %q, want %q", got, want)
