@@ -115,7 +115,7 @@ func BenchmarkToolStep(b *testing.B) {
 			body := chat.Body()
 			b.ReportMetric(float64(len(body))/1e3, "KB")
 			b.ReportMetric(float64(len(chat.History)), "items")
-			b.ReportMetric(decodeTime(b, body), "encoding/json-ms")
+			b.ReportMetric(decodeTime(b, body), "json/v2-ms")
 		})
 	}
 }
