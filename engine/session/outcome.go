@@ -31,21 +31,10 @@ func cutShort(f *turn.Failure) outcome { return outcome{phase: continuity.Unfini
 // close calls it again.
 func (s *session) endRequest(o outcome) *ending {
 	j := s.job
-	switch {
-	case s.closed:
-	case o.phase != continuity.New:
-		if err := s.keepReply(o); err != nil {
-			return failing(err)
+	if !s.closed {
+		if end := s.prepareForNext(o); end != nil {
+			return end
 		}
-	case s.ctx.Err() != nil && o.failure != nil && !errors.Is(o.failure, errGone):
-		return s.stopped()
-	case s.ctx.Err() != nil:
-		return &ending{why: s.stopped().why, fate: s.stopped().fate, request: &o}
-	case s.process == nil && s.state != asleep: // it was started for this request alone
-		return &ending{why: turn.ErrClosedIdle, request: &o}
-	}
-	if s.state == thinking && !s.closed {
-		s.enter(s.restingState())
 	}
 	s.registry.noteStop(j.req, o.failure)
 	if f := turn.AsFailure(o.failure, nil); f != nil && !o.logged && j.ctx.Err() == nil {
@@ -59,11 +48,28 @@ func (s *session) endRequest(o outcome) *ending {
 	return nil
 }
 
-func (s *session) restingState() state {
-	if s.saved.State.Phase == continuity.Holding {
-		return waitingForTool
+// prepareForNext makes the session ready for another request, or says why it must close.
+func (s *session) prepareForNext(o outcome) *ending {
+	switch stopped := s.ctx.Err() != nil; {
+	case o.phase != continuity.New:
+		if err := s.keepReply(o); err != nil {
+			return failing(err)
+		}
+	case stopped && o.failure != nil && !errors.Is(o.failure, errGone):
+		return s.stopped()
+	case stopped:
+		return &ending{why: s.stopped().why, fate: s.stopped().fate, request: &o}
+	case s.process == nil && s.state != asleep: // it was started for this request alone
+		return &ending{why: turn.ErrClosedIdle, request: &o}
 	}
-	return idle
+	switch {
+	case s.state != thinking:
+	case s.saved.State.Phase == continuity.Holding:
+		s.enter(waitingForTool)
+	default:
+		s.enter(idle)
+	}
+	return nil
 }
 
 // keepReply adds the model's work to the conversation, and saves that.
