@@ -34,9 +34,6 @@ type commands struct {
 	App      appCommand      `cmd:"" default:"1" hidden:""`
 	Window   windowCommand   `cmd:"" hidden:""`
 	Crashed  crashedCommand  `cmd:"" hidden:""`
-	Codex    codexCommand    `cmd:"" passthrough:"" help:"Start Codex on Grok, with whatever that takes. Its arguments go to Codex."`
-	Claude   claudeCommand   `cmd:"" passthrough:"" help:"Start Claude Code on Grok. Its arguments go to Claude Code."`
-	Opencode opencodeCommand `cmd:"" passthrough:"" help:"Start opencode on Grok. Its arguments go to opencode."`
 	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
 	Stop     stopCommand     `cmd:"" help:"Stop the gateway that is running."`
@@ -44,7 +41,7 @@ type commands struct {
 	Unpause  unpauseCommand  `cmd:"" help:"Lift the pause."`
 	Login    loginCommand    `cmd:"" help:"Sign in to Grok with a device code."`
 	Logout   logoutCommand   `cmd:"" help:"Sign out of Grok."`
-	Setup    setupCommands   `cmd:"" help:"Point a client at the gateway."`
+	Setup    setupCommands   `cmd:"" help:"Set up Codex, the Grok CLI or resumable mode."`
 	Status   statusCommand   `cmd:"" help:"Show sessions, capacity and allowance."`
 	Sessions sessionCommands `cmd:"" help:"List, end, forget or carry over conversations."`
 	Models   modelsCommand   `cmd:"" help:"List the models that a client may ask for."`
@@ -83,9 +80,9 @@ func Main(manifest []byte) int {
 		panic(err)
 	}
 	var cli commands
-	parsed := kong.Parse(&cli, kong.Name("gateway"), kong.Description(description),
+	parsed := kong.Parse(&cli, append(clientCommands(), kong.Name("gateway"), kong.Description(description),
 		kong.Vars{"config": config.DefaultPath(), "version": "gateway " + about.Details.Version},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}))...)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"gateway/app/clients"
 	"gateway/engine/config"
@@ -15,54 +18,96 @@ import (
 	"gateway/engine/server"
 )
 
-type claudeCommand struct {
-	Args []string `arg:"" optional:"" help:"Claude Code's own arguments."`
+// A clientCommand starts one of clients.All.
+type clientCommand struct {
+	Args []string `arg:"" optional:"" help:"Its own arguments."`
+
+	client clients.Client
 }
 
-func (c claudeCommand) Run(inv *invocation) error {
-	if inv.interactive() {
-		inv.remark("Auto mode and WebSearch are off, because both need Anthropic's servers.")
+// clientCommands gives each client a command, ahead of the others.
+func clientCommands() (options []kong.Option) {
+	for _, c := range clients.All {
+		help := fmt.Sprintf("Start %s on Grok. Its arguments go to %[1]s.", c.Name)
+		options = append(options, kong.DynamicCommand(c.Program, help, "", &clientCommand{client: c}, `passthrough:""`))
 	}
-	return inv.launch(clients.Claude, c.Args)
+	return append(options, kong.PostBuild(func(k *kong.Kong) error {
+		commands := k.Model.Children
+		others := len(commands) - len(clients.All)
+		k.Model.Children = slices.Concat(commands[others:], commands[:others])
+		return nil
+	}))
 }
 
-type opencodeCommand struct {
-	Args []string `arg:"" optional:"" help:"opencode's own arguments."`
+func (c clientCommand) Help() string {
+	return "It starts the gateway if it is down, does whatever set-up is missing, and then becomes " + c.client.Name + "."
 }
 
-func (c opencodeCommand) Run(inv *invocation) error { return inv.launch(clients.Opencode, c.Args) }
-
-// launch becomes a client, on Grok.
-func (inv *invocation) launch(client clients.Client, args []string) error {
-	program := client.Find()
-	if program == "" {
-		return fmt.Errorf("there is no %s here; install it with `npm install -g %s`", client.Name, client.Package)
+func (c clientCommand) Run(inv *invocation) error {
+	if c.client.Caveat != "" && inv.interactive() {
+		inv.remark("%s", c.client.Caveat)
 	}
-	if err := inv.prepareGateway(); err != nil {
+	launch, err := inv.prepare(c.client, c.Args)
+	if err != nil {
 		return err
 	}
-	if !config.NamesMode(inv.settingsPath) {
-		if err := config.SetMissingMode(inv.settingsPath, config.Resumable); err != nil {
-			return err
+	return launch.Run()
+}
+
+// prepare does all that must come before a client starts on Grok.
+func (inv *invocation) prepare(client clients.Client, args []string) (launch clients.Launch, err error) {
+	r := clients.Request{Gateway: inv.socket(), Program: client.Find(), Args: args, Remark: inv.remark}
+	if r.Program == "" {
+		return launch, fmt.Errorf("there is no %s here; install it with `npm install -g %s`", client.Name, client.Package)
+	}
+	if err := inv.prepareGateway(); err != nil {
+		return launch, err
+	}
+	r.NewMode = !config.NamesMode(inv.settingsPath)
+	if r.NewMode {
+		if err := inv.useResumable(r.Gateway, config.SetMissingMode); err != nil {
+			return launch, err
 		}
-		if _, err := control.Reload.Call(inv.ctx, inv.socket(), control.None{}); err != nil {
-			return err
-		}
-		inv.remark("Conversations are resumable from now on. %s", control.ResumablePrice)
 	}
 	settings, err := config.Load(inv.settingsPath)
 	if err != nil {
-		return err
+		return launch, err
 	}
-	connection, err := control.GetConnection.Call(inv.ctx, inv.socket(), control.None{})
+	r.StateDir = settings.StateDirectory
+	if r.Connection, err = control.GetConnection.Call(inv.ctx, r.Gateway, control.None{}); err != nil {
+		return launch, err
+	}
+	launch, err = client.Prepare(inv.ctx, r)
+	launch.Program = r.Program
+	return launch, err
+}
+
+// prepareGateway has a gateway running that can answer, or that lacks only a
+// sign-in which cannot be asked for here.
+func (inv *invocation) prepareGateway() error {
+	status, err := inv.ensureRunning()
+	if err == nil && status.Providers[0].CLI.Path == "" && inv.interactive() {
+		if err = (setupCLICommand{}).Run(inv); err == nil {
+			status, err = inv.ensureRunning()
+		}
+	}
 	if err != nil {
 		return err
 	}
-	launch, err := client.Prepare(inv.ctx, clients.Request{Connection: connection, Program: program, Args: args, StateDir: settings.StateDirectory})
-	if err != nil {
-		return err
+	switch p := status.Providers[0]; {
+	case p.CLI.Path == "":
+		return errors.New(p.CLI.Problem)
+	case p.SignedIn:
+	case inv.interactive():
+		inv.printf("Sign in to Grok first.\n\n")
+		err = loginCommand{}.Run(inv)
+	default:
+		inv.remark("Grok is signed out. Run `gateway login` to sign in.")
 	}
-	return launch.Run(program)
+	if status.Paused {
+		inv.remark("The gateway is paused. Run `gateway unpause` to lift that.")
+	}
+	return err
 }
 
 func (s *service) connection(ctx context.Context, _ control.None) (control.Connection, error) {
@@ -76,7 +121,7 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 		c.Models = append(c.Models, control.ClientModel{Name: m.Name, DisplayName: m.DisplayName, ContextWindow: m.ContextWindow, Images: m.Images})
 	}
 	for _, client := range clients.All {
-		if client.Find() != "" {
+		if !client.HasSetUp && client.Find() != "" {
 			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Program})
 		}
 	}

@@ -61,7 +61,7 @@ func (c appCommand) runTray(inv *invocation) error {
 	if err := s.start(); err != nil {
 		_, _ = fmt.Fprintln(inv.errOut, "gateway:", err) // the menu shows it too, and offers to try again
 	}
-	s.inspectCodex()
+	s.codex.Inspect()
 	tray.Run(ctx, &tray.Presenter{Gateway: s.hub, Window: child, Notify: desk.Notify, Copy: desk.Copy, AtLogin: c.AtLogin},
 		sync.OnceFunc(func() {
 			dismissLookout()

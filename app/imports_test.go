@@ -45,7 +45,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"gateway/engine/records", engine("turn", "plumbing")},
 		{"gateway/engine/wire", engine("turn", "wire", "plumbing")},
 		{"gateway/engine/client", engine("turn", "wire", "client")},
-		{"gateway/engine/server", engine("turn", "wire.", "records/crash", "plumbing")},
+		{"gateway/engine/server", engine("turn", "wire.", "client.", "records/crash", "plumbing")},
 		{"gateway/engine/pause", engine("turn", "plumbing")},
 		{"gateway/engine/notice", engine("turn", "control")},
 		{"gateway/engine/usage", engine("turn", "control", "records")},

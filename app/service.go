@@ -3,9 +3,10 @@ package app
 import (
 	"context"
 	"os"
-	"sync"
 	"sync/atomic"
 
+	"gateway/app/clients"
+	"gateway/app/clients/codexsetup"
 	"gateway/app/doctor"
 	"gateway/engine"
 	"gateway/engine/control"
@@ -17,12 +18,8 @@ type service struct {
 	inv    *invocation
 	engine *engine.Engine
 	hub    *control.Hub
+	codex  *codexsetup.Service
 
-	// settingUp is held for a whole set-up or refresh of Codex's files, so that a
-	// refresh never sees the files of one mode with the settings of another.
-	settingUp sync.Mutex
-
-	codex         atomic.Pointer[control.Codex]
 	launchAtLogin atomic.Bool
 
 	offered chan struct{} // asks for Codex's set-up to be brought up to date
@@ -36,10 +33,10 @@ func newService(inv *invocation) *service {
 		inv: inv, offered: make(chan struct{}, 1), reports: make(chan string, 64),
 		closing: make(chan struct{}), closed: make(chan struct{}),
 	}
-	s.codex.Store(new(control.Codex))
 	s.hub = control.NewHub(s.status)
 	s.engine = engine.New(engine.Options{
-		SettingsPath: inv.settingsPath, Changed: s.hub.Changed, Noticed: s.report, OpenBrowser: openBrowser,
+		SettingsPath: inv.settingsPath, Dialects: clients.Dialects(),
+		Changed: s.hub.Changed, Noticed: s.report, OpenBrowser: openBrowser,
 		Offered: func() {
 			select {
 			case s.offered <- struct{}{}:
@@ -48,11 +45,10 @@ func newService(inv *invocation) *service {
 		},
 	})
 	s.engine.Register(s.hub)
+	s.codex = codexsetup.Serve(s.hub, s.engine, inv.settingsPath)
 	control.Look.Handle(s.hub, s.look)
 	control.GetConnection.Handle(s.hub, s.connection)
 	control.ListModels.Handle(s.hub, s.listModels)
-	control.SetUpCodex.Handle(s.hub, s.setUpCodex)
-	control.SwitchCodexApp.Handle(s.hub, s.switchCodexApp)
 	control.Doctor.Handle(s.hub, func(ctx context.Context, _ control.None) (control.Report, error) {
 		_, err := control.TestCLI.Call(ctx, s.hub, false)
 		return doctor.Examine(ctx, s.status()), err
@@ -63,14 +59,14 @@ func newService(inv *invocation) *service {
 
 func (s *service) status() control.Status {
 	status := s.engine.Status()
-	status.Version, status.Codex = s.inv.version, *s.codex.Load()
+	status.Version, status.Codex = s.inv.version, s.codex.State()
 	status.Demo, status.LaunchAtLogin = os.Getenv("GROK_GATEWAY_DEMO") != "", s.launchAtLogin.Load()
 	return status
 }
 
 func (s *service) look(ctx context.Context, _ control.None) (control.Status, error) {
 	s.engine.Look(ctx)
-	s.inspectCodex()
+	s.codex.Inspect()
 	return s.status(), nil
 }
 
@@ -79,10 +75,10 @@ func (s *service) followEngine() {
 	for {
 		select {
 		case <-s.offered:
-			s.refreshCodex()
+			s.codex.Refresh()
 		case <-s.closing:
 			if len(s.offered) > 0 {
-				s.refreshCodex()
+				s.codex.Refresh()
 			}
 			return
 		}

@@ -1,14 +1,30 @@
 package app
 
 import (
-	"gateway/app/codexsetup"
+	"gateway/app/clients/codexsetup"
 	"gateway/engine/config"
 	"gateway/engine/control"
 )
 
 type setupCommands struct {
-	Codex setupCodexCommand `cmd:"" help:"Write Codex's grok profile, for use with 'codex -p grok'."`
-	CLI   setupCLICommand   `cmd:"" name:"cli" help:"Install the tested release of the Grok CLI."`
+	Codex     setupCodexCommand     `cmd:"" help:"Write Codex's grok profile, for use with 'codex -p grok'."`
+	CLI       setupCLICommand       `cmd:"" name:"cli" help:"Install the tested release of the Grok CLI."`
+	Resumable setupResumableCommand `cmd:"" help:"Switch to resumable mode, for every client."`
+}
+
+type setupResumableCommand struct{}
+
+func (setupResumableCommand) Run(inv *invocation) error {
+	return inv.withGateway(func(g control.Gateway) error { return inv.useResumable(g, config.SetMode) })
+}
+
+func (inv *invocation) useResumable(g control.Gateway, set func(path string, mode config.Mode) error) error {
+	if err := set(inv.settingsPath, config.Resumable); err != nil {
+		return err
+	}
+	inv.remark("Conversations are resumable from now on. %s", control.ResumablePrice)
+	_, err := control.Reload.Call(inv.ctx, g, control.None{})
+	return err
 }
 
 type setupCodexCommand struct {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"gateway/engine/client"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/notice"
@@ -29,6 +30,8 @@ import (
 // Options are what an Engine needs from its host. The functions must not block.
 type Options struct {
 	SettingsPath string
+	// Dialects are those of the clients that get more than a plain caller does.
+	Dialects []client.Dialect
 	// Changed is called when the status may have changed.
 	Changed func()
 	// Offered is called when the address, a mode or the list of models may have.
@@ -187,7 +190,7 @@ func (e *Engine) listen(c *config.Config) error {
 	if old := e.server; old != nil {
 		e.background.Go(func() { old.Shutdown(e.ctx) })
 	}
-	e.server = server.Start(listener, token, routes(), e)
+	e.server = server.Start(listener, token, routes(e.options.Dialects), e)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.endpoint = c.Endpoint()

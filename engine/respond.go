@@ -29,7 +29,7 @@ func (e *Engine) Respond(ctx context.Context, req *turn.Request, reply *turn.Rep
 }
 
 func answerTitle(req *turn.Request, reply *turn.Reply) error {
-	title, err := req.Client().Title(req)
+	title, err := req.Client.Title(req)
 	if err == nil {
 		reply.Say(turn.Assistant, title)
 		reply.Finish(turn.StopEndTurn, nil)

@@ -1,20 +1,19 @@
 package engine
 
 import (
-	"gateway/engine/client/claude"
-	"gateway/engine/client/codex"
-	"gateway/engine/client/opencode"
+	"gateway/engine/client"
 	"gateway/engine/server"
+	"gateway/engine/wire"
 	"gateway/engine/wire/chat"
 	"gateway/engine/wire/messages"
+	"gateway/engine/wire/responses"
 )
 
-// routes puts each client's habits around the formats that it speaks.
-func routes() server.Routes {
-	return server.Routes{
-		{Path: "/v1/responses", Format: opencode.Format{Format: codex.NewFormat()}},
-		{Path: "/v1/chat/completions", Format: opencode.Format{Format: chat.NewFormat()}},
-		{Path: "/v1/messages", Format: claude.NewFormat()},
-		{Path: "/v1/messages/count_tokens", Format: messages.Counter{Format: messages.NewFormat()}},
-	}
+func routes(dialects []client.Dialect) server.Routes {
+	return server.Routes{Dialects: dialects, Fallback: responses.Format{}, Formats: map[string]wire.Format{
+		"/v1/responses":             responses.NewFormat(),
+		"/v1/chat/completions":      chat.NewFormat(),
+		"/v1/messages":              messages.NewFormat(),
+		"/v1/messages/count_tokens": messages.Counter{Format: messages.NewFormat()},
+	}}
 }

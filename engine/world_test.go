@@ -16,6 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"gateway/app/clients"
 	"gateway/engine"
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
@@ -140,6 +141,7 @@ func (w *world) start() {
 	var gateway *engine.Engine
 	w.hub = control.NewHub(func() control.Status { return gateway.Status() })
 	gateway = engine.New(engine.Options{
+		Dialects:     clients.Dialects(),
 		SettingsPath: w.settingsPath(), Changed: w.hub.Changed, Offered: func() {}, Noticed: func(control.Notice) {},
 		OpenBrowser: func(url string) { w.opened <- url },
 	})

@@ -11,11 +11,16 @@ import (
 	"strconv"
 	"strings"
 
+	"gateway/engine/client/claude"
 	"gateway/engine/control"
 )
 
 // Claude is Anthropic's Claude Code.
-var Claude = Client{Name: "Claude Code", Program: "claude", Package: "@anthropic-ai/claude-code", Prepare: prepareClaude, folder: ".claude/local"}
+var Claude = Client{
+	Dialect: claude.Dialect, Program: "claude", Package: "@anthropic-ai/claude-code", Prepare: prepareClaude,
+	Caveat:  "Auto mode and WebSearch are off, because both need Anthropic's servers.",
+	folders: []string{inHome(".claude/local")},
+}
 
 // claudeSwitches are the same for every model.
 var claudeSwitches = map[string]string{

@@ -1,4 +1,5 @@
-// Package clients starts coding agents on the gateway. A launch adds to the user's own
+// Package clients lists the coding agents that we know, and starts them on the gateway.
+// A launch adds to the user's own
 // set-up, leaves it as it was, and stops if the requests could go anywhere else. The
 // token is never in an argument.
 package clients
@@ -15,37 +16,52 @@ import (
 	"strings"
 	"time"
 
+	"gateway/engine/client"
 	"gateway/engine/control"
 	"gateway/engine/grok"
 )
 
+// All are the clients. Routing, the commands, doctor and the window follow this list.
+var All = []Client{Codex, Claude, Opencode}
+
 // A Client is a program that can be started on the gateway.
 type Client struct {
-	Name string
+	// Dialect has its name, and how its requests are read.
+	client.Dialect
 	// Program is its command, and the gateway's command for it too.
 	Program string
 	// Package is npm's name for it.
 	Package string
 	// Prepare works out how to start it.
 	Prepare func(context.Context, Request) (Launch, error)
+	// Caveat tells a person what does not work on Grok.
+	Caveat string
+	// HasSetUp is set if its own settings are pointed at the gateway for good. It then has
+	// a step of its own in the window, and doctor fails if it does not run.
+	HasSetUp bool
 	// aliases are other commands for it, which are tried in turn.
 	aliases []string
-	// folder is where its own installer puts it, under the user's home.
-	folder string
+	// folders are where its own installers put it.
+	folders []string
 }
 
 // A Request is the user's command, with the gateway that it is to run on.
 type Request struct {
 	control.Connection
+	Gateway control.Gateway
 	Program string
 	Args    []string
 	// StateDir is where a launch may keep private files.
 	StateDir string
+	// NewMode is set when this command has just chosen the mode.
+	NewMode bool
+	Remark  func(format string, args ...any)
 }
 
 // A Launch is how to start a client.
 type Launch struct {
-	Args []string
+	Program string
+	Args    []string
 	// Env is added to the user's environment.
 	Env map[string]string
 	// Tend, if set, must run beside the client. It clears up once ended is closed, and
@@ -53,14 +69,19 @@ type Launch struct {
 	Tend func(ended <-chan struct{}) (remarks []string)
 }
 
-// All are the clients.
-var All = []Client{Claude, Opencode}
+// Dialects are those of all the clients.
+func Dialects() (dialects []client.Dialect) {
+	for _, c := range All {
+		dialects = append(dialects, c.Dialect)
+	}
+	return dialects
+}
 
 // Find returns the client's program, or "".
 func (c Client) Find() string {
 	var found []string
 	for _, name := range append([]string{c.Program}, c.aliases...) {
-		found = append(found, grok.ProgramsNamed(name, inHome(c.folder))...)
+		found = append(found, grok.ProgramsNamed(name, c.folders...)...)
 	}
 	return cmp.Or(found...)
 }

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"gateway/engine/client/opencode"
 	"gateway/engine/server"
 )
 
 // Opencode is opencode.
 var Opencode = Client{
-	Name: "opencode", Program: "opencode", Package: "opencode-ai", Prepare: prepareOpencode,
-	aliases: []string{"opencode2"}, folder: ".opencode/bin",
+	Dialect: opencode.Dialect, Program: "opencode", Package: "opencode-ai", Prepare: prepareOpencode,
+	aliases: []string{"opencode2"}, folders: []string{inHome(".opencode/bin")},
 }
 
 const (

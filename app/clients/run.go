@@ -13,19 +13,19 @@ import (
 
 // Run starts the client in this process's place, so it returns only an error. A launch
 // that needs tending runs as a child, and this process then ends just as the child did.
-func (l Launch) Run(program string) error {
+func (l Launch) Run() error {
 	if l.Tend == nil {
-		return fmt.Errorf("%s could not be run: %w", program, syscall.Exec(program, append([]string{program}, l.Args...), l.Environ()))
+		return fmt.Errorf("%s could not be run: %w", l.Program, syscall.Exec(l.Program, append([]string{l.Program}, l.Args...), l.Environ()))
 	}
 	ended, remarks := make(chan struct{}), make(chan []string)
 	go func() { remarks <- l.Tend(ended) }()
-	status, err := l.runChild(program)
+	status, err := l.runChild()
 	close(ended)
 	for _, remark := range <-remarks {
 		fmt.Fprintln(os.Stderr, remark)
 	}
 	if err != nil {
-		return fmt.Errorf("%s could not be run: %w", program, err)
+		return fmt.Errorf("%s could not be run: %w", l.Program, err)
 	}
 	exitAs(status)
 	return nil
@@ -34,14 +34,14 @@ func (l Launch) Run(program string) error {
 // passedOn are the signals that would end this process and leave the child.
 var passedOn = []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2}
 
-func (l Launch) runChild(program string) (syscall.WaitStatus, error) {
+func (l Launch) runChild() (syscall.WaitStatus, error) {
 	signals := make(chan os.Signal, len(passedOn))
 	// One that is ignored, as under nohup, must stay so for the child.
 	signal.Notify(signals, slices.DeleteFunc(slices.Clone(passedOn), signal.Ignored)...)
 	// Linux ties the child to the thread that starts it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	cmd := exec.Command(program, l.Args...) //nolint:noctx // only a signal ends it
+	cmd := exec.Command(l.Program, l.Args...) //nolint:noctx // only a signal ends it
 	cmd.Env, cmd.SysProcAttr = l.Environ(), tiedToParent()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Start(); err != nil {

@@ -18,28 +18,26 @@ const versionWait = 10 * time.Second
 
 // clients reports the version of each client that is installed. None has to be, since an
 // SDK or an editor's extension leaves no program to find.
-func (x *examination) clients(codex string) {
-	before := len(x.report.Findings)
-	if codex != "" {
-		if version := x.versionOf(codex); version == "" {
-			x.fail("Codex version", codex+" does not run", "Install it again with: npm install -g @openai/codex")
-		} else {
-			x.pass("Codex version", version+", at "+codex)
-		}
-	}
+func (x *examination) clients() {
+	var missing []string
 	for _, client := range clients.All {
-		program := client.Find()
+		program, check := client.Find(), client.Name+" version"
 		if program == "" {
+			missing = append(missing, client.Name)
 			continue
 		}
-		if version := x.versionOf(program); version == "" {
-			x.note(client.Name+" version", program+" does not run", "Install it again, if you use it.")
-		} else {
-			x.pass(client.Name+" version", version+", at "+program)
+		switch version := x.versionOf(program); {
+		case version != "":
+			x.pass(check, version+", at "+program)
+		case client.HasSetUp:
+			x.fail(check, program+" does not run", "Install it again with: npm install -g "+client.Package)
+		default:
+			x.note(check, program+" does not run", "Install it again, if you use it.")
 		}
 	}
-	if len(x.report.Findings) == before {
-		x.note("Clients", "no Codex, Claude Code or opencode was found", "Install one, unless you use the gateway from another program.")
+	if last := len(clients.All) - 1; len(missing) > last {
+		x.note("Clients", "no "+strings.Join(missing[:last], ", ")+" or "+missing[last]+" was found",
+			"Install one, unless you use the gateway from another program.")
 	}
 }
 

@@ -3,7 +3,7 @@ package doctor
 import (
 	"errors"
 
-	"gateway/app/codexsetup"
+	"gateway/app/clients/codexsetup"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/server"

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"strings"
 
-	"gateway/app/codexsetup"
+	"gateway/app/clients"
 	"gateway/engine/config"
 	"gateway/engine/control"
 	"gateway/engine/plumbing/private"
@@ -44,9 +44,8 @@ func Examine(ctx context.Context, status control.Status) control.Report {
 	x.prefix = ""
 	x.permissions("State folder", settings.StateDirectory, server.TokenPath(settings.StateDirectory))
 	x.port(settings, status)
-	codex := codexsetup.FindCodex()
-	x.clients(codex)
-	x.codex(settings, codex)
+	x.clients()
+	x.codex(settings, clients.Codex.Find())
 	x.history(settings.StateDirectory)
 	return x.report
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"gateway/app/clients"
-	"gateway/app/codexsetup"
+	"gateway/app/clients/codexsetup"
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
 	"gateway/engine/records/ended"

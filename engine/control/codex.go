@@ -1,5 +1,13 @@
 package control
 
+import "gateway/engine/turn"
+
+// The actions that set Codex up.
+var (
+	RemedySetUpCodex   = turn.NewAction("set_up_codex", "Set Up Codex…", "Run `gateway setup codex`.")
+	RemedySetUpDefault = turn.NewAction("set_up_codex_default", "Set Up Codex…", "Run `gateway setup codex --default`.")
+)
+
 // SwitchCodexApp puts the Codex app on Grok, or with false, back on what it used
 // before. It says what the user will notice.
 var SwitchCodexApp = Op[bool, string]{"switch-codex-app"}

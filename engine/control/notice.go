@@ -53,12 +53,10 @@ const (
 )
 
 // The actions.
-const (
+var (
 	RemedyDoctor        = turn.RunDoctor
 	RemedySignIn        = turn.SignIn
 	RemedyReload        = turn.Reload
-	RemedySetUpCodex    = turn.SetUpCodex
-	RemedySetUpDefault  = turn.SetUpDefault
 	RemedyInstallCLI    = turn.InstallCLI
 	RemedyInstallTested = turn.InstallTested
 	RemedyInstallLatest = turn.InstallLatest

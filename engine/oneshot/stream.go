@@ -74,7 +74,7 @@ func (s *stream) take(use grok.ToolUse) error {
 	}
 	if use.Input.IsValid(jsontext.AllowDuplicateNames(true)) && (!s.req.Choice.Single || len(s.calls) == 0) {
 		call := entry.Call(use.Input)
-		s.req.Client().Repair(&call)
+		s.req.Repair(&call)
 		s.calls = append(s.calls, call)
 	}
 	return nil

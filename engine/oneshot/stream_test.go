@@ -45,7 +45,7 @@ func failure(text string) string {
 }
 
 func play(home, output string, choice turn.Choice) (*stream, error) {
-	s := newStream(grok.Home(home), "m", &turn.Request{Choice: choice, Habits: codex.Client{}}, turn.NewReply())
+	s := newStream(grok.Home(home), "m", &turn.Request{Choice: choice, Client: codex.Dialect.Client}, turn.NewReply())
 	s.catalog = toolhost.NewCatalog(tools)
 	return s, feed(s, strings.NewReader(output), nil)
 }

@@ -20,6 +20,6 @@ func newCompactions() compactions {
 // the client compact and carry on.
 func (p *Provider) mayAskToCompact(req *turn.Request, reply *turn.Reply) bool {
 	last, asked := p.askedToCompact.Get(req.Conversation)
-	return req.Purpose == turn.Ordinary && req.Client().Compacts() && reply.Empty() &&
+	return req.Purpose == turn.Ordinary && req.Traits.CompactsWhenFull && reply.Empty() &&
 		p.Sessions.Holds(req.Conversation).Resumable && (!asked || last != req.Turn)
 }

@@ -25,7 +25,7 @@ func (p *Provider) guardLoops(req *turn.Request) {
 }
 
 func (p *Provider) learnSkills(ctx context.Context, req *turn.Request, starting bool) {
-	project := req.Client().Folder(req)
+	project := req.Folder()
 	switch {
 	case project == "":
 	case starting:

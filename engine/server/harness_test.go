@@ -12,8 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"gateway/engine/client"
 	"gateway/engine/client/codex"
 	"gateway/engine/turn"
+	"gateway/engine/wire"
+	"gateway/engine/wire/responses"
 )
 
 const (
@@ -60,7 +63,9 @@ func serving(t *testing.T, respond backend, test func(*site)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := &site{T: t, conns: make(chan net.Conn), opened: time.Now()}
-		s.server = Start(s, "key", Routes{{"/v1/responses", codex.NewFormat()}}, respond)
+		s.server = Start(s, "key", Routes{
+			Formats: map[string]wire.Format{"/v1/responses": responses.NewFormat()}, Fallback: responses.Format{}, Dialects: []client.Dialect{codex.Dialect},
+		}, respond)
 		t.Cleanup(func() {
 			s.server.Shutdown(context.Background())
 			synctest.Wait()

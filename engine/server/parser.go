@@ -15,7 +15,7 @@ func (s *Server) parse(c call, data buffer) (*wire.Request, error) {
 	// request from holding items that are not paid for.
 	s.parsing.Lock()
 	defer s.parsing.Unlock()
-	req, err := c.format.Parse(c.r.Header, data.bytes)
+	req, err := c.dialect.Parse(c.format, c.r.Header, data.bytes)
 	if err != nil {
 		return nil, err
 	}

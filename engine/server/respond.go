@@ -33,7 +33,7 @@ func (s *Server) respond(c call) {
 		return
 	}
 	reply := turn.NewReply()
-	out := &responder{call: c, encoder: wire.StopAt(req.Stops, c.format.Encoder(c.r.Header, req)), stream: req.Stream}
+	out := &responder{call: c, encoder: wire.StopAt(req.Stops, c.format.Encoder(req)), stream: req.Stream}
 	model := req.Model
 	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
 
@@ -97,11 +97,15 @@ func (o *responder) relay(ctx context.Context, reply *turn.Reply) (ended bool) {
 func (o *responder) add(events []turn.Event) (ended bool) {
 	end := events[len(events)-1].End
 	if end != nil && end.Failure != nil && (!o.stream || !o.committed && len(events) == 1) {
-		o.format.Meter(o.w.Header(), o.allowance())
+		setMeter(o.w.Header(), o.allowance())
 		o.refuse(end.Failure)
 		return true
 	}
 	for _, event := range events {
+		if event.End != nil && end.Failure != nil {
+			event.End = new(*end)
+			event.End.Failure = o.report(end.Failure)
+		}
 		o.encoder.Add(event)
 	}
 	if end != nil {
@@ -114,7 +118,7 @@ func (o *responder) write() error {
 	if !o.committed {
 		o.committed = true
 		header := o.w.Header()
-		o.format.Meter(header, o.allowance())
+		setMeter(header, o.allowance())
 		header.Set("Cache-Control", "no-store")
 		if o.stream {
 			header.Set("Content-Type", "text/event-stream")

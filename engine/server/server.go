@@ -1,20 +1,21 @@
 // Package server is the gateway's HTTP face: who gets in, limits and
-// streaming. It knows formats only by their interface.
+// streaming. It knows formats and clients only by what it is given.
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"gateway/engine/client"
 	"gateway/engine/turn"
 	"gateway/engine/wire"
 )
@@ -29,14 +30,14 @@ type Backend interface {
 	Allowance(model string) turn.Allowance
 }
 
-// Routes are the formats, by the path that each is posted to. The first also
-// words the failures of requests for any other path.
-type Routes []Route
-
-// A Route is one of them.
-type Route struct {
-	Path   string
-	Format wire.Format
+// Routes say how requests are read.
+type Routes struct {
+	// Formats are by the path that each is posted to.
+	Formats map[string]wire.Format
+	// Fallback words the failures of requests for any other path.
+	Fallback wire.Format
+	// Dialects are those of the programs that we know.
+	Dialects []client.Dialect
 }
 
 // A Server serves one loopback address.
@@ -86,12 +87,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 { // net/http waits for a body even where we ignore it
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readWait))
 	}
-	route := slices.IndexFunc(s.routes, func(route Route) bool { return route.Path == r.URL.Path })
-	c := call{w, r, s.routes[max(route, 0)].Format}
+	format, routed := s.routes.Formats[r.URL.Path]
+	c := call{w, r, cmp.Or(format, s.routes.Fallback), client.Of(r.Header, s.routes.Dialects)}
 	switch err := s.authorize(r); {
 	case err != nil:
 		c.refuseUnread(err)
-	case r.Method == http.MethodPost && route >= 0:
+	case r.Method == http.MethodPost && routed:
 		s.respond(c)
 	case r.Method == http.MethodGet && r.URL.Path == "/v1/models":
 		writeJSON(w, http.StatusOK, s.backend.Catalog(r.Context()))
@@ -100,11 +101,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// A call is one HTTP request, with its response and the format of both.
+// A call is one HTTP request, with its response and how both are worded.
 type call struct {
-	w      http.ResponseWriter
-	r      *http.Request
-	format wire.Format
+	w       http.ResponseWriter
+	r       *http.Request
+	format  wire.Format
+	dialect client.Dialect
 }
 
 // authorize keeps out web pages, which can reach loopback by a name that they
@@ -123,13 +125,16 @@ func (s *Server) authorize(r *http.Request) error {
 	return nil
 }
 
+func (c call) report(f *turn.Failure) *turn.Failure {
+	return c.dialect.Report(*f, c.r.Header, c.w.Header())
+}
+
 func (c call) refuse(err error) {
-	f := turn.AsFailure(err, turn.ErrTemporary)
-	if f.Code.Status() == http.StatusUnauthorized {
+	f := c.report(turn.AsFailure(err, turn.ErrTemporary))
+	if f.Status == http.StatusUnauthorized {
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	status, body := c.format.Refuse(c.r.Header, c.w.Header(), f)
-	writeJSON(c.w, status, body)
+	writeJSON(c.w, f.Status, c.format.ErrorBody(f))
 }
 
 func writeJSON(w http.ResponseWriter, status int, body []byte) {

@@ -80,7 +80,8 @@ func (c *conversation) load() (err error) {
 func (c *conversation) describe(req *turn.Request) {
 	about := &c.saved.About
 	about.Project, about.Role = cmp.Or(req.Project(), about.Project), req.Role
-	if about.Client = req.Client().Name(); req.Nameless != "" {
+	about.Client = cmp.Or(req.Client.Name, "API")
+	if req.Nameless != "" {
 		about.Name, about.Passing = req.Conversation, about.Passing || !c.resumed
 	}
 	if req.Role != turn.Chat && req.Parent != "" {

@@ -248,7 +248,7 @@ func (s *session) reportCalls() *ending {
 	}
 	calls := s.process.batch.report(s.job.req.Choice.Single)
 	for i := range calls {
-		s.job.req.Client().Repair(&calls[i])
+		s.job.req.Repair(&calls[i])
 	}
 	s.tally.event.ToolCalls += len(calls)
 	return s.endRequest(outcome{phase: continuity.Holding, stop: turn.StopEndTurn, calls: calls})

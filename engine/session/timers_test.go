@@ -10,7 +10,6 @@ import (
 
 	"go.uber.org/goleak"
 
-	"gateway/engine/client/codex"
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
 	"gateway/engine/grok/groktest"
@@ -137,18 +136,13 @@ func TestEachTimerClosesASessionInItsOwnStateOnly(t *testing.T) {
 	}
 }
 
-// A brokenClient panics in the session's goroutine.
-type brokenClient struct{ codex.Client }
-
-func (brokenClient) Repair(*turn.Item) { panic("a bug") }
-
 func TestAPanicEndsOneConversationAndNoOther(t *testing.T) {
 	r := newRig(t)
 	must(0, crash.Watch(r.dir))
 	r.Configure(r.cli, session.Settings{Max: 1, Silence: long, Idle: long, ToolWait: long})
 	r.backend.Next(scripted.Use("echo", `{}`))
 	req := hello("broken")
-	req.Habits = brokenClient{}
+	req.Client.Repair = func(*turn.Item) { panic("a bug") } // in the session's goroutine
 	if err := r.Respond(t.Context(), req, turn.Model{ID: "grok-4.7"}, turn.NewReply()); !errors.Is(err, turn.ErrSessionBug) {
 		t.Errorf("got %v", err)
 	}

@@ -9,22 +9,20 @@ import (
 	"unicode/utf8"
 )
 
-// A Client reads requests as one program means them, and shapes replies as it
-// needs them. Each lives in a package under engine/client.
-type Client interface {
+// A Client is what the engine knows of the program that sent a request. The zero
+// value is a plain one, such as a script, and any function may be nil.
+type Client struct {
 	// Name is for a row.
-	Name() string
-	// Folder is the working folder of a conversation, or "".
-	Folder(*Request) string
-	// Title answers a request for a conversation's title, with no model call.
-	Title(*Request) (string, error)
-	// Repair puts right the slips in a tool call that the client would reject.
-	Repair(call *Item)
+	Name string
+	// Folder finds the working folder of a conversation, or "".
+	Folder func(*Request) string
+	// Title answers a request for a conversation's title, with no model call. Only a
+	// client whose requests can have that Purpose needs it.
+	Title func(*Request) (string, error)
+	// Repair corrects the slips in a tool call that the client would reject.
+	Repair func(call *Item)
 	// Run reads a tool call together with its result.
-	Run(call, result Item) Run
-	// Compacts reports whether a reply that ends in StopFull makes the client
-	// compact the conversation and carry on.
-	Compacts() bool
+	Run func(call, result Item) Run
 }
 
 // A Run is what one tool call did.
@@ -49,17 +47,40 @@ const (
 	Running // the command has not finished yet
 )
 
-// Client returns the request's habits, or those of a program that has none.
-func (r *Request) Client() Client {
-	if r.Habits == nil {
-		return Plain{}
+// Folder is the conversation's working folder, or "" if it is unknown.
+func (r *Request) Folder() string {
+	if r.Client.Folder == nil {
+		return ""
 	}
-	return r.Habits
+	return r.Client.Folder(r)
+}
+
+// Repair makes a call fit for the client.
+func (r *Request) Repair(call *Item) {
+	if r.Client.Repair != nil {
+		r.Client.Repair(call)
+	}
+}
+
+// Run says what a call did.
+func (r *Request) Run(call, result Item) Run {
+	if r.Client.Run == nil {
+		return PlainRun(result)
+	}
+	return r.Client.Run(call, result)
+}
+
+// PlainRun knows only whether a result says that it is an error.
+func PlainRun(result Item) Run {
+	if result.Cue == Errored {
+		return Run{Output: result.Text(), Outcome: Failed, Harmless: true}
+	}
+	return Run{Output: result.Text()}
 }
 
 // Project is the name of the working folder, made fit for a menu or a terminal.
 func (r *Request) Project() string {
-	folder := r.Client().Folder(r)
+	folder := r.Folder()
 	if folder == "" {
 		return ""
 	}
@@ -75,35 +96,6 @@ func Label(text string) string {
 		return ' '
 	}, fmt.Sprintf("%.80s", text))
 }
-
-// Plain is a program with no habits. Other clients embed it for those that they lack.
-type Plain struct{}
-
-// Name is that of any script.
-func (Plain) Name() string { return "API" }
-
-// Folder is unknown.
-func (Plain) Folder(*Request) string { return "" }
-
-// Title is the first words of the last message.
-func (Plain) Title(req *Request) (string, error) {
-	last, err := req.History[len(req.History)-1].Get()
-	return TitleOf(last.Text(), 50), err
-}
-
-// Repair changes nothing.
-func (Plain) Repair(*Item) {}
-
-// Run knows only whether the result says that it is an error.
-func (Plain) Run(_, result Item) Run {
-	if result.Cue == Errored {
-		return Run{Output: result.Text(), Outcome: Failed, Harmless: true}
-	}
-	return Run{Output: result.Text()}
-}
-
-// Compacts is false.
-func (Plain) Compacts() bool { return false }
 
 // TitleOf is as many of a message's first words as fit a length.
 func TitleOf(text string, length int) string {

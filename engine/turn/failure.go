@@ -26,6 +26,10 @@ type Failure struct {
 	// Notify is set when it deserves a desktop notification.
 	Notify bool
 
+	// Status and ClientCode stand in for Code's, for a client that would mistake those.
+	Status     int
+	ClientCode Code
+
 	Upstream        int       // xAI's HTTP status, if it gave one
 	ResetsAt        time.Time // when a spent allowance comes back, if known
 	CarryOverTokens int       // the size of a history that awaits the user's consent

@@ -28,10 +28,9 @@ type Request struct {
 	Purpose Purpose
 	// Unprompted is set when the client says that it began the turn by itself.
 	Unprompted bool
-	// Habits are those of the program that sent the request, if it has any.
-	Habits Client
-	Echo   Echo
-	Traits Traits
+	Client     Client
+	Echo       Echo
+	Traits     Traits
 
 	Model  string
 	Effort string // empty means the model's default
@@ -72,6 +71,8 @@ type Traits struct {
 	ToolsCanWait bool
 	// ResendsFailedReply brings the finished items of a reply that failed back with the retry.
 	ResendsFailedReply bool
+	// CompactsWhenFull compacts and carries on after a reply that ends in StopFull.
+	CompactsWhenFull bool
 }
 
 // Echo says how a reply comes back in the requests that follow it.

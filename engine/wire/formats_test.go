@@ -57,7 +57,7 @@ var requests = []struct{ format, members, want string }{
 
 func TestWhatEachFormatReadsAndWhatItRefuses(t *testing.T) {
 	for _, test := range requests {
-		got := outcome(formats[test.format]().Parse(nil, []byte(`{"model":"m",`+test.members+"}")))
+		got := outcome(formats[test.format]().Parse("", []byte(`{"model":"m",`+test.members+"}")))
 		if !strings.Contains(got, test.want) || strings.Contains(got, "SECRET") {
 			t.Errorf("%s %s\ngot %s, want %s", test.format, test.members, got, test.want)
 		}
@@ -66,7 +66,7 @@ func TestWhatEachFormatReadsAndWhatItRefuses(t *testing.T) {
 
 func TestAFailureInMidStreamHasTheFormatsOwnShape(t *testing.T) {
 	for name, want := range map[string]string{"messages": "event: error\n" + `data: {"type":"error","error":{"type":"api_error"`, "chat": `data: {"error":{"message":`} {
-		encoder := formats[name]().Encoder(nil, &wire.Request{Stream: true})
+		encoder := formats[name]().Encoder(&wire.Request{Stream: true})
 		encoder.Take()
 		encoder.Heartbeat()
 		beat := len(encoder.Take())
@@ -84,14 +84,14 @@ func TestAReplyEndsAtTheFirstStopSequence(t *testing.T) {
 		"chat":     {`"stop":"END"`, `"finish_reason":"stop"`},
 	} {
 		format, reply := formats[name](), turn.NewReply()
-		req, err := format.Parse(nil, []byte(`{"model":"m","stream":true,"messages":[{"role":"user","content":"a"}],`+test.member+"}"))
+		req, err := format.Parse("", []byte(`{"model":"m","stream":true,"messages":[{"role":"user","content":"a"}],`+test.member+"}"))
 		if err != nil {
 			t.Fatal(err)
 		}
 		reply.Say(turn.Assistant, "kept E")
 		reply.Say(turn.Assistant, "ND LOST")
 		reply.Finish(turn.StopEndTurn, nil, turn.Item{Kind: turn.Call, CallID: "LOST"})
-		encoder := wire.StopAt(req.Stops, format.Encoder(nil, req))
+		encoder := wire.StopAt(req.Stops, format.Encoder(req))
 		for _, event := range reply.Take(nil) {
 			encoder.Add(event)
 		}
@@ -111,7 +111,7 @@ func FuzzFormats(f *testing.F) {
 			remembering := fresh()
 			for _, rest := range []string{first, second, first} {
 				body := []byte(shared + rest)
-				if got, want := outcome(remembering.Parse(nil, body)), outcome(fresh().Parse(nil, body)); got != want {
+				if got, want := outcome(remembering.Parse("", body)), outcome(fresh().Parse("", body)); got != want {
 					t.Fatalf("%s: %s gave\n%s, want\n%s", name, body, got, want)
 				}
 			}

@@ -34,6 +34,9 @@ func OpenAIErrorOf(f *turn.Failure) *OpenAIError {
 		Message: f.Error(), Type: cmp.Or(errorTypes[f.Code.Status()], "invalid_request_error"),
 		Code: f.Code, Reason: f.Reason, CarryOverTokens: f.CarryOverTokens,
 	}
+	if f.ClientCode != "" {
+		e.Code, e.OwnCode = f.ClientCode, f.Code
+	}
 	if f.Code == turn.AllowanceSpent {
 		e.Type = "usage_limit_reached"
 	}
@@ -43,10 +46,13 @@ func OpenAIErrorOf(f *turn.Failure) *OpenAIError {
 	return e
 }
 
-// Body is the whole of a response that is not a 200.
-func (e *OpenAIError) Body() []byte {
+// OpenAI gives a format the error body of OpenAI's APIs.
+type OpenAI struct{}
+
+// ErrorBody words a failure.
+func (OpenAI) ErrorBody(f *turn.Failure) []byte {
 	body, _ := json.Marshal(struct { // our own types always encode
 		Error *OpenAIError `json:"error"`
-	}{e}, Lenient)
+	}{OpenAIErrorOf(f)}, Lenient)
 	return body
 }

@@ -5,22 +5,10 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"io"
-	"net/http"
 	"strings"
 
 	"gateway/engine/turn"
 )
-
-// Conversation is the client's own id for a conversation, if it sends one. A thread's
-// id comes first, because sub-agents share their parent's session.
-func Conversation(header http.Header) string {
-	for _, name := range []string{"thread-id", "session-id", "session_id", "x-session-id", "x-session-affinity"} {
-		if id := header.Get(name); id != "" {
-			return id
-		}
-	}
-	return ""
-}
 
 // CheckModel refuses a model's name that is missing or too long.
 func CheckModel(name string) error {
@@ -100,11 +88,4 @@ func Emit(out *bytes.Buffer, name string, data any) {
 	out.WriteString("data: ")
 	Marshal(out, data)
 	out.WriteString("\n\n")
-}
-
-// NoRetry tells the makers' SDKs not to repeat a request that would fail again.
-func NoRetry(response http.Header, f *turn.Failure) {
-	if f.Code == turn.AllowanceSpent || f.Code.Status() < http.StatusTooManyRequests {
-		response.Set("x-should-retry", "false")
-	}
 }

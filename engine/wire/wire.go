@@ -3,8 +3,6 @@
 package wire
 
 import (
-	"net/http"
-
 	"gateway/engine/turn"
 )
 
@@ -18,17 +16,14 @@ const (
 	MaxName = 1 << 10
 )
 
-// A Format is one API, as one family of clients speaks it.
+// A Format is one API, as its specification has it.
 type Format interface {
-	// Parse gives a request that points into body.
-	Parse(header http.Header, body []byte) (*Request, error)
-	// Encoder starts the response to a request that had these headers.
-	Encoder(header http.Header, req *Request) Encoder
-	// Refuse returns the status and body that report a failure, and adds to the
-	// response's headers.
-	Refuse(header, response http.Header, f *turn.Failure) (int, []byte)
-	// Meter adds the allowance to a response's headers.
-	Meter(response http.Header, allowance turn.Allowance)
+	// Parse gives a request that points into body. The conversation's id may be empty.
+	Parse(conversation string, body []byte) (*Request, error)
+	// Encoder starts the response to a request.
+	Encoder(*Request) Encoder
+	// ErrorBody is the whole of a response that is not a 200.
+	ErrorBody(*turn.Failure) []byte
 }
 
 // A Request is a turn.Request with what only the server needs to know of it.
@@ -37,6 +32,8 @@ type Request struct {
 	Stream bool
 	// DryRun asks for no output at all.
 	DryRun bool
+	// CountOnly is a dry run that asks for the request's size.
+	CountOnly bool
 	// OneToken asks for a reply too short to be of any use.
 	OneToken bool
 	// Reasoning and Usage ask for those, in a format that can leave them out.

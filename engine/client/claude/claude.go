@@ -11,12 +11,6 @@ import (
 	"gateway/engine/wire"
 )
 
-// A Client is Claude Code.
-type Client struct{ turn.Plain }
-
-// Name is for a row.
-func (Client) Name() string { return "Claude Code" }
-
 // cue marks what Claude Code adds to a conversation by itself.
 func cue(it *turn.Item) {
 	if len(it.Parts) == 0 {
@@ -70,8 +64,8 @@ func markRare(tools *[]turn.Tool) {
 
 var workingDirectory = regexp.MustCompile(`(?m)^\W*(?:Primary w|W)orking directory: (.+)$`)
 
-// Folder reads the system messages that come before the model first speaks.
-func (Client) Folder(req *turn.Request) string {
+// folder reads the system messages that come before the model first speaks.
+func folder(req *turn.Request) string {
 	for i := range req.History {
 		switch it, _ := req.History[i].Get(); {
 		case it.Kind.FromModel():
@@ -87,8 +81,8 @@ func (Client) Folder(req *turn.Request) string {
 
 var tags = regexp.MustCompile(`</?\w+>`)
 
-// Title names a chat after its first words.
-func (Client) Title(req *turn.Request) (string, error) {
+// title names a chat after its first words.
+func title(req *turn.Request) (string, error) {
 	text := lastWords(req)[0]
 	if _, quoted, ok := strings.Cut(text, "<session>"); ok {
 		text, _, _ = strings.Cut(quoted, "</session>")
@@ -101,9 +95,9 @@ func (Client) Title(req *turn.Request) (string, error) {
 
 var exited = regexp.MustCompile(`(?m)^Exit code (-?\d+)$`)
 
-// Run reads a call to Bash as a command.
-func (c Client) Run(call, result turn.Item) turn.Run {
-	run := c.Plain.Run(call, result)
+// readRun reads a call to Bash as a command.
+func readRun(call, result turn.Item) turn.Run {
+	run := turn.PlainRun(result)
 	if call.Tool.Name != "Bash" {
 		run.Harmless = run.Harmless || slices.Contains([]string{"Read", "Glob", "Grep"}, call.Tool.Name)
 		return run

@@ -8,7 +8,7 @@ import (
 )
 
 func fixed(call turn.Item) string {
-	Client{}.Repair(&call)
+	repair(&call)
 	return call.Arguments
 }
 

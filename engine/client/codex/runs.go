@@ -13,9 +13,9 @@ var (
 	rejected = regexp.MustCompile(`(?i)^(?:error\b|failed\b|aborted$|unsupported call|\w+ is not allowed|\w+ (?:verification )?failed|traceback )`)
 )
 
-// Run reads the heading that Codex puts on a tool's output. Only that counts
+// readRun reads the heading that Codex puts on a tool's output. Only that counts
 // for the outcome, since a command may print anything.
-func (Client) Run(call, result turn.Item) turn.Run {
+func readRun(call, result turn.Item) turn.Run {
 	var arguments struct {
 		Cmd     string `json:"cmd"`
 		Command string `json:"command"`

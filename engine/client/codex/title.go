@@ -10,9 +10,9 @@ import (
 // maxTitle is the length that Codex's schema allows.
 const maxTitle = 36
 
-// Title names a chat after its first words. Codex asks for a title for every
+// title names a chat after its first words. Codex asks for a title for every
 // chat, which would otherwise cost a slot and a model call.
-func (Client) Title(req *turn.Request) (string, error) {
+func title(req *turn.Request) (string, error) {
 	last, err := req.History[len(req.History)-1].Get()
 	if err != nil {
 		return "", err

@@ -10,24 +10,18 @@ import (
 	"gateway/engine/turn"
 )
 
-// A Client is opencode.
-type Client struct{ turn.Plain }
-
-// Name is for a row.
-func (Client) Name() string { return "opencode" }
-
 var workingDirectory = regexp.MustCompile(`<env>\s*Working directory: (.+)`)
 
-// Folder reads the system prompt.
-func (Client) Folder(req *turn.Request) string {
+// folder reads the system prompt.
+func folder(req *turn.Request) string {
 	if match := workingDirectory.FindStringSubmatch(systemPrompt(req)); match != nil {
 		return path.Clean(match[1])
 	}
 	return ""
 }
 
-// Title names a chat after its first words.
-func (c Client) Title(req *turn.Request) (string, error) {
+// title names a chat after its first words.
+func title(req *turn.Request) (string, error) {
 	for i := len(req.History) - 1; i >= 0; i-- {
 		it, _ := req.History[i].Get() // an item that cannot be read has no words
 		if quoted := asksTitle.FindStringSubmatch(strings.TrimSpace(it.Text())); quoted != nil {
@@ -37,7 +31,8 @@ func (c Client) Title(req *turn.Request) (string, error) {
 			return turn.TitleOf(it.Text(), 50), nil
 		}
 	}
-	return c.Plain.Title(req)
+	last, err := req.History[len(req.History)-1].Get()
+	return turn.TitleOf(last.Text(), 50), err
 }
 
 // failure matches the start of what opencode says of a tool that failed, and of
@@ -47,8 +42,8 @@ var failure = regexp.MustCompile(`(?im)^(?:error\b|fatal\b|failed\b|FAIL\b|trace
 // exited ends the result of a command that failed in opencode 2.
 var exited = regexp.MustCompile(`(?:^|\n)Exited with code (-?\d+)\s*$`)
 
-// Run reads a call to bash, or to opencode 2's shell, as a command.
-func (Client) Run(call, result turn.Item) turn.Run {
+// readRun reads a call to bash, or to opencode 2's shell, as a command.
+func readRun(call, result turn.Item) turn.Run {
 	run, tool := turn.Run{Output: result.Text()}, call.Tool.Name
 	code := exited.FindStringSubmatch(run.Output[max(len(run.Output)-100, 0):])
 	switch {

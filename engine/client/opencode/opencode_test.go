@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"testing"
 
-	"gateway/engine/client/codex"
 	"gateway/engine/turn"
 	"gateway/engine/wire"
 	"gateway/engine/wire/chat"
+	"gateway/engine/wire/responses"
 )
 
 // asking parses a request that has a system prompt of the user's own, and then these messages.
@@ -18,7 +18,7 @@ func asking(t *testing.T, members string, texts ...string) *wire.Request {
 	for _, text := range texts {
 		body = fmt.Appendf(body, `,{"role":"user","content":%q}`, text)
 	}
-	req, err := Format{chat.NewFormat()}.Parse(http.Header{"X-Opencode-Session-Id": {"s"}}, append(body, "]}"...))
+	req, err := Dialect.Parse(chat.NewFormat(), http.Header{"X-Opencode-Session-Id": {"s"}}, append(body, "]}"...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,7 @@ func TestATitleIsTheUsersFirstWords(t *testing.T) {
 		{"Here is the conversation so far:\n<conversation>\nOriginal request:\nFix the cart\n</conversation>\nReply with only the title."},
 	} {
 		req := asking(t, "", texts...)
-		if title, err := req.Client().Title(&req.Request); req.Purpose != turn.Title || title != "Fix the cart" || err != nil {
+		if title, err := req.Client.Title(&req.Request); req.Purpose != turn.Title || title != "Fix the cart" || err != nil {
 			t.Errorf("%q gave purpose %d, %q, %v", texts, req.Purpose, title, err)
 		}
 	}
@@ -78,7 +78,7 @@ func TestASubAgentHasAConversationOfItsOwn(t *testing.T) {
 		{"User-Agent": {"opencode/1"}, "X-Session-Id": {"child"}, "X-Parent-Session-Id": {"parent"}},
 		{"X-Opencode-Session-Id": {"child"}, "X-Session-Id": {"root"}, "X-Opencode-Parent-Session-Id": {"parent"}},
 	} {
-		req, err := Format{chat.NewFormat()}.Parse(header, []byte(`{"model":"m","messages":[{"role":"user","content":"task"}]}`))
+		req, err := Dialect.Parse(chat.NewFormat(), header, []byte(`{"model":"m","messages":[{"role":"user","content":"task"}]}`))
 		if err != nil || req.Conversation != "child" || req.Parent != "parent" || req.Role != turn.SubAgent {
 			t.Errorf("%v gave %+v, %v", header, req, err)
 		}
@@ -86,7 +86,7 @@ func TestASubAgentHasAConversationOfItsOwn(t *testing.T) {
 }
 
 func TestAReminderIsNoPartOfTheUsersMessageOnResponses(t *testing.T) {
-	req, err := Format{codex.NewFormat()}.Parse(http.Header{"User-Agent": {"opencode/1"}}, []byte(`{"model":"m","input":[{"role":"user",
+	req, err := Dialect.Parse(responses.NewFormat(), http.Header{"User-Agent": {"opencode/1"}}, []byte(`{"model":"m","input":[{"role":"user",
 		"content":[{"type":"input_text","text":"a"},{"type":"input_text","text":"b"},{"type":"input_text","text":"<system-reminder>Plan."}]}]}`))
 	if err != nil || len(req.History) != 2 {
 		t.Fatalf("%+v, %v", req, err)
@@ -103,14 +103,14 @@ func TestAShellCommandFailsByItsExitCode(t *testing.T) {
 	for output, code := range map[string]string{
 		"no\n\nExited with code 3": "3", "Exited with code 1\n": "1", "error: only a word": "", "Exited with code 2\nand went on": "",
 	} {
-		if run := (Client{}).Run(call, turn.Message(turn.Output, output)); run.Command != "make" || run.ExitCode != code || (run.Outcome == turn.Failed) != (code != "") {
+		if run := readRun(call, turn.Message(turn.Output, output)); run.Command != "make" || run.ExitCode != code || (run.Outcome == turn.Failed) != (code != "") {
 			t.Errorf("%q gave %+v", output, run)
 		}
 	}
 }
 
 func TestAToolsPicturesAreNotTheUsersWord(t *testing.T) {
-	req, err := Format{chat.NewFormat()}.Parse(http.Header{"User-Agent": {"opencode/1"}}, []byte(`{"model":"m","messages":[
+	req, err := Dialect.Parse(chat.NewFormat(), http.Header{"User-Agent": {"opencode/1"}}, []byte(`{"model":"m","messages":[
 		{"role":"assistant","tool_calls":[{"id":"1"}]},{"role":"tool","tool_call_id":"1","content":"read"},
 		{"role":"user","content":[{"type":"text","text":"Attached media from tool result:"},{"type":"image_url","image_url":{"url":"u"}}]},
 		{"role":"user","content":"Mine."}]}`))

@@ -41,7 +41,7 @@ func Recent(req *turn.Request) iter.Seq[Step] {
 				results[it.CallID] = result{it, fresh}
 			case it.Kind == turn.Call && answered:
 				fresh = false
-				run := req.Client().Run(it, answer.Item)
+				run := req.Run(it, answer.Item)
 				if !yield(Step{run, actionOf(it, run), answer.fresh}) {
 					return
 				}

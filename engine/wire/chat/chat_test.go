@@ -25,7 +25,7 @@ func parse(members string) (p parsed, err error) {
 	if !strings.HasPrefix(members, `"messages"`) {
 		members += `,"messages":[{"role":"user","content":"hi"}]`
 	}
-	req, err := NewFormat().Parse(nil, []byte(`{"model":"m",`+members+`}`))
+	req, err := NewFormat().Parse("", []byte(`{"model":"m",`+members+`}`))
 	if err != nil {
 		return p, err
 	}
@@ -102,7 +102,7 @@ var head = regexp.MustCompile(`"id":"chatcmpl-\w+","object":"chat\.([\w.]+)","cr
 
 // encode shortens each head to the kind of its object.
 func encode(stream, withUsage bool, produce func(*turn.Reply)) string {
-	reply, e := turn.NewReply(), NewFormat().Encoder(nil, &wire.Request{Model: "m", Stream: stream, Usage: withUsage})
+	reply, e := turn.NewReply(), NewFormat().Encoder(&wire.Request{Model: "m", Stream: stream, Usage: withUsage})
 	produce(reply)
 	for _, ev := range reply.Take(nil) {
 		e.Add(ev)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json/jsontext"
-	"net/http"
 	"strings"
 	"time"
 
@@ -73,7 +72,7 @@ type encoder struct {
 const between = "\n\n"
 
 // Encoder starts a response.
-func (Format) Encoder(_ http.Header, req *wire.Request) wire.Encoder {
+func (Format) Encoder(req *wire.Request) wire.Encoder {
 	e := &encoder{stream: req.Stream, withUsage: req.Usage, texts: map[turn.Kind][]string{}, head: completion{
 		ID: "chatcmpl-" + rand.Text(), Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: req.Model,
 	}}
@@ -120,7 +119,7 @@ var finishReasons = map[turn.Stop]string{turn.StopMaxTokens: "length", turn.Stop
 
 func (e *encoder) end(end *turn.End) {
 	if end.Failure != nil { // only a stream gets this far with one
-		wire.Emit(&e.out, "", jsontext.Value(wire.OpenAIErrorOf(end.Failure).Body()))
+		wire.Emit(&e.out, "", jsontext.Value(wire.OpenAI{}.ErrorBody(end.Failure)))
 		return
 	}
 	finish, last := cmp.Or(finishReasons[end.Stop], "stop"), e.head

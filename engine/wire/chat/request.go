@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"gateway/engine/turn"
@@ -14,10 +13,13 @@ import (
 )
 
 // A Format is the API as its specification has it.
-type Format struct{ scanner *wire.Scanner }
+type Format struct {
+	wire.OpenAI
+	scanner *wire.Scanner
+}
 
 // NewFormat returns the format for one server.
-func NewFormat() Format { return Format{wire.NewScanner(split)} }
+func NewFormat() Format { return Format{scanner: wire.NewScanner(split)} }
 
 type requestBody struct {
 	Model   string `json:"model"`
@@ -42,9 +44,8 @@ type requestBody struct {
 }
 
 // Parse reads a request.
-func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
+func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
-	conversation := wire.Conversation(header)
 	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
 	switch err = cmp.Or(err, wire.CheckModel(in.Model)); {
 	case err != nil:
@@ -152,12 +153,3 @@ func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
 	}
 	return list.Tools, err
 }
-
-// Refuse words a failure.
-func (Format) Refuse(_, response http.Header, f *turn.Failure) (int, []byte) {
-	wire.NoRetry(response, f)
-	return f.Code.Status(), wire.OpenAIErrorOf(f).Body()
-}
-
-// Meter adds nothing: the API's headers count tokens, and the allowance does not.
-func (Format) Meter(http.Header, turn.Allowance) {}

@@ -2,7 +2,6 @@ package messages
 
 import (
 	"fmt"
-	"net/http"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -12,17 +11,17 @@ import (
 type Counter struct{ Format }
 
 // Parse reads a request as one for no output, and decodes all of it.
-func (c Counter) Parse(_ http.Header, body []byte) (*wire.Request, error) {
-	req, err := c.ParseIn("", body)
+func (c Counter) Parse(_ string, body []byte) (*wire.Request, error) {
+	req, err := c.Format.Parse("", body)
 	if err == nil {
-		req.Stream, req.DryRun = false, true
+		req.Stream, req.DryRun, req.CountOnly = false, true, true
 		_, err = req.Tokens()
 	}
 	return req, err
 }
 
 // Encoder gives the estimate.
-func (Counter) Encoder(_ http.Header, req *wire.Request) wire.Encoder {
+func (Counter) Encoder(req *wire.Request) wire.Encoder {
 	tokens, _ := req.Tokens() // Parse has found any error
 	return count(tokens)
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json/jsontext"
-	"net/http"
 	"slices"
 
 	"gateway/engine/turn"
@@ -63,7 +62,7 @@ type encoder struct {
 }
 
 // Encoder starts a response.
-func (Format) Encoder(_ http.Header, req *wire.Request) wire.Encoder {
+func (Format) Encoder(req *wire.Request) wire.Encoder {
 	e := &encoder{stream: req.Stream, reasoning: req.Reasoning, message: message{
 		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: req.Model,
 	}}

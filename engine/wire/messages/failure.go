@@ -36,13 +36,9 @@ func errorOf(f *turn.Failure) errorBody {
 	return body
 }
 
-// Refuse words a failure.
-func (Format) Refuse(_, response http.Header, f *turn.Failure) (int, []byte) {
-	wire.NoRetry(response, f)
+// ErrorBody words a failure.
+func (Format) ErrorBody(f *turn.Failure) []byte {
 	var body bytes.Buffer
 	wire.Marshal(&body, errorOf(f))
-	return f.Code.Status(), body.Bytes()
+	return body.Bytes()
 }
-
-// Meter adds nothing: the API's headers count tokens, and the allowance does not.
-func (Format) Meter(http.Header, turn.Allowance) {}

@@ -26,7 +26,7 @@ func parse(members string) (p parsed, err error) {
 	if !strings.HasPrefix(members, `"messages"`) {
 		members += `,"messages":[{"role":"user","content":"hi"}]`
 	}
-	req, err := NewFormat().Parse(nil, []byte(`{"model":"m",`+members+`}`))
+	req, err := NewFormat().Parse("", []byte(`{"model":"m",`+members+`}`))
 	if err != nil {
 		return p, err
 	}
@@ -106,7 +106,7 @@ var head = regexp.MustCompile(`"id":"msg_\w+","type":"message","role":"assistant
 
 // encode leaves out the head of the message, which has a random id.
 func encode(stream, reasoning bool, produce func(*turn.Reply)) string {
-	reply, e := turn.NewReply(), NewFormat().Encoder(nil, &wire.Request{Model: "m", Stream: stream, Reasoning: reasoning})
+	reply, e := turn.NewReply(), NewFormat().Encoder(&wire.Request{Model: "m", Stream: stream, Reasoning: reasoning})
 	produce(reply)
 	for _, ev := range reply.Take(nil) {
 		e.Add(ev)

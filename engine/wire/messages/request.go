@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"fmt"
-	"net/http"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -45,13 +44,8 @@ type format struct {
 	Schema jsontext.Value `json:"schema"`
 }
 
-// Parse reads a request of the conversation that the headers name.
-func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
-	return f.ParseIn(wire.Conversation(header), body)
-}
-
-// ParseIn is Parse for a conversation that is already known.
-func (f Format) ParseIn(conversation string, body []byte) (*wire.Request, error) {
+// Parse reads a request.
+func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
 	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
 	if err = cmp.Or(err, wire.CheckModel(in.Model), wire.CheckStops(in.Stops, "stop_sequences")); err != nil {

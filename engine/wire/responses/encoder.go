@@ -13,9 +13,6 @@ import (
 // An Encoder builds one response from a reply's events: as server-sent events
 // while it goes, or as one JSON document at the end.
 type Encoder struct {
-	// Report words a failure. It is wire.OpenAIErrorOf unless a client needs otherwise.
-	Report func(*turn.Failure) *wire.OpenAIError
-
 	stream   bool
 	out      bytes.Buffer
 	sequence int
@@ -26,9 +23,11 @@ type Encoder struct {
 	at    event // locates that item
 }
 
-// NewEncoder starts a response.
-func NewEncoder(req *wire.Request, now time.Time) *Encoder {
-	e := &Encoder{Report: wire.OpenAIErrorOf, stream: req.Stream, response: response{
+// Encoder starts a response.
+func (Format) Encoder(req *wire.Request) wire.Encoder { return newEncoder(req, time.Now()) }
+
+func newEncoder(req *wire.Request, now time.Time) *Encoder {
+	e := &Encoder{stream: req.Stream, response: response{
 		ID: cmp.Or(req.ReplyID, newResponseID()), Object: "response", CreatedAt: now.Unix(), Model: req.Model, Status: inProgress,
 	}}
 	e.emit(event{Type: "response.created", Response: &e.response})
@@ -123,7 +122,7 @@ func (e *Encoder) end(end *turn.End) {
 	r.Status, r.Usage = completed, usageOf(end.Usage)
 	switch {
 	case end.Failure != nil:
-		r.Status, r.Error = failed, e.Report(end.Failure)
+		r.Status, r.Error = failed, wire.OpenAIErrorOf(end.Failure)
 	case end.Stop == turn.StopFull:
 		r.EndTurn = new(false)
 	case end.Stop == turn.StopMaxTokens:

@@ -31,7 +31,7 @@ var randomPart = regexp.MustCompile(`_?[A-Z2-7]{26}"`)
 
 // encode numbers the random ids in order of appearance.
 func encode(stream bool, produce func(*turn.Reply)) string {
-	reply, e := turn.NewReply(), NewEncoder(&wire.Request{Model: "m", Stream: stream}, time.Unix(9, 0))
+	reply, e := turn.NewReply(), newEncoder(&wire.Request{Model: "m", Stream: stream}, time.Unix(9, 0))
 	produce(reply)
 	for _, ev := range reply.Take(nil) {
 		e.Add(ev)
@@ -135,7 +135,7 @@ func TestOtherEndings(t *testing.T) {
 }
 
 func BenchmarkDelta(b *testing.B) {
-	e := NewEncoder(&wire.Request{Model: "m", Stream: true}, time.Now())
+	e := newEncoder(&wire.Request{Model: "m", Stream: true}, time.Now())
 	for b.Loop() {
 		e.Add(turn.Event{Kind: turn.Assistant, Delta: "word "})
 		e.Take()
@@ -143,7 +143,7 @@ func BenchmarkDelta(b *testing.B) {
 }
 
 func TestAReasoningIDIsOneThatAClientDrops(t *testing.T) {
-	e := NewEncoder(&wire.Request{Model: "m", Stream: true}, time.Now())
+	e := newEncoder(&wire.Request{Model: "m", Stream: true}, time.Now())
 	e.Add(turn.Event{Item: new(turn.Message(turn.Reasoning, "hm"))})
 	if id := e.response.Output[0].ID; id == "" || strings.Contains(id, "_") {
 		t.Errorf("got %q", id)

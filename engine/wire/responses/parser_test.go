@@ -38,7 +38,7 @@ func FuzzParserMemory(f *testing.F) {
 	f.Add(`{"model":"m","input":[12`, `]}`, `3]}`)
 	f.Add(`{"model":"m","input":[{"role":"user","content":"`, `a"}]}`, `b"}]}`)
 	f.Fuzz(func(t *testing.T, shared, first, second string) {
-		parser := NewParser()
+		parser := NewFormat()
 		for _, rest := range []string{first, second, first} {
 			body := shared + rest
 			if got, want := outcome(parser.Parse("", []byte(body))), outcome(Parse([]byte(body))); got != want {
@@ -49,7 +49,7 @@ func FuzzParserMemory(f *testing.F) {
 }
 
 func TestTheLimitOnItemsCountsThoseThatAreRemembered(t *testing.T) {
-	parser := NewParser()
+	parser := NewFormat()
 	start := `{"model":"m","input":[{}` + strings.Repeat(",{}", 20_000-1)
 	if _, err := parser.Parse("", []byte(start+"]}")); err != nil {
 		t.Fatal(err)
@@ -60,4 +60,4 @@ func TestTheLimitOnItemsCountsThoseThatAreRemembered(t *testing.T) {
 }
 
 // Parse reads a body with no memory of any other.
-func Parse(body []byte) (*wire.Request, error) { return NewParser().Parse("", body) }
+func Parse(body []byte) (*wire.Request, error) { return NewFormat().Parse("", body) }

@@ -31,21 +31,24 @@ type requestBody struct {
 	} `json:"text"`
 }
 
-// A Parser reads the requests of one server.
-type Parser struct{ scanner *wire.Scanner }
+// A Format is the API as its specification has it.
+type Format struct {
+	wire.OpenAI
+	scanner *wire.Scanner
+}
 
-// NewParser returns a parser that remembers nothing yet.
-func NewParser() Parser {
-	return Parser{wire.NewScanner(func(item []byte, _ int) ([]wire.Piece, error) {
+// NewFormat returns the format for one server.
+func NewFormat() Format {
+	return Format{scanner: wire.NewScanner(func(item []byte, _ int) ([]wire.Piece, error) {
 		return []wire.Piece{{Span: wire.Whole(item), Decode: decodeItem}}, nil
 	})}
 }
 
 // Parse scans body once. History items and tools are only marked out and hashed,
 // so the result points into body until it is no longer used.
-func (p Parser) Parse(conversation string, body []byte) (*wire.Request, error) {
+func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
-	history, err := p.scanner.Scan(conversation, body, &in, &in.Input)
+	history, err := f.scanner.Scan(conversation, body, &in, &in.Input)
 	if in.Input.Text != nil {
 		history = turn.HistoryOf(turn.Message(turn.User, *in.Input.Text))
 	}
@@ -57,6 +60,7 @@ func (p Parser) Parse(conversation string, body []byte) (*wire.Request, error) {
 	}
 	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate,
 		Conversation: conversation, After: in.Previous, Model: in.Model, Effort: in.Reasoning.Effort,
+		Client:       turn.Client{Repair: RepairNumbers},
 		Traits:       turn.Traits{ExactEffort: true, NoForcedSteps: true, WholeMessages: true},
 		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice}
 	if in.Store == nil || *in.Store {

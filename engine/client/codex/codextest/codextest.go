@@ -62,5 +62,5 @@ func Request(steps ...Items) *turn.Request {
 		it.CallID = id
 		items = append(items, it)
 	}
-	return &turn.Request{History: turn.HistoryOf(items...), Habits: codex.Client{}}
+	return &turn.Request{History: turn.HistoryOf(items...), Client: codex.Dialect.Client}
 }

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire/responses"
 )
 
 func TestTheCatalogHasBothShapesAndEveryKeyThatCodexRequires(t *testing.T) {
@@ -29,22 +29,6 @@ func TestTheCatalogHasBothShapesAndEveryKeyThatCodexRequires(t *testing.T) {
 	}
 }
 
-func TestTheMeterShowsOnlyWhatIsKnown(t *testing.T) {
-	reset := time.Unix(1_000_000, 0)
-	for want, allowance := range map[string]turn.Allowance{
-		"||":               {ResetsAt: reset},
-		"0||":              {UsedPercent: new(0.0)},
-		"12.5|1000000|300": {UsedPercent: new(12.5), ResetsAt: reset, StartedAt: reset.Add(-5 * time.Hour)},
-	} {
-		h := http.Header{}
-		NewFormat().Meter(h, allowance)
-		const prefix = "x-codex-primary-"
-		if got := h.Get(prefix+"used-percent") + "|" + h.Get(prefix+"reset-at") + "|" + h.Get(prefix+"window-minutes"); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestHeadersSayWhoIsAskingAndWhy(t *testing.T) {
 	for _, c := range []struct {
 		thread, meta, conversation, parent string
@@ -58,12 +42,12 @@ func TestHeadersSayWhoIsAskingAndWhy(t *testing.T) {
 		{"t", `{"request_kind":"prewarm"}`, "t", "", turn.Prewarm},
 		{"t", `{"thread_source":"system"}`, "t", "", turn.Recap},
 	} {
-		req, err := NewFormat().Parse(http.Header{"Session-Id": {"session"}, "Thread-Id": {c.thread}, "X-Codex-Turn-Metadata": {c.meta}}, []byte(`{"model":"m","input":"hi"}`))
+		req, err := Dialect.Parse(responses.NewFormat(), http.Header{"Session-Id": {"session"}, "Thread-Id": {c.thread}, "X-Codex-Turn-Metadata": {c.meta}}, []byte(`{"model":"m","input":"hi"}`))
 		if err != nil || req.Conversation != c.conversation || req.Parent != c.parent || req.Purpose != c.purpose {
 			t.Errorf("%s: %+v, %v", c.meta, req, err)
 		}
 	}
-	if _, err := NewFormat().Parse(http.Header{"X-Codex-Turn-Metadata": {"7"}}, []byte(`{"model":"m","input":"hi"}`)); err == nil || !strings.Contains(err.Error(), "x-codex-turn-metadata") {
+	if _, err := Dialect.Parse(responses.NewFormat(), http.Header{"X-Codex-Turn-Metadata": {"7"}}, []byte(`{"model":"m","input":"hi"}`)); err == nil || !strings.Contains(err.Error(), "x-codex-turn-metadata") {
 		t.Errorf("a broken header gave %v", err)
 	}
 }
@@ -74,7 +58,7 @@ func TestTheFolderComesFromTheOpeningMessages(t *testing.T) {
 		"/a & b": turn.HistoryOf(turn.Message(turn.Developer, "rules"), environment),
 		"":       turn.HistoryOf(turn.Message(turn.User, "see <cwd>/x</cwd>"), turn.Message(turn.Assistant, "hi"), environment),
 	} {
-		if got := (Client{}).Folder(&turn.Request{History: history}); got != want {
+		if got := folder(&turn.Request{History: history}); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

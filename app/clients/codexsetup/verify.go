@@ -19,10 +19,10 @@ import (
 )
 
 // FindCodex returns the Codex program, or "" when there is none.
-func FindCodex() string { return cmp.Or(grok.ProgramsNamed("codex", appFolders()...)...) }
+func FindCodex() string { return cmp.Or(grok.ProgramsNamed("codex", AppFolders()...)...) }
 
-// appFolders are where the desktop app keeps its Codex, under its new name and its old one.
-func appFolders() (dirs []string) {
+// AppFolders are where the desktop app keeps its Codex, under its new name and its old one.
+func AppFolders() (dirs []string) {
 	home, _ := os.UserHomeDir()
 	for _, app := range []string{"ChatGPT.app", "Codex.app"} {
 		for _, root := range []string{"/", home} {

@@ -1,4 +1,4 @@
-package codex
+package server
 
 import (
 	"net/http"
@@ -8,9 +8,9 @@ import (
 	"gateway/engine/turn"
 )
 
-// Meter sets the headers that fill Codex's /status. An unknown figure sets
-// none, so that Codex does not show it as zero.
-func (*Format) Meter(header http.Header, a turn.Allowance) {
+// setMeter reports the allowance, in the headers that OpenAI uses for a subscription's.
+// An unknown figure sets none, so that it is not shown as zero.
+func setMeter(header http.Header, a turn.Allowance) {
 	if a.UsedPercent == nil {
 		return
 	}

@@ -12,8 +12,8 @@ import (
 
 const providerTable = "model_providers.grok"
 
-// A codex is a Codex home, and a gateway that can set it up.
-type codex struct {
+// A fixture is a Codex home, and a gateway that can set it up.
+type fixture struct {
 	*testing.T
 	Setup
 	home   string
@@ -25,8 +25,8 @@ func model(name string) turn.Model {
 }
 
 // newCodex makes a home with that config.toml, or with none.
-func newCodex(t *testing.T, config string) *codex {
-	c := &codex{t, Open(t.TempDir()), t.TempDir(), Target{
+func newCodex(t *testing.T, config string) *fixture {
+	c := &fixture{t, Open(t.TempDir()), t.TempDir(), Target{
 		Endpoint: "http://127.0.0.1:1/v1", Token: "token", Models: []turn.Model{model("grok/a"), model("grok/b")},
 		Catalog: []byte("models"),
 	}}
@@ -36,40 +36,40 @@ func newCodex(t *testing.T, config string) *codex {
 	return c
 }
 
-func (c *codex) must(err error) {
+func (c *fixture) must(err error) {
 	c.Helper()
 	if err != nil {
 		c.Fatal(err)
 	}
 }
 
-func (c *codex) file(name string) string { return filepath.Join(c.home, name) }
+func (c *fixture) file(name string) string { return filepath.Join(c.home, name) }
 
-func (c *codex) put(name, text string) { c.must(os.WriteFile(c.file(name), []byte(text), 0o600)) }
+func (c *fixture) put(name, text string) { c.must(os.WriteFile(c.file(name), []byte(text), 0o600)) }
 
-func (c *codex) text(name string) string {
+func (c *fixture) text(name string) string {
 	data, _ := os.ReadFile(c.file(name))
 	return string(data)
 }
 
-func (c *codex) install(name string) {
+func (c *fixture) install(name string) {
 	c.Helper()
 	_, err := c.Install(c.Context(), c.home, name == configName, c.target)
 	c.must(err)
 }
 
-func (c *codex) refresh() error {
+func (c *fixture) refresh() error {
 	return c.Refresh(c.Context(), func() (Target, error) { return c.target, nil })
 }
 
-func (c *codex) undo() {
+func (c *fixture) undo() {
 	c.Helper()
 	_, err := c.Undo(c.Context(), c.home)
 	c.must(err)
 }
 
 // change does what the user or Codex would, given "key=value", or "key=" to delete.
-func (c *codex) change(name string, pairs ...string) {
+func (c *fixture) change(name string, pairs ...string) {
 	f, err := load(c.file(name))
 	c.must(err)
 	for _, pair := range pairs {
@@ -85,7 +85,7 @@ func (c *codex) change(name string, pairs ...string) {
 }
 
 // want checks pairs written as for change.
-func (c *codex) want(name string, pairs ...string) {
+func (c *fixture) want(name string, pairs ...string) {
 	c.Helper()
 	f, err := load(c.file(name))
 	c.must(err)
@@ -96,7 +96,7 @@ func (c *codex) want(name string, pairs ...string) {
 	}
 }
 
-func (c *codex) wantText(name, want string) {
+func (c *fixture) wantText(name, want string) {
 	c.Helper()
 	if got := c.text(name); got != want {
 		c.Errorf("%s holds %q, want %q", name, got, want)

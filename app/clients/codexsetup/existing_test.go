@@ -8,7 +8,7 @@ import (
 
 // inBothFiles runs a test on a set-up of each kind, and checks that undo then
 // gives config.toml back as it was.
-func inBothFiles(t *testing.T, config string, test func(c *codex, name string)) {
+func inBothFiles(t *testing.T, config string, test func(c *fixture, name string)) {
 	t.Helper()
 	for _, name := range []string{profileName, configName} {
 		c := newCodex(t, config)
@@ -24,7 +24,7 @@ func inBothFiles(t *testing.T, config string, test func(c *codex, name string)) 
 func TestSettingsForAnotherProvidersModelGiveWay(t *testing.T) {
 	const config = "model_catalog_json = '/other.json' # theirs\r\nreview_model = 'gpt-6'\r\nmodel_context_window = 32_000\r\n" +
 		"model_auto_compact_token_limit = 20000\r\nplan_mode_reasoning_effort = 'xhigh'\r\nagents = { default_subagent_model = 'gpt-6' }"
-	inBothFiles(t, config, func(c *codex, name string) {
+	inBothFiles(t, config, func(c *fixture, name string) {
 		c.want(name, catalogKey+"='"+c.file(catalogName)+"'", "review_model='grok/a'", "agents.default_subagent_model='grok/a'",
 			windowKey+"=256000", compactKey+"=230400", "plan_mode_reasoning_effort='high'")
 	})
@@ -50,7 +50,7 @@ func TestGoingBackToAnotherProviderByHandBringsItsSettingsBack(t *testing.T) {
 
 func TestAnotherToolsTableIsSharedIfItsKeysCanBeOverridden(t *testing.T) {
 	const config = "[model_providers.grok]\nname = 'Old'\nwire_api = 'chat'\nsupports_websockets = true\nrequires_openai_auth = true\n"
-	inBothFiles(t, config, func(c *codex, name string) {
+	inBothFiles(t, config, func(c *fixture, name string) {
 		c.want(name, "model_provider='grok'", providerTable+".wire_api='responses'",
 			providerTable+".supports_websockets=false", providerTable+".requires_openai_auth=false")
 	})
@@ -58,7 +58,7 @@ func TestAnotherToolsTableIsSharedIfItsKeysCanBeOverridden(t *testing.T) {
 
 func TestAnotherToolsKeysNeverReachOurProvider(t *testing.T) {
 	for _, key := range []string{"env_key = 'K'", "[model_providers.grok.auth]\ncommand = 'x'", "http_headers = {a = 'b'}", "query_params.a = 'b'", "new = 1"} {
-		inBothFiles(t, "[model_providers.grok]\nname = 'Old'\n"+key, func(c *codex, name string) {
+		inBothFiles(t, "[model_providers.grok]\nname = 'Old'\n"+key, func(c *fixture, name string) {
 			c.want(name, "model_provider='grok-gateway'", spareID.key("experimental_bearer_token")+"='token'")
 			c.want(configName, providerTable+".name='Old'")
 		})

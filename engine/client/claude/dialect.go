@@ -1,4 +1,4 @@
-// Package claude holds the habits of Anthropic's Claude Code.
+// Package claude is the dialect of Anthropic's Claude Code.
 package claude
 
 import (
@@ -9,32 +9,24 @@ import (
 	"slices"
 	"strings"
 
+	"gateway/engine/client"
 	"gateway/engine/turn"
 	"gateway/engine/wire"
-	"gateway/engine/wire/messages"
 )
 
-// A Format is the Messages API, with Claude Code's habits for its own requests.
-type Format struct{ messages.Format }
+// Dialect is Claude Code's.
+var Dialect = client.Dialect{
+	Client:       turn.Client{Name: "Claude Code", Folder: folder, Title: title, Run: readRun},
+	Matches:      func(h http.Header) bool { return h.Get(sessionHeader) != "" },
+	Conversation: func(h http.Header) string { return path.Join(h.Get(sessionHeader), h.Get(agentHeader)) },
+	Interpret:    interpret, Reword: reword,
+}
 
-// NewFormat returns the format for one server.
-func NewFormat() Format { return Format{messages.NewFormat()} }
+const sessionHeader, agentHeader = "x-claude-code-session-id", "x-claude-code-agent-id"
 
-const sessionHeader = "x-claude-code-session-id"
-
-// Parse reads a request, and from its headers who is asking and why.
-func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
-	session, agent := header.Get(sessionHeader), header.Get("x-claude-code-agent-id")
-	if session == "" {
-		return f.Format.Parse(header, body)
-	}
-	req, err := f.ParseIn(path.Join(session, agent), body)
-	if err != nil {
-		return nil, err
-	}
-	req.Habits = Client{}
-	if agent != "" {
-		req.Role, req.Parent = turn.SubAgent, path.Join(session, header.Get("x-claude-code-parent-agent-id"))
+func interpret(header http.Header, req *wire.Request) error {
+	if header.Get(agentHeader) != "" {
+		req.Role, req.Parent = turn.SubAgent, path.Join(header.Get(sessionHeader), header.Get("x-claude-code-parent-agent-id"))
 	}
 	// This block changes in mid-conversation, and is for Anthropic's billing alone.
 	if first, _ := req.History[0].Get(); len(req.History) > 1 && strings.HasPrefix(first.Text(), "x-anthropic-billing-header:") {
@@ -52,7 +44,7 @@ func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
 	default:
 		classify(&req.Request, class)
 	}
-	return req, nil
+	return nil
 }
 
 // lastWords are the texts in the user's role that follow the model's last, newest first.
@@ -98,12 +90,10 @@ var pageToRead = regexp.MustCompile(`(?i)^\W*(?:web ?page|fetched)[ _]content`)
 
 var sideQuestion = regexp.MustCompile(`^(?:<system-reminder>\s*)+This is a side question`)
 
-// Refuse avoids a 400, which Claude Code sends five times over, with less of the
+// reword avoids a 400, which Claude Code sends five times over, with less of the
 // request each time. A full context stays one, which is what makes it compact.
-func (f Format) Refuse(header, response http.Header, failure *turn.Failure) (int, []byte) {
-	status, body := f.Format.Refuse(header, response, failure)
-	if header.Get(sessionHeader) != "" && status == http.StatusBadRequest && failure.Code != turn.ContextFull {
-		status = http.StatusConflict
+func reword(f *turn.Failure, _, _ http.Header) {
+	if f.Status == http.StatusBadRequest && f.Code != turn.ContextFull {
+		f.Status = http.StatusConflict
 	}
-	return status, body
 }

@@ -1,4 +1,4 @@
-// Package opencode holds the habits of opencode 1 and 2, which speak either of OpenAI's APIs.
+// Package opencode is the dialect of opencode 1 and 2, which speak either of OpenAI's APIs.
 package opencode
 
 import (
@@ -7,38 +7,37 @@ import (
 	"regexp"
 	"strings"
 
+	"gateway/engine/client"
 	"gateway/engine/turn"
 	"gateway/engine/wire"
 )
 
-// A Format is another format, with opencode's habits for its own requests.
-type Format struct{ wire.Format }
+// Dialect is opencode's.
+var Dialect = client.Dialect{
+	Client: turn.Client{Name: "opencode", Folder: folder, Title: title, Run: readRun},
+	Matches: func(h http.Header) bool {
+		return h.Get(sessionHeader) != "" || strings.HasPrefix(h.Get("User-Agent"), "opencode/")
+	},
+	Conversation: func(h http.Header) string { return h.Get(sessionHeader) },
+	Interpret:    interpret, Reword: reword,
+}
 
 // sessionHeader is opencode 2's. In its other headers a sub-agent has its parent's id.
 const sessionHeader = "x-opencode-session-id"
 
-func isOpencode(header http.Header) bool {
-	return header.Get(sessionHeader) != "" || strings.HasPrefix(header.Get("User-Agent"), "opencode/")
-}
-
-// Parse reads a request, and from its words what it is for.
-func (f Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
-	req, err := f.Format.Parse(header, body)
-	if err != nil || !isOpencode(header) {
-		return req, err
-	}
-	req.Conversation = cmp.Or(header.Get(sessionHeader), req.Conversation)
-	if req.Parent = cmp.Or(header.Get("x-opencode-parent-session-id"), header.Get("x-parent-session-id")); req.Parent != "" {
+func interpret(header http.Header, req *wire.Request) error {
+	req.Parent = cmp.Or(header.Get("x-opencode-parent-session-id"), header.Get("x-parent-session-id"))
+	if req.Parent != "" {
 		req.Role = turn.SubAgent
 	}
 	req.History.Refine(cue)
 	if req.Traits.WholeMessages {
 		req.History = splitReminders(req.History)
 	}
-	req.Habits, req.Traits, req.Echo = Client{}, turn.Traits{}, max(req.Echo, turn.InBlocks)
+	req.Traits, req.Echo = turn.Traits{}, max(req.Echo, turn.InBlocks)
 	cueMedia(req.History)
 	classify(&req.Request)
-	return req, nil
+	return nil
 }
 
 // These open the last message of a request that opencode 2 makes by itself.
@@ -119,11 +118,9 @@ func question(system, flattened string) string {
 	return system + "\nThe conversation is all that came before this message. It ends as follows.\n<conversation>" + recent + "</conversation>" + after
 }
 
-// Refuse avoids a 429 for a spent allowance, which opencode would retry for a minute.
-func (f Format) Refuse(header, response http.Header, failure *turn.Failure) (int, []byte) {
-	status, body := f.Format.Refuse(header, response, failure)
-	if isOpencode(header) && failure.Code == turn.AllowanceSpent {
-		status = http.StatusBadRequest
+// reword avoids a 429 for a spent allowance, which opencode would retry for a minute.
+func reword(f *turn.Failure, _, _ http.Header) {
+	if f.Code == turn.AllowanceSpent {
+		f.Status = http.StatusBadRequest
 	}
-	return status, body
 }

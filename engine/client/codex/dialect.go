@@ -1,3 +1,5 @@
+// Package codex is the dialect of OpenAI's Codex: what its requests mean beyond what
+// the Responses API says, and what it needs in a reply.
 package codex
 
 import (
@@ -5,39 +7,43 @@ import (
 	"encoding/json/v2"
 	"net/http"
 	"regexp"
-	"time"
+	"slices"
 
+	"gateway/engine/client"
 	"gateway/engine/turn"
 	"gateway/engine/wire"
-	"gateway/engine/wire/responses"
 )
 
-// A Format is the Responses API with Codex's habits.
-type Format struct{ parser responses.Parser }
-
-// NewFormat returns the format for one server.
-func NewFormat() *Format { return &Format{responses.NewParser()} }
+// Dialect is that of Codex, and of any program that borrows one of its headers.
+var Dialect = client.Dialect{
+	Client: turn.Client{Name: "Codex", Folder: folder, Title: title, Repair: repair, Run: readRun},
+	Matches: func(h http.Header) bool {
+		return slices.ContainsFunc(ownHeaders, func(name string) bool { return h.Get(name) != "" })
+	},
+	Interpret: interpret, Reword: reword,
+}
 
 const metadataHeader = "x-codex-turn-metadata"
 
+var ownHeaders = []string{"thread-id", metadataHeader, "x-codex-parent-thread-id", "x-openai-subagent"}
+
+// isGenuine tells Codex itself from a program that only sends requests as it does.
 func isGenuine(header http.Header) bool {
 	return header.Get("originator") != "" && header.Get(metadataHeader) != ""
 }
 
-// Parse reads a request, and from its headers who is asking and why.
-func (f *Format) Parse(header http.Header, body []byte) (*wire.Request, error) {
-	req, err := f.parser.Parse(wire.Conversation(header), body)
-	if err != nil {
-		return nil, err
-	}
-	req.Habits = Client{Genuine: isGenuine(header)}
+func interpret(header http.Header, req *wire.Request) error {
 	req.Traits.ToolsCanWait, req.Traits.ResendsFailedReply = true, true
 	req.History.Refine(cue)
 	req.Tools.Refine(markRare)
 	if isGenuine(header) {
+		// After the error for a full context, it compacts only a thread of under 13,000 tokens.
+		req.Traits.CompactsWhenFull = true
 		replaceVendorPrompt(&req.Request)
+	} else {
+		req.Client.Name = ""
 	}
-	return req, identify(&req.Request, header)
+	return identify(&req.Request, header)
 }
 
 var unprompted = regexp.MustCompile(`goal|wake|schedul|automation|hook`)
@@ -85,32 +91,25 @@ func identify(req *turn.Request, header http.Header) error {
 	return nil
 }
 
-// Encoder starts a response.
-func (*Format) Encoder(header http.Header, req *wire.Request) wire.Encoder {
-	encoder := responses.NewEncoder(req, time.Now())
-	encoder.Report = func(f *turn.Failure) *wire.OpenAIError { return report(header, f) }
-	return encoder
-}
+// setUpResumable also checks Codex's own settings, which depend on the mode.
+var setUpResumable = turn.NewAction("set_up_codex_resumable", "",
+	"Start a new conversation, or go on with this one: run `gateway setup codex --resumable` and send `carry over`.")
 
-// Refuse words a failure so that Codex shows our sentence.
-func (*Format) Refuse(header, response http.Header, f *turn.Failure) (int, []byte) {
-	if f.Code == turn.AllowanceSpent {
+// reword makes Codex show our sentence.
+func reword(f *turn.Failure, request, response http.Header) {
+	if f.Remedy.Action == turn.UseResumable {
+		f.Remedy.Action = setUpResumable
+	}
+	switch {
+	case f.Code == turn.AllowanceSpent:
 		// Codex drops the message of this one, but shows this header between "You've hit
 		// your usage limit." and ", or try again later."
 		response.Set("x-codex-promo-message", "Check your Grok subscription")
-	}
-	wire.NoRetry(response, f)
-	return f.Code.Status(), report(header, f).Body()
-}
-
-func report(header http.Header, f *turn.Failure) *wire.OpenAIError {
-	if isGenuine(header) && f.Code == turn.BadToken {
-		f = f.Saying("The gateway's token is missing or wrong.").Offering(turn.Remedy{Action: turn.SetUpCodex})
-	}
-	e := wire.OpenAIErrorOf(f)
-	if isGenuine(header) && f.Code.Status() == http.StatusBadRequest && f.Code != turn.ContextFull {
+	case !isGenuine(request):
+	case f.Code == turn.BadToken:
+		f.Sentence = "The gateway's token is missing or wrong. Run `gateway setup codex`."
+	case f.Status == http.StatusBadRequest && f.Code != turn.ContextFull:
 		// With any other code Codex shows raw JSON, and in a stream it retries.
-		e.Code, e.OwnCode = "invalid_prompt", f.Code
+		f.ClientCode = "invalid_prompt"
 	}
-	return e
 }

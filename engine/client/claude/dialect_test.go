@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire/messages"
 )
 
 func TestWhatEachRequestIsFor(t *testing.T) {
@@ -35,7 +36,7 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 		{"", "", "", "hello", turn.Ordinary, ""},
 	} {
 		header := http.Header{"X-Claude-Code-Session-Id": {"s"}, "X-Claude-Code-Request-Class": {test.class}, "X-Claude-Code-Agent-Id": {test.agent}}
-		req, err := NewFormat().Parse(header, fmt.Appendf(nil, `{%s"model":"m","messages":[{"role":"user","content":%q}]}`, test.members, test.words))
+		req, err := Dialect.Parse(messages.NewFormat(), header, fmt.Appendf(nil, `{%s"model":"m","messages":[{"role":"user","content":%q}]}`, test.members, test.words))
 		if err != nil || req.Purpose != test.purpose || req.Role != test.role || (req.Role != "") != (req.Parent == "s") {
 			t.Errorf("%+v gave %+v, %v", test, req, err)
 		}
@@ -44,7 +45,7 @@ func TestWhatEachRequestIsFor(t *testing.T) {
 
 func TestAJudgeOnTheChatsModelIsOnlyAskedItsQuestion(t *testing.T) {
 	for model, want := range map[string]string{"m": "You are evaluating a stop-condition hook\n\nMet? {\"model\":\"m\"}", "other": ""} {
-		req, err := NewFormat().Parse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, fmt.Appendf(nil, `{"model":%q,
+		req, err := Dialect.Parse(messages.NewFormat(), http.Header{"X-Claude-Code-Session-Id": {"s"}}, fmt.Appendf(nil, `{"model":%q,
 			"system":"You are evaluating a stop-condition hook","messages":[{"role":"user","content":"Met? {\"model\":\"m\"}"}]}`, model))
 		if err != nil || req.Question != want || req.Conversation == "s" {
 			t.Errorf("on %s: %+v, %v", model, req, err)
@@ -53,7 +54,7 @@ func TestAJudgeOnTheChatsModelIsOnlyAskedItsQuestion(t *testing.T) {
 }
 
 func TestASkillsTextIsNotTheUsersWord(t *testing.T) {
-	req, err := NewFormat().Parse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, []byte(`{"model":"m","messages":[
+	req, err := Dialect.Parse(messages.NewFormat(), http.Header{"X-Claude-Code-Session-Id": {"s"}}, []byte(`{"model":"m","messages":[
 		{"role":"assistant","content":[{"type":"tool_use","id":"1","name":"Skill"}]},
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"1","content":"Launching skill: a"},
 			{"type":"text","text":"Do a."},{"type":"text","text":"Stop hook feedback: go on"},
@@ -75,7 +76,7 @@ func TestARefusalHasAStatusThatIsNotRetried(t *testing.T) {
 		turn.ErrContextFull: "400 false", turn.ErrRateLimited: "429 ", turn.ErrTemporary: "502 ",
 	} {
 		response := http.Header{}
-		status, body := NewFormat().Refuse(http.Header{"X-Claude-Code-Session-Id": {"s"}}, response, f)
+		status, body := Dialect.Report(*f, nil, response).Status, messages.Format{}.ErrorBody(f)
 		if got := fmt.Sprint(status, " ", response.Get("x-should-retry")); got != want || bytes.Contains(body, []byte("prompt is too long")) != (f == turn.ErrContextFull) {
 			t.Errorf("%s gave %s, %s", f.Cause, got, body)
 		}

@@ -1,0 +1,35 @@
+package clients
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gateway/app/clients/codexsetup"
+	"gateway/engine/client/codex"
+	"gateway/engine/control"
+	"gateway/engine/plumbing/private"
+)
+
+// Codex is OpenAI's Codex.
+var Codex = Client{
+	Dialect: codex.Dialect, Program: "codex", Package: "@openai/codex", Prepare: prepareCodex, HasSetUp: true,
+	folders: codexsetup.AppFolders(),
+}
+
+// prepareCodex sets Codex up if it never was, or was for another mode.
+func prepareCodex(ctx context.Context, r Request) (Launch, error) {
+	files := slices.DeleteFunc(codexsetup.Open(r.StateDir).Installed(), func(f codexsetup.File) bool {
+		return private.Resolve(filepath.Dir(f.Path)) != private.Resolve(codexsetup.Home())
+	})
+	asDefault := len(files) == 1 && files[0].Default
+	if len(files) == 0 || r.NewMode {
+		done, err := control.SetUpCodex.Call(ctx, r.Gateway, control.CodexSetup{Default: asDefault, Home: codexsetup.Home(), Program: r.Program})
+		if err != nil {
+			return Launch{}, err
+		}
+		r.Remark("%s", done.Summary)
+	}
+	return Launch{Args: append(strings.Fields(control.Codex{Default: asDefault}.Command())[1:], r.Args...)}, nil
+}

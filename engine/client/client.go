@@ -1,0 +1,74 @@
+// Package client says how a program that we know differs from a plain caller of an API.
+// Each such program has a Dialect in a package below this one.
+package client
+
+import (
+	"cmp"
+	"net/http"
+
+	"gateway/engine/turn"
+	"gateway/engine/wire"
+)
+
+// A Dialect is one program's way of using the APIs. The zero value is a plain caller's,
+// and any function but Matches may be nil.
+type Dialect struct {
+	// Client goes with each request, for the rest of the engine.
+	turn.Client
+	// Matches reports whether a request with these headers is the program's.
+	Matches func(http.Header) bool
+	// Conversation is its id for the conversation, where the usual headers lack that.
+	Conversation func(http.Header) string
+	// Interpret adds what the API does not say: who is asking and why, which messages the
+	// program wrote by itself, and its traits.
+	Interpret func(http.Header, *wire.Request) error
+	// Reword changes a failure that the program would hide, or retry in vain. It is given
+	// a copy, and the headers of the request and the response.
+	Reword func(f *turn.Failure, request, response http.Header)
+}
+
+// Of returns the first dialect that matches a request, or else the plain one.
+func Of(header http.Header, known []Dialect) Dialect {
+	for _, d := range known {
+		if d.Matches(header) {
+			return d
+		}
+	}
+	return Dialect{}
+}
+
+// Parse reads a request as the program means it.
+func (d Dialect) Parse(format wire.Format, header http.Header, body []byte) (*wire.Request, error) {
+	req, err := format.Parse(d.conversation(header), body)
+	if err != nil || d.Matches == nil {
+		return req, err
+	}
+	req.Client = d.Client
+	if d.Interpret != nil && !req.CountOnly {
+		err = d.Interpret(header, req)
+	}
+	return req, err
+}
+
+// conversation takes a thread's id first, because sub-agents share their parent's session.
+func (d Dialect) conversation(header http.Header) (id string) {
+	if d.Conversation != nil {
+		id = d.Conversation(header)
+	}
+	for _, name := range []string{"thread-id", "session-id", "session_id", "x-session-id", "x-session-affinity"} {
+		id = cmp.Or(id, header.Get(name))
+	}
+	return id
+}
+
+// Report returns a failure as the program must be told of it, with its Status set.
+func (d Dialect) Report(f turn.Failure, request, response http.Header) *turn.Failure {
+	f.Status = f.Code.Status()
+	if f.Code == turn.AllowanceSpent || f.Status < http.StatusTooManyRequests {
+		response.Set("x-should-retry", "false") // which the makers' SDKs obey
+	}
+	if d.Reword != nil {
+		d.Reword(&f, request, response)
+	}
+	return &f
+}
