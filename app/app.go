@@ -3,6 +3,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -61,6 +62,7 @@ type invocation struct {
 	settingsPath string
 	in           *os.File
 	out, errOut  io.Writer
+	release      func() // closes what connect opened
 }
 
 func (inv *invocation) printf(format string, args ...any) {
@@ -89,9 +91,11 @@ func Main(manifest []byte) int {
 	context.AfterFunc(ctx, stop) // so that a second signal is not held up by the shutdown
 	inv := &invocation{
 		ctx: ctx, version: about.Details.Version, settingsPath: config.DefaultPath(),
-		in: os.Stdin, out: os.Stdout, errOut: os.Stderr,
+		in: os.Stdin, out: os.Stdout, errOut: os.Stderr, release: func() {},
 	}
-	var err error
+	defer func() { inv.release() }()
+	// A command gets the gateway or the settings by naming them as parameters of Run.
+	err := errors.Join(parsed.BindToProvider(inv.connect), parsed.BindToProvider(inv.settings))
 	if cli.Config != "" {
 		inv.settingsPath, err = filepath.Abs(cli.Config)
 	}

@@ -29,7 +29,7 @@ type clientCommand struct {
 func clientCommands() (options []kong.Option) {
 	for _, c := range clients.All {
 		help := fmt.Sprintf("Start %s on Grok. Its arguments go to %[1]s.", c.Name)
-		options = append(options, kong.DynamicCommand(c.Program, help, "", &clientCommand{client: c}, `passthrough:""`))
+		options = append(options, kong.DynamicCommand(c.Program, help, "", &clientCommand{client: c}, `cmd:"" passthrough:""`))
 	}
 	return append(options, kong.PostBuild(func(k *kong.Kong) error {
 		commands := k.Model.Children
@@ -60,7 +60,11 @@ func (inv *invocation) prepare(client clients.Client, args []string) (launch cli
 	if r.Program == "" {
 		return launch, fmt.Errorf("there is no %s here; install it with `npm install -g %s`", client.Name, client.Package)
 	}
-	if err := inv.prepareGateway(); err != nil {
+	settings, err := inv.settings()
+	if err == nil {
+		err = inv.prepareGateway(settings)
+	}
+	if err != nil {
 		return launch, err
 	}
 	r.NewMode = !config.NamesMode(inv.settingsPath)
@@ -68,10 +72,6 @@ func (inv *invocation) prepare(client clients.Client, args []string) (launch cli
 		if err := inv.useResumable(r.Gateway, config.SetMissingMode); err != nil {
 			return launch, err
 		}
-	}
-	settings, err := config.Load(inv.settingsPath)
-	if err != nil {
-		return launch, err
 	}
 	r.StateDir = settings.StateDirectory
 	if r.Connection, err = control.GetConnection.Call(inv.ctx, r.Gateway, control.None{}); err != nil {
@@ -84,10 +84,10 @@ func (inv *invocation) prepare(client clients.Client, args []string) (launch cli
 
 // prepareGateway has a gateway running that can answer, or that lacks only a
 // sign-in which cannot be asked for here.
-func (inv *invocation) prepareGateway() error {
+func (inv *invocation) prepareGateway(settings *config.Config) error {
 	status, err := inv.ensureRunning()
 	if err == nil && status.Providers[0].CLI.Path == "" && inv.interactive() {
-		if err = (setupCLICommand{}).Run(inv); err == nil {
+		if err = (setupCLICommand{}).Run(inv, inv.socket()); err == nil {
 			status, err = inv.ensureRunning()
 		}
 	}
@@ -100,7 +100,7 @@ func (inv *invocation) prepareGateway() error {
 	case p.SignedIn:
 	case inv.interactive():
 		inv.printf("Sign in to Grok first.\n\n")
-		err = loginCommand{}.Run(inv)
+		err = loginCommand{}.Run(inv, settings)
 	default:
 		inv.remark("Grok is signed out. Run `gateway login` to sign in.")
 	}
@@ -117,9 +117,7 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 	}
 	token, err := server.Token(ctx, settings.StateDirectory)
 	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token}
-	for _, m := range s.engine.Models(ctx) {
-		c.Models = append(c.Models, control.ClientModel{Name: m.Name, DisplayName: m.DisplayName, ContextWindow: m.ContextWindow, Images: m.Images})
-	}
+	c.Models, _ = s.listModels(ctx, control.None{}) // it cannot fail
 	for _, client := range clients.All {
 		if !client.HasSetUp && client.Find() != "" {
 			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Program})

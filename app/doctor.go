@@ -15,8 +15,7 @@ func (doctorCommand) Help() string {
 }
 
 func (c doctorCommand) Run(inv *invocation) error {
-	gateway, release, _ := inv.connect() // broken settings are a finding
-	defer release()
+	gateway, _ := inv.connect() // broken settings are a finding
 	if c.SelfTest {
 		if _, err := control.TestCLI.Call(inv.ctx, gateway, true); err != nil {
 			return err

@@ -61,7 +61,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"gateway/engine/oneshot", engine("turn", "continuity", "prompt", "grok", "records")},
 		{"gateway/engine/account", engine("turn", "grok", "config", "control", "plumbing")},
 		{"gateway/engine", []string{"gateway/engine"}},
-		{"gateway/ui", []string{"gateway/ui", "gateway/assets", "gateway/engine/control"}},
+		{"gateway/ui", []string{"gateway/ui", "gateway/assets", "gateway/engine/control", "gateway/engine/turn"}},
 		{"gateway/assets", nil},
 		{"gateway/app", []string{"gateway/app", "gateway/ui", "gateway/assets", "gateway/engine"}},
 		{"gateway", []string{"gateway/app"}},

@@ -20,8 +20,8 @@ func (loginCommand) Help() string {
 	return "The credential goes into the gateway's private Grok home. Your own ~/.grok is neither read nor changed."
 }
 
-func (c loginCommand) Run(inv *invocation) error {
-	cli, err := inv.cliOf(c.Provider)
+func (c loginCommand) Run(inv *invocation, settings *config.Config) error {
+	cli, err := inv.cliOf(c.Provider, settings)
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ type logoutCommand struct {
 	Provider string `arg:"" optional:"" help:"Which account, when the settings have several."`
 }
 
-func (c logoutCommand) Run(inv *invocation) error {
-	cli, err := inv.cliOf(c.Provider)
+func (c logoutCommand) Run(inv *invocation, settings *config.Config) error {
+	cli, err := inv.cliOf(c.Provider, settings)
 	if err == nil {
 		err = cli.Logout(inv.ctx)
 	}
@@ -63,17 +63,12 @@ func (c logoutCommand) Run(inv *invocation) error {
 
 // refresh has the account read again. If that fails, the next request does it.
 func (inv *invocation) refresh(provider string) {
-	_ = inv.withGateway(func(g control.Gateway) error {
-		_, err := control.Refresh.Call(inv.ctx, g, provider)
-		return err
-	})
+	if g, err := inv.connect(); err == nil {
+		_, _ = control.Refresh.Call(inv.ctx, g, provider)
+	}
 }
 
-func (inv *invocation) cliOf(id string) (grok.CLI, error) {
-	settings, err := config.Load(inv.settingsPath)
-	if err != nil {
-		return grok.CLI{}, err
-	}
+func (inv *invocation) cliOf(id string, settings *config.Config) (grok.CLI, error) {
 	i := slices.IndexFunc(settings.Providers, func(p config.Provider) bool { return id == "" || p.ID == id })
 	if i < 0 {
 		return grok.CLI{}, fmt.Errorf("there is no provider %q in %s", id, inv.settingsPath)

@@ -26,13 +26,9 @@ func (logsCommand) Help() string {
 
 const logTime = "Jan _2 15:04:05"
 
-func (c logsCommand) Run(inv *invocation) error {
+func (c logsCommand) Run(inv *invocation, settings *config.Config) error {
 	if c.Last < 1 {
 		return errors.New("--last takes a number from 1 up")
-	}
-	settings, err := config.Load(inv.settingsPath)
-	if err != nil {
-		return err
 	}
 	events := c.choose(telemetry.Open(settings.StateDirectory).Since(time.Time{}))
 	switch {

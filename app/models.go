@@ -18,25 +18,23 @@ func (modelsCommand) Help() string {
 	return "It spends nothing, and the gateway need not be running.\n\nExample:\n\n\tgateway models\n\tgateway codex -m grok/grok-4.7"
 }
 
-func (c modelsCommand) Run(inv *invocation) error {
-	return inv.withGateway(func(g control.Gateway) error {
-		models, err := control.ListModels.Call(inv.ctx, g, control.None{})
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return inv.printJSON(models)
-		}
-		rows := []string{"MODEL\tCONTEXT\tEFFORTS\tDESCRIPTION"}
-		for _, m := range models {
-			rows = append(rows, tableRow(m.Name, control.Abbreviate(m.ContextTokens), efforts(m), m.Description))
-		}
-		inv.printTable(rows...)
-		if slices.ContainsFunc(models, func(m control.Model) bool { return m.Guessed }) {
-			inv.printf("\nThis is a guess, because the account's list has not been read. Run `gateway login`, or `gateway doctor` if you have.\n")
-		}
-		return nil
-	})
+func (c modelsCommand) Run(inv *invocation, g control.Gateway) error {
+	models, err := control.ListModels.Call(inv.ctx, g, control.None{})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return inv.printJSON(models)
+	}
+	rows := []string{"MODEL\tCONTEXT\tEFFORTS\tDESCRIPTION"}
+	for _, m := range models {
+		rows = append(rows, tableRow(m.Name, control.Abbreviate(int64(m.ContextTokens)), efforts(m), m.Description))
+	}
+	inv.printTable(rows...)
+	if slices.ContainsFunc(models, func(m control.Model) bool { return m.Guessed }) {
+		inv.printf("\nThis is a guess, because the account's list has not been read. Run `gateway login`, or `gateway doctor` if you have.\n")
+	}
+	return nil
 }
 
 func efforts(m control.Model) string {
@@ -58,7 +56,7 @@ func tableRow(cells ...string) string {
 func (s *service) listModels(ctx context.Context, _ control.None) (models []control.Model, _ error) {
 	for _, m := range s.engine.Models(ctx) {
 		models = append(models, control.Model{
-			Name: m.Name, Description: m.Description, ContextTokens: int64(m.ContextWindow),
+			Name: m.Name, Description: m.Description, ContextTokens: m.ContextWindow, DisplayName: m.DisplayName, Images: m.Images,
 			Efforts: m.Efforts, DefaultEffort: m.DefaultEffort, Guessed: m.Guessed,
 		})
 	}

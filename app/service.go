@@ -9,6 +9,7 @@ import (
 	"gateway/app/clients/codexsetup"
 	"gateway/app/doctor"
 	"gateway/engine"
+	"gateway/engine/config"
 	"gateway/engine/control"
 )
 
@@ -93,22 +94,15 @@ func (s *service) close() {
 
 // connect returns the gateway that is running, or else a service of its own that
 // only works on the files. That one comes even with an error in the settings.
-func (inv *invocation) connect() (g control.Gateway, release func(), err error) {
+func (inv *invocation) connect() (control.Gateway, error) {
 	if socket := inv.socket(); socket.Running(inv.ctx) {
-		return socket, func() {}, nil
+		return socket, nil
 	}
 	s := newService(inv)
-	return s.hub, s.close, s.engine.Reload()
+	inv.release = s.close
+	return s.hub, s.engine.Reload()
 }
 
-// withGateway is connect for a command that needs the settings.
-func (inv *invocation) withGateway(act func(control.Gateway) error) error {
-	g, release, err := inv.connect()
-	defer release()
-	if err != nil {
-		return err
-	}
-	return act(g)
-}
+func (inv *invocation) settings() (*config.Config, error) { return config.Load(inv.settingsPath) }
 
 func (inv *invocation) socket() control.Socket { return control.SocketFor(inv.settingsPath) }

@@ -17,19 +17,17 @@ type sessionCommands struct {
 
 type listCommand struct{}
 
-func (listCommand) Run(inv *invocation) error {
-	return inv.withGateway(func(g control.Gateway) error {
-		status, err := inv.status(g)
-		for _, p := range status.Providers {
-			if len(p.Sessions)+len(p.Saved)+len(p.CarryOver) == 0 {
-				inv.printf("%s: no conversations\n", p.Label)
-				continue
-			}
-			inv.printf("%s: %s\n", p.Label, words.Capacity(p))
-			inv.printConversations(p, time.Now())
+func (listCommand) Run(inv *invocation, g control.Gateway) error {
+	status, err := inv.status(g)
+	for _, p := range status.Providers {
+		if len(p.Sessions)+len(p.Saved)+len(p.CarryOver) == 0 {
+			inv.printf("%s: no conversations\n", p.Label)
+			continue
 		}
-		return err
-	})
+		inv.printf("%s: %s\n", p.Label, words.Capacity(p))
+		inv.printConversations(p, time.Now())
+	}
+	return err
 }
 
 type endCommand struct {
@@ -72,20 +70,18 @@ func (forgetCommand) Help() string {
 	return "Examples:\n\n\tgateway sessions forget 3f9c21ab\n\tgateway sessions forget --all --yes"
 }
 
-func (c forgetCommand) Run(inv *invocation) error {
+func (c forgetCommand) Run(inv *invocation, g control.Gateway) error {
 	if (c.ID != "") == c.All {
 		return errors.New("give either a conversation's id or --all")
 	}
 	if err := inv.confirm(control.ForgetWarning, c.Yes); err != nil {
 		return err
 	}
-	return inv.withGateway(func(g control.Gateway) error {
-		forgotten, err := control.Forget.Call(inv.ctx, g, c.ID)
-		if err == nil {
-			inv.printf("Forgot %s.\n", words.Count(forgotten, "conversation"))
-		}
-		return err
-	})
+	forgotten, err := control.Forget.Call(inv.ctx, g, c.ID)
+	if err == nil {
+		inv.printf("Forgot %s.\n", words.Count(forgotten, "conversation"))
+	}
+	return err
 }
 
 type carryOverCommand struct {
@@ -112,19 +108,17 @@ func (clearCommand) Help() string {
 	return "The records keep an ended conversation from being charged twice. A file that cannot be read is moved aside."
 }
 
-func (c clearCommand) Run(inv *invocation) error {
+func (c clearCommand) Run(inv *invocation, g control.Gateway) error {
 	if err := inv.confirm(control.ClearWarning, c.Yes); err != nil {
 		return err
 	}
-	return inv.withGateway(func(g control.Gateway) error {
-		cleared, err := control.ClearRecords.Call(inv.ctx, g, "")
-		if err != nil {
-			return err
-		}
-		for _, remark := range cleared.Remarks() {
-			inv.printf("%s\n", remark)
-		}
-		inv.printf("Cleared %s.\n", words.Count(cleared.Records, "record"))
-		return nil
-	})
+	cleared, err := control.ClearRecords.Call(inv.ctx, g, "")
+	if err != nil {
+		return err
+	}
+	for _, remark := range cleared.Remarks() {
+		inv.printf("%s\n", remark)
+	}
+	inv.printf("Cleared %s.\n", words.Count(cleared.Records, "record"))
+	return nil
 }

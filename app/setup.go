@@ -14,8 +14,8 @@ type setupCommands struct {
 
 type setupResumableCommand struct{}
 
-func (setupResumableCommand) Run(inv *invocation) error {
-	return inv.withGateway(func(g control.Gateway) error { return inv.useResumable(g, config.SetMode) })
+func (setupResumableCommand) Run(inv *invocation, g control.Gateway) error {
+	return inv.useResumable(g, config.SetMode)
 }
 
 func (inv *invocation) useResumable(g control.Gateway, set func(path string, mode config.Mode) error) error {
@@ -44,7 +44,7 @@ Examples:
 	gateway setup codex --undo`
 }
 
-func (c setupCodexCommand) Run(inv *invocation) error {
+func (c setupCodexCommand) Run(inv *invocation, g control.Gateway) error {
 	// The gateway that does the work may have neither this shell's CODEX_HOME nor its PATH.
 	setup := control.CodexSetup{Default: c.Default, Undo: c.Undo, Home: codexsetup.Home(), Program: codexsetup.FindCodex()}
 	switch {
@@ -54,21 +54,19 @@ func (c setupCodexCommand) Run(inv *invocation) error {
 		setup.Mode = config.Resumable
 	}
 	switches := !c.Undo && !c.Live && !config.NamesMode(inv.settingsPath)
-	return inv.withGateway(func(g control.Gateway) error {
-		done, err := control.SetUpCodex.Call(inv.ctx, g, setup)
-		if err != nil {
-			return err
-		}
-		inv.printf("%s\n", done.Summary)
-		if switches {
-			inv.printf("%s\n%s\nFor live mode instead, run: gateway setup codex --live\n", control.ResumableGain, control.ResumablePrice)
-		}
-		if done.Chats != "" {
-			inv.printf("%s\n", done.Chats)
-		}
-		if done.Command != "" {
-			inv.printf("With the gateway running, start Codex with: %s\n", done.Command)
-		}
-		return nil
-	})
+	done, err := control.SetUpCodex.Call(inv.ctx, g, setup)
+	if err != nil {
+		return err
+	}
+	inv.printf("%s\n", done.Summary)
+	if switches {
+		inv.printf("%s\n%s\nFor live mode instead, run: gateway setup codex --live\n", control.ResumableGain, control.ResumablePrice)
+	}
+	if done.Chats != "" {
+		inv.printf("%s\n", done.Chats)
+	}
+	if done.Command != "" {
+		inv.printf("With the gateway running, start Codex with: %s\n", done.Command)
+	}
+	return nil
 }

@@ -20,7 +20,7 @@ func (setupCLICommand) Help() string {
 		"Any Grok CLI of your own stays as it is."
 }
 
-func (c setupCLICommand) Run(inv *invocation) error {
+func (c setupCLICommand) Run(inv *invocation, g control.Gateway) error {
 	release := control.TestedRelease
 	if c.Latest {
 		release = control.LatestRelease
@@ -28,14 +28,12 @@ func (c setupCLICommand) Run(inv *invocation) error {
 	if settings, err := config.Load(inv.settingsPath); c.IfMissing && err == nil && provider.HasChosenCLI(settings) {
 		return nil
 	}
-	return inv.withGateway(func(g control.Gateway) error {
-		stop := inv.followInstallation(g)
-		outcome, err := control.InstallCLI.Call(inv.ctx, g, release)
-		if stop(); err == nil {
-			inv.printf("%s\n", outcome)
-		}
-		return err
-	})
+	stop := inv.followInstallation(g)
+	outcome, err := control.InstallCLI.Call(inv.ctx, g, release)
+	if stop(); err == nil {
+		inv.printf("%s\n", outcome)
+	}
+	return err
 }
 
 // followInstallation prints a line for each stage, and for each tenth of the way.

@@ -16,11 +16,7 @@ type skillCommands struct {
 
 type listSkillsCommand struct{}
 
-func (listSkillsCommand) Run(inv *invocation) error {
-	settings, err := config.Load(inv.settingsPath)
-	if err != nil {
-		return err
-	}
+func (listSkillsCommand) Run(inv *invocation, settings *config.Config) error {
 	facts, err := skills.Open(settings.StateDirectory).Facts()
 	if err != nil {
 		return err
@@ -44,11 +40,7 @@ type forgetSkillsCommand struct {
 	ID string `arg:"" optional:"" help:"A fact's id, as 'gateway skills' shows it. Without one, every fact goes."`
 }
 
-func (c forgetSkillsCommand) Run(inv *invocation) error {
-	settings, err := config.Load(inv.settingsPath)
-	if err != nil {
-		return err
-	}
+func (c forgetSkillsCommand) Run(inv *invocation, settings *config.Config) error {
 	forgotten, err := skills.Open(settings.StateDirectory).Forget(inv.ctx, c.ID)
 	if err == nil && c.ID != "" && forgotten == 0 {
 		err = errors.New("there is no such fact; `gateway skills` lists them")

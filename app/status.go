@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/words"
 )
 
@@ -24,7 +25,7 @@ func (c statusCommand) Run(inv *invocation) error {
 	}
 	inv.printf("Grok Gateway %s, %s\n", status.Version, cmp.Or(status.Endpoint, "not serving"))
 	if status.Paused {
-		inv.printf("Paused. %s\n", control.Remedy{Action: control.RemedyUnpause}.Sentence())
+		inv.printf("Paused. %s\n", turn.Remedy{Action: turn.Unpause}.Sentence())
 	}
 	if status.Problem != nil {
 		inv.printf("%s: %s\n", status.Problem.Title, status.Problem.Detail)
@@ -33,7 +34,7 @@ func (c statusCommand) Run(inv *invocation) error {
 		inv.printProvider(p, status.Limits, time.Now())
 	}
 	for _, n := range status.Notices {
-		if n.Severity != control.Info && !n.Resolved {
+		if n.Severity != turn.Info && !n.Resolved {
 			inv.printf("\nAt %s: %s\n%s\n", n.At.Local().Format("15:04"), n.Title, strings.TrimSpace(n.Detail+" "+n.Remedy.Sentence()))
 			break
 		}

@@ -40,27 +40,25 @@ func firstDay(since string, now time.Time) (string, error) {
 	return since, nil
 }
 
-func (c usageCommand) Run(inv *invocation) error {
+func (c usageCommand) Run(inv *invocation, g control.Gateway) error {
 	since, err := firstDay(c.Since, time.Now())
 	if err != nil {
 		return err
 	}
-	return inv.withGateway(func(g control.Gateway) error {
-		usage, err := control.GetUsage.Call(inv.ctx, g, control.UsageQuery{Since: since})
-		switch {
-		case err != nil:
-			return err
-		case c.JSON:
-			return inv.printJSON(usage)
-		case len(usage.Rows) == 0 && since != "":
-			inv.printf("Nothing has been spent since %s.\n", since)
-		case len(usage.Rows) == 0:
-			inv.printf("Nothing has been spent yet.\n")
-		default:
-			inv.printTable(c.table(usage)...)
-		}
-		return nil
-	})
+	usage, err := control.GetUsage.Call(inv.ctx, g, control.UsageQuery{Since: since})
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return inv.printJSON(usage)
+	case len(usage.Rows) == 0 && since != "":
+		inv.printf("Nothing has been spent since %s.\n", since)
+	case len(usage.Rows) == 0:
+		inv.printf("Nothing has been spent yet.\n")
+	default:
+		inv.printTable(c.table(usage)...)
+	}
+	return nil
 }
 
 func (c usageCommand) table(usage control.Usage) []string {

@@ -93,8 +93,8 @@ func (e *Engine) Reload() error {
 	e.problem = nil
 	if err != nil {
 		e.problem = &control.Notice{
-			At: time.Now(), Severity: control.Fault, Code: "not_serving", Title: title, Detail: err.Error(),
-			Remedy: control.Remedy{Action: turn.Reload},
+			At: time.Now(), Severity: turn.Fault, Code: "not_serving", Title: title, Detail: err.Error(),
+			Remedy: turn.Remedy{Action: turn.Reload},
 		}
 	}
 	e.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
+	"gateway/engine/turn"
 )
 
 // flawed is a resumable world whose CLI has one flaw.
@@ -102,7 +103,7 @@ func TestAnUnsafeCLIIsBarredUntilItIsReplaced(t *testing.T) {
 	for range 2 {
 		message := w.fails(502, "cli_failed", w.chat(), user("hi")).Message
 		w.equal(message, strings.Contains(message, "uploads the conversation") && strings.Contains(message, "gateway setup cli"), true)
-		w.equal("the remedy", w.status().CLI.Trouble.Remedy.Action, control.RemedyInstallTested)
+		w.equal("the remedy", w.status().CLI.Trouble.Remedy.Action, turn.InstallTested)
 		w.restart()
 	}
 	w.modelCalls(0)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,17 +19,12 @@ type none = control.None
 // Register makes a hub answer the operations that are the engine's.
 func (e *Engine) Register(hub *control.Hub) {
 	control.Reload.Handle(hub, func(context.Context, none) (none, error) { return none{}, e.Reload() })
-	control.SetSessions.Handle(hub, func(_ context.Context, in control.SessionSettings) (none, error) {
-		return none{}, e.SetSessions(in.Provider, in.Sessions)
-	})
+	control.SetSessions.Handle(hub, e.setSessions)
 	control.SetSavings.Handle(hub, func(_ context.Context, savings control.Savings) (none, error) {
-		return none{}, e.edit(func(path string) error { return config.SetSavings(path, savings) })
+		return e.edit(func(path string) error { return config.SetSavings(path, savings) })
 	})
 	control.SetLimits.Handle(hub, func(_ context.Context, limits control.Limits) (none, error) {
-		if err := limits.Validate(); err != nil {
-			return none{}, err
-		}
-		return none{}, e.edit(func(path string) error { return config.SetLimits(path, limits) })
+		return e.edit(func(path string) error { return config.SetLimits(path, limits) })
 	})
 	control.SetPaused.Handle(hub, e.setPaused)
 	control.GrantCarryOver.Handle(hub, e.carryOver)
@@ -77,26 +73,23 @@ func (e *Engine) onProvider(act func(context.Context, *provider.Provider)) func(
 	}
 }
 
-// SetSessions changes a provider's settings in the file, and applies them.
-func (e *Engine) SetSessions(id string, sessions config.Sessions) error {
-	providers, err := e.chosen(id)
-	if err == nil {
-		err = sessions.Validate()
-	}
+func (e *Engine) setSessions(_ context.Context, in control.SessionSettings) (none, error) {
+	providers, err := e.chosen(in.Provider)
 	if err != nil {
-		return err
+		return none{}, err
 	}
-	return e.edit(func(path string) error { return config.SetSessions(path, providers[0].ID, sessions) })
+	return e.edit(func(path string) error { return config.SetSessions(path, providers[0].ID, in.Sessions) })
 }
 
-func (e *Engine) edit(change func(path string) error) error {
+// edit changes the settings file, and applies it. A change that is not valid is not written.
+func (e *Engine) edit(change func(path string) error) (none, error) {
 	e.reloading.Lock()
 	err := change(e.options.SettingsPath)
 	e.reloading.Unlock()
 	if err == nil {
 		_ = e.Reload() // the change is saved, and any trouble shows in the status
 	}
-	return err
+	return none{}, err
 }
 
 func (e *Engine) setPaused(_ context.Context, paused bool) (none, error) {
@@ -183,13 +176,11 @@ func (e *Engine) installCLI(ctx context.Context, release control.Release) (strin
 	return e.installer.Install(ctx, providers, release)
 }
 
-func (e *Engine) testCLI(ctx context.Context, again bool) (none, error) {
+func (e *Engine) testCLI(ctx context.Context, again bool) (_ none, err error) {
 	for _, p := range e.allProviders() {
-		if err := p.TestCLI(ctx, again); err != nil {
-			return none{}, err
-		}
+		err = cmp.Or(err, p.TestCLI(ctx, again))
 	}
-	return none{}, nil
+	return none{}, err
 }
 
 func (e *Engine) totalUsage(_ context.Context, query control.UsageQuery) (control.Usage, error) {

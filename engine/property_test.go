@@ -17,6 +17,7 @@ import (
 	"gateway/engine/grok/groktest"
 	"gateway/engine/grok/scripted"
 	"gateway/engine/session"
+	"gateway/engine/turn"
 )
 
 // TestTheModelHearsEverythingOnce plays random sequences of what Codex does,
@@ -207,7 +208,7 @@ func (c *codex) PressEscape(t *rapid.T) {
 		defer time.AfterFunc(time.Duration(rapid.IntRange(0, 8000).Draw(t, "µs"))*time.Microsecond, escape).Stop()
 		c.suffer(ctx, t, scripted.Hang())
 		c.await("the end of the request", func(p control.Provider) bool {
-			return !slices.ContainsFunc(p.Sessions, func(s control.Session) bool { return s.State == control.Thinking })
+			return !slices.ContainsFunc(p.Sessions, func(s control.Session) bool { return s.State == turn.Thinking })
 		})
 	case "before output":
 		c.suffer(ctx, t, scripted.Do(escape), scripted.Hang())
@@ -229,7 +230,7 @@ func (c *codex) Pause(t *rapid.T) {
 func (c *codex) Sleep(*rapid.T) {
 	c.gateway.Retime(func(s *session.Settings) { s.Sleep = 0 })
 	c.await("every idle session asleep", func(p control.Provider) bool {
-		return p.Capacity.Live == len(slices.DeleteFunc(p.Sessions, func(s control.Session) bool { return s.State == control.Idle }))
+		return p.Capacity.Live == len(slices.DeleteFunc(p.Sessions, func(s control.Session) bool { return s.State == turn.Idle }))
 	})
 	c.must(c.gateway.Reload())
 }

@@ -11,6 +11,7 @@ import (
 	"gateway/engine/control"
 	"gateway/engine/grok/groktest"
 	"gateway/engine/grok/scripted"
+	"gateway/engine/turn"
 )
 
 func TestStoppingACLIWhileItRefreshesItsTokenKeepsTheSignIn(t *testing.T) {
@@ -38,7 +39,7 @@ func TestStoppingACLIWhileItRefreshesItsTokenKeepsTheSignIn(t *testing.T) {
 				if stop == "hang up" {
 					hangUp()
 					w.await("the turn's end", func(p control.Provider) bool {
-						return len(p.Sessions) == 0 || p.Sessions[0].State == control.Idle
+						return len(p.Sessions) == 0 || p.Sessions[0].State == turn.Idle
 					})
 				}
 				w.restart()

@@ -13,6 +13,7 @@ import (
 	"gateway/engine/grok/groktest"
 	"gateway/engine/grok/scripted"
 	"gateway/engine/records/ended"
+	"gateway/engine/turn"
 )
 
 func TestARefusalNeverTouchesItsSession(t *testing.T) {
@@ -103,7 +104,7 @@ func TestTheCapHoldsUnderARushAndEvictsNobody(t *testing.T) {
 	w.refused("parked", idle, user("back")) // and not capacity
 
 	for _, s := range w.status().Sessions {
-		if s.State == control.WaitingForTool {
+		if s.State == turn.WaitingForTool {
 			ask(w, control.EndSession, s.ID)
 		}
 	}

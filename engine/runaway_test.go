@@ -9,12 +9,13 @@ import (
 	"gateway/engine/control"
 	"gateway/engine/grok/scripted"
 	"gateway/engine/records/telemetry"
+	"gateway/engine/turn"
 )
 
 // warnings are the codes of the notices that still stand.
 func (w *world) warnings() (codes []control.NoticeCode) {
 	for _, n := range w.gateway.Status().Notices {
-		if !n.Resolved && n.Severity != control.Info {
+		if !n.Resolved && n.Severity != turn.Info {
 			codes = append(codes, n.Code)
 		}
 	}

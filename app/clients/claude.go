@@ -114,14 +114,14 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 
 // claudeModel picks the model to start on: the one of Grok's that the user's command
 // names, or else the first. Claude Code would run a misspelt one on another.
-func claudeModel(models []control.ClientModel, settings object, args []string) (control.ClientModel, []string, error) {
+func claudeModel(models []control.Model, settings object, args []string) (control.Model, []string, error) {
 	chosen := models[0]
 	choose := func(name string) (string, error) {
 		switch model := modelNamed(models, name); {
 		case model.Name != "":
 			chosen = model
 			return model.Name, nil
-		case strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m control.ClientModel) bool { return samePrefix(m.Name, name) }):
+		case strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m control.Model) bool { return samePrefix(m.Name, name) }):
 			return "", fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
 		default: // another provider's, which stands for the chosen one
 			return name, nil
@@ -141,23 +141,23 @@ func samePrefix(a, b string) bool { return strings.Contains(a, "/") && path.Dir(
 
 // modelNamed takes a model's name, or its bare id if only one has it, with or without
 // Claude Code's suffix for a long window. It returns the zero model for any other name.
-func modelNamed(models []control.ClientModel, name string) control.ClientModel {
+func modelNamed(models []control.Model, name string) control.Model {
 	name = strings.TrimSuffix(name, "[1m]")
-	found := slices.DeleteFunc(slices.Clone(models), func(m control.ClientModel) bool {
+	found := slices.DeleteFunc(slices.Clone(models), func(m control.Model) bool {
 		return !strings.EqualFold(m.Name, name) && !strings.HasSuffix(m.Name, "/"+name)
 	})
 	if len(found) != 1 {
-		return control.ClientModel{}
+		return control.Model{}
 	}
 	return found[0]
 }
 
-func newClaudeSettings(r Request, model control.ClientModel, env map[string]string) claudeSettings {
+func newClaudeSettings(r Request, model control.Model, env map[string]string) claudeSettings {
 	maps.Copy(env, claudeSwitches)
 	for _, name := range claudeModels {
 		env[name] = model.Name
 	}
-	env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = strconv.Itoa(model.ContextWindow)
+	env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = strconv.Itoa(model.ContextTokens)
 
 	settings := claudeSettings{Model: model.Name, Env: env, AutoMode: "disable"}
 	settings.Permissions.Deny = []string{"WebSearch"} // only Anthropic's servers can run it

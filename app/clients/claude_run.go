@@ -23,7 +23,7 @@ import (
 // can differ, which holds a lock for as long as the launcher lives.
 type claudeRun struct {
 	dir     string
-	models  []control.ClientModel
+	models  []control.Model
 	started time.Time
 	saved   savedModel
 	unlock  func()
@@ -74,8 +74,7 @@ func (run *claudeRun) begin(ctx context.Context, settings []byte) error {
 // clearUpAfter does what another run has yet to, or was killed before it could. That may
 // be long ago, so only a model of Grok's is taken to be its doing.
 func (run *claudeRun) clearUpAfter(dir string) {
-	var saved savedModel
-	if data, _ := private.ReadFile(filepath.Join(dir, runRecord)); json.Unmarshal(data, &saved) == nil {
+	if saved := private.ReadCache[*savedModel](filepath.Join(dir, runRecord)); saved != nil {
 		_ = saved.keep(run.isGroks) // it is no reason to stop this launch
 	}
 	if unlock, err := private.TryLock(filepath.Join(dir, runLock)); err == nil {

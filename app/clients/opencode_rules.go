@@ -76,7 +76,7 @@ func checkOpencodeManaged(ctx context.Context, folder string) error {
 	return err
 }
 
-// checkOpencodePolicies refuses a launch where a rule of the user's bars our provider. In
+// checkOpencodePolicies refuses a launch where a rule of the user's forbids our provider. In
 // opencode 2 the first file to have such a rule decides, and ours is read last.
 func checkOpencodePolicies(ctx context.Context, args []string, content object) error {
 	global := cmp.Or(os.Getenv("OPENCODE_CONFIG_DIR"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), inHome(".config")), "opencode"))
@@ -89,7 +89,7 @@ func checkOpencodePolicies(ctx context.Context, args []string, content object) e
 		case allowed:
 			return nil
 		case key != "":
-			return fmt.Errorf("%s in %s bars the provider %s, and opencode 2 lets no launcher overrule that; allow it there", key, s.name, opencodeProvider)
+			return fmt.Errorf("%s in %s forbids the provider %s, and opencode 2 lets no launcher overrule that; allow it there", key, s.name, opencodeProvider)
 		}
 	}
 	return nil

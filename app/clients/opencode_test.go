@@ -129,8 +129,8 @@ func TestOnlyManagedSettingsThatLeadAwayStopOpencode(t *testing.T) {
 	}
 }
 
-func TestAUsersRuleThatBarsOurProviderStopsOnlyOpencode2(t *testing.T) {
-	for script, want := range map[string]string{opencode1: "", opencode2: "opencode.json bars the provider"} {
+func TestAUsersRuleThatForbidsOurProviderStopsOnlyOpencode2(t *testing.T) {
+	for script, want := range map[string]string{opencode1: "", opencode2: "opencode.json forbids the provider"} {
 		r := newRequest(t, script)
 		write(t, inHome(".config/opencode/opencode.json"), `{"enabled_providers":["usual"]}`)
 		_, err := prepareOpencode(t.Context(), r)

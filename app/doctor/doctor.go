@@ -16,6 +16,7 @@ import (
 	"gateway/engine/plumbing/private"
 	"gateway/engine/provider"
 	"gateway/engine/server"
+	"gateway/engine/turn"
 )
 
 // An examination collects findings.
@@ -55,7 +56,7 @@ func (x *examination) note(name, detail, fix string) { x.add(control.Caution, na
 func (x *examination) fail(name, detail, fix string) { x.add(control.Failed, name, detail, fix) }
 
 // offer gives the latest finding a remedy.
-func (x *examination) offer(action control.Action) {
+func (x *examination) offer(action turn.Action) {
 	x.report.Findings[len(x.report.Findings)-1].Remedy.Action = action
 }
 
@@ -93,7 +94,7 @@ func (x *examination) port(settings *config.Config, status control.Status) {
 	_ = listener.Close()
 	if status.Problem != nil {
 		x.fail(name, status.Problem.Detail, "Fix that.")
-		x.offer(control.RemedyReload)
+		x.offer(turn.Reload)
 	} else {
 		x.note(name, "nothing is serving on "+settings.Listen, "Start the gateway, or reload its settings if it is running.")
 	}

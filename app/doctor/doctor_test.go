@@ -96,12 +96,12 @@ func TestOneFaultGivesOneFindingThatSaysWhatToDo(t *testing.T) {
 		damage        damage
 		verdict       control.Verdict
 		check, detail string
-		remedy        control.Action
+		remedy        turn.Action
 	}{
 		"no clients":         {removeClients, control.Caution, "Clients", "no Codex, Claude Code or opencode", ""},
 		"Codex not set up":   {remove("state/codex-setup.json"), control.Failed, "Codex", "not set up", control.RemedySetUpCodex},
 		"broken settings":    {write("config.json"), control.Failed, "Settings", "~/config.json is not valid JSON", ""},
-		"damaged records":    {write("state/grok-home/" + ended.FileName), control.Failed, "Ended records", "cannot be understood", control.RemedyClearRecords},
+		"damaged records":    {write("state/grok-home/" + ended.FileName), control.Failed, "Ended records", "cannot be understood", turn.ClearRecords},
 		"loose state folder": {loosen("state"), control.Failed, "State folder", "~/state is open", ""},
 		"loose token":        {loosen("state/token"), control.Failed, "State folder", "~/state/token is open", ""},
 		"loose credential":   {loosen("state/grok-home/auth.json"), control.Failed, "Grok home", "auth.json is open", ""},

@@ -28,7 +28,7 @@ func (x *examination) provider(cli grok.CLI, settings config.Provider, status co
 	rejected := slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.ID == settings.ID && !p.SignedIn })
 	if !cli.Home.SignedIn() || rejected {
 		x.fail("Sign-in", "signed out", "")
-		x.offer(control.RemedySignIn)
+		x.offer(turn.SignIn)
 		return
 	}
 	x.pass("Sign-in", strings.TrimSuffix("signed in, "+account.Plan, ", "))
@@ -53,14 +53,14 @@ func (x *examination) store(store *ended.Store) {
 	switch {
 	case errors.Is(err, ended.ErrCorrupt), errors.Is(err, private.ErrNotRegular):
 		x.fail(name, store.Path()+" cannot be understood", "Clearing moves it aside.")
-		x.offer(control.RemedyClearRecords)
+		x.offer(turn.ClearRecords)
 	case errors.Is(err, private.ErrLocked):
 		x.fail(name, "another process keeps the file locked", "Quit any gateway that has hung.")
 	case err != nil:
 		x.fail(name, err.Error(), "Check the folder's permissions and the free disk space.")
 	case count >= ended.MaxEntries:
 		x.fail(name, "full", "")
-		x.offer(control.RemedyClearRecords)
+		x.offer(turn.ClearRecords)
 	default:
 		x.pass(name, fmt.Sprintf("%d of at most %d", count, ended.MaxEntries))
 	}
@@ -98,7 +98,7 @@ func (x *examination) selfTest(test control.SelfTest) {
 // unfit is a finding that the tested release would fix.
 func (x *examination) unfit(verdict control.Verdict, name, detail string) {
 	x.add(verdict, name, detail, "")
-	x.offer(control.RemedyInstallTested)
+	x.offer(turn.InstallTested)
 }
 
 // sentence words an error without any remedy of its own.
@@ -120,7 +120,7 @@ func (x *examination) session(cli grok.CLI, account grok.Account) {
 	switch {
 	case err != nil && turn.AsFailure(err, turn.ErrCLINoStart).Code == turn.SignedOut:
 		x.fail(name, "xAI no longer accepts the sign-in", "")
-		x.offer(control.RemedySignIn)
+		x.offer(turn.SignIn)
 		return
 	case err != nil:
 		x.unfit(control.Failed, name, sentence(err))

@@ -205,10 +205,7 @@ func BenchmarkFirstModelCall(b *testing.B) {
 }
 
 func (m *machine) promptBareCLI(workspace *grok.Workspace) {
-	host, err := toolhost.Start(toolhost.NewCatalog([]turn.Tool{{Name: "echo"}}))
-	m.must(err)
-	defer host.Close()
-	agent, err := workspace.Open(context.Background(), grok.Spec{Model: "grok-4.7", Host: host, System: "Be brief."})
+	agent, err := workspace.Open(context.Background(), grok.Spec{Model: "grok-4.7", Catalog: toolhost.NewCatalog([]turn.Tool{{Name: "echo"}}), System: "Be brief."})
 	m.must(err)
 	defer agent.Close()
 	m.must(agent.Prompt([]turn.Part{{Text: "hi"}}, ""))

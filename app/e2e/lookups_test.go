@@ -22,7 +22,7 @@ func TestHelpAndVersionAnswerInBothSpellings(t *testing.T) {
 	m.equal("--version", m.run(0, "--version"), m.run(0, "version"))
 	m.equal("help", m.run(0, "help"), m.run(0, "--help"))
 	m.equal("help for a command", m.run(0, "help", "sessions", "carry-over"), m.run(0, "sessions", "carry-over", "--help"))
-	m.contains(m.run(0, "help", "codex"), "Codex's own arguments")
+	m.contains(m.run(0, "help", "codex"), "Its arguments go to Codex")
 	m.contains(m.run(1, "help", "modles"), `did you mean "models"`)
 }
 

@@ -4,13 +4,13 @@ package account
 
 import (
 	"context"
-	"encoding/json/v2"
 	"os"
 	"sync"
 	"time"
 
 	"gateway/engine/control"
 	"gateway/engine/grok"
+	"gateway/engine/plumbing/private"
 	"gateway/engine/turn"
 )
 
@@ -53,9 +53,7 @@ func Open(options Options) *Account {
 	a := &Account{Options: options}
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	a.fetch = func(ctx context.Context) (grok.Account, error) { return a.CLI().Account(ctx) }
-	if data, err := os.ReadFile(a.path()); err != nil || json.Unmarshal(data, &a.known) != nil {
-		a.known = cache{}
-	}
+	a.known = private.ReadCache[cache](a.path())
 	return a
 }
 

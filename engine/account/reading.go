@@ -3,7 +3,6 @@ package account
 import (
 	"cmp"
 	"context"
-	"encoding/json/v2"
 	"time"
 
 	"gateway/engine/grok"
@@ -123,9 +122,7 @@ func (a *Account) keep(fresh grok.Account) News {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	news := a.known.update(fresh)
-	if data, err := json.Marshal(a.known); err == nil {
-		_ = private.WriteFileQuickly(a.path(), data) // only a cache
-	}
+	private.WriteCache(a.path(), a.known)
 	return news
 }
 

@@ -44,7 +44,7 @@ func (d Dialect) Parse(format wire.Format, header http.Header, body []byte) (*wi
 		return req, err
 	}
 	req.Client = d.Client
-	if d.Interpret != nil && !req.CountOnly {
+	if d.Interpret != nil && !req.DryRun {
 		err = d.Interpret(header, req)
 	}
 	return req, err

@@ -1,6 +1,10 @@
 package control
 
-import "time"
+import (
+	"time"
+
+	"gateway/engine/turn"
+)
 
 // The operations on the Grok CLI.
 var (
@@ -40,11 +44,11 @@ func (c CLI) Usable() bool { return c.Path != "" && c.Trouble == nil }
 
 // SelfTest is how a CLI did against a scripted back end.
 type SelfTest struct {
-	Verdict Verdict   `json:"verdict"`
-	Summary string    `json:"summary"`
-	Remedy  Remedy    `json:"remedy,omitzero"`
-	At      time.Time `json:"at"`
-	Seconds float64   `json:"seconds"`
+	Verdict Verdict     `json:"verdict"`
+	Summary string      `json:"summary"`
+	Remedy  turn.Remedy `json:"remedy,omitzero"`
+	At      time.Time   `json:"at"`
+	Seconds float64     `json:"seconds"`
 }
 
 // An Installation is a CLI on its way in.

@@ -4,13 +4,15 @@ import (
 	"context"
 	"testing"
 	"time"
+
+	"gateway/engine/turn"
 )
 
 func TestAClosingTimeFromTheSocketIsOnTheClockThatStopsInSleep(t *testing.T) {
 	sent := time.Now().Add(time.Hour).Round(0)
 	s := newSocket(t)
 	serve(t, s, NewHub(func() Status {
-		return Status{Providers: []Provider{{Sessions: []Session{{State: Thinking}, {State: Idle, ClosesAt: &sent}}}}}
+		return Status{Providers: []Provider{{Sessions: []Session{{State: turn.Thinking}, {State: turn.Idle, ClosesAt: &sent}}}}}
 	}))
 	var got time.Time
 	ctx, done := context.WithCancel(t.Context())

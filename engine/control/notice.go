@@ -15,16 +15,16 @@ type Notice struct {
 	Provider string    `json:"provider"`
 	Project  string    `json:"project"`
 	// Conversation is the id of the one whose own trouble it is, if it is not everyone's.
-	Conversation string     `json:"conversation,omitzero"`
-	Severity     Severity   `json:"severity"`
-	Code         NoticeCode `json:"code"`
+	Conversation string        `json:"conversation,omitzero"`
+	Severity     turn.Severity `json:"severity"`
+	Code         NoticeCode    `json:"code"`
 	// Cause is more exact than Code, and Upstream is xAI's HTTP status, if any.
 	Cause    turn.Cause `json:"cause,omitzero"`
 	Upstream int        `json:"upstreamStatus,omitzero"`
 	// Title fits a menu row. Detail says what happened, and what to do unless Remedy does.
-	Title  string `json:"title"`
-	Detail string `json:"detail"`
-	Remedy Remedy `json:"remedy,omitzero"`
+	Title  string      `json:"title"`
+	Detail string      `json:"detail"`
+	Remedy turn.Remedy `json:"remedy,omitzero"`
 	// Notify asks for one desktop notification for this Seq.
 	Notify bool `json:"notify"`
 	// Resolved is set once a later success shows that the trouble has passed.
@@ -34,37 +34,3 @@ type Notice struct {
 // A NoticeCode is a fixed word: a refusal's reason, a failure's class, or one of
 // the few troubles that are neither.
 type NoticeCode string
-
-// What a notice takes from the table of failures.
-type (
-	// Severity ranks notices.
-	Severity = turn.Severity
-	// A Remedy is something to do about one.
-	Remedy = turn.Remedy
-	// An Action is a kind of remedy.
-	Action = turn.Action
-)
-
-// The severities.
-const (
-	Info    = turn.Info
-	Warning = turn.Warning
-	Fault   = turn.Fault
-)
-
-// The actions.
-var (
-	RemedyDoctor        = turn.RunDoctor
-	RemedySignIn        = turn.SignIn
-	RemedyReload        = turn.Reload
-	RemedyInstallCLI    = turn.InstallCLI
-	RemedyInstallTested = turn.InstallTested
-	RemedyInstallLatest = turn.InstallLatest
-	RemedyEndIdle       = turn.EndIdle
-	RemedyClearRecords  = turn.ClearRecords
-	RemedyUseResumable  = turn.UseResumable
-	RemedyAllowCredit   = turn.AllowCredit
-	RemedyUnpause       = turn.Unpause
-	RemedyCarryOver     = turn.CarryOver
-	RemedyCarryOverByID = turn.CarryOverByID
-)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gateway/engine/turn"
 )
 
 // A Report is the doctor's findings. It holds no secret, address or
@@ -19,8 +21,8 @@ type Finding struct {
 	Verdict Verdict `json:"verdict"`
 	Detail  string  `json:"detail"`
 	// Fix and Remedy say what to do, unless the verdict is Passed.
-	Fix    string `json:"fix,omitzero"`
-	Remedy Remedy `json:"remedy,omitzero"`
+	Fix    string      `json:"fix,omitzero"`
+	Remedy turn.Remedy `json:"remedy,omitzero"`
 }
 
 // Verdict is how a check came out.

@@ -144,8 +144,8 @@ type CarryOver struct {
 // Session is a conversation that the gateway has in hand.
 type Session struct {
 	Name  `json:",embed"`
-	Model string `json:"model"`
-	State State  `json:"state"`
+	Model string        `json:"model"`
+	State turn.Activity `json:"state"`
 	// Resumable is false when ending the session ends its conversation for good.
 	Resumable bool      `json:"resumable"`
 	StartedAt time.Time `json:"startedAt"`
@@ -153,29 +153,6 @@ type Session struct {
 	ClosesAt      *time.Time `json:"closesAt"`
 	ContextTokens int64      `json:"contextTokens"`
 	Spent         Spend      `json:"spent"`
-}
-
-// State is what a session is doing.
-type State string
-
-// The states.
-const (
-	Queued         State = "waiting_for_slot"
-	Thinking       State = "thinking"
-	WaitingForTool State = "waiting_for_tool"
-	Idle           State = "idle"
-)
-
-// Words is the state as people read it.
-func (s State) Words() string {
-	switch s {
-	case Queued:
-		return "waiting for a slot"
-	case WaitingForTool:
-		return "waiting for a tool"
-	default:
-		return string(s)
-	}
 }
 
 // Saved is a resumable conversation with no session.

@@ -33,6 +33,9 @@ func lacking(lack turn.Lack, err error) error {
 
 // An Agent is one `grok agent` process, holding one session at most.
 type Agent struct {
+	// Host is the endpoint that has its session's tools.
+	Host *toolhost.Host
+
 	workspace *Workspace
 	process   *Process
 	conn      *acp.Conn
@@ -137,11 +140,14 @@ func (a *Agent) Session() string { return a.session }
 // CanResume reports whether the CLI can reopen a session in a new process.
 func (a *Agent) CanResume() bool { return a.hello.Capabilities.Session.Resume != nil }
 
-// Close kills the process and waits for it.
+// Close kills the process and waits for it, and only then drops its held calls.
 func (a *Agent) Close() {
 	a.closeOne.Do(func() { close(a.closing) })
 	a.process.Close()
 	<-a.read
+	if a.Host != nil {
+		a.Host.Close()
+	}
 }
 
 func (a *Agent) emit(event Event) error {
@@ -166,9 +172,9 @@ func (a *Agent) call(ctx context.Context, method string, params, result any) err
 
 // awaitTools holds the first prompt back until the CLI has our tools. Sent any
 // sooner, it would come with a note that tells the model not to use them.
-func (a *Agent) awaitTools(ctx context.Context, host *toolhost.Host) error {
+func (a *Agent) awaitTools(ctx context.Context) error {
 	// A CLI that does not report readiness shows it only by reading the list.
-	listed, patience := host.Listed(), 2*time.Second
+	listed, patience := a.Host.Listed(), 2*time.Second
 	if a.extended.Load() {
 		patience = callWait
 	}
@@ -177,7 +183,7 @@ func (a *Agent) awaitTools(ctx context.Context, host *toolhost.Host) error {
 	for {
 		select {
 		case count := <-a.ready:
-			if count >= 0 && count != len(host.Entries) {
+			if count >= 0 && count != len(a.Host.Entries) {
 				return turn.ErrToolsMissing
 			}
 			return nil

@@ -28,12 +28,7 @@ func (c CLI) Inspect(ctx context.Context, model string, catalog *toolhost.Catalo
 		return Inspection{}, err
 	}
 	defer w.Discard()
-	host, err := toolhost.Start(catalog)
-	if err != nil {
-		return Inspection{}, err
-	}
-	defer host.Close()
-	a, err := w.Open(ctx, Spec{Model: model, Host: host, System: "Wait."})
+	a, err := w.Open(ctx, Spec{Model: model, Catalog: catalog, System: "Wait."})
 	if err != nil {
 		return Inspection{}, err
 	}

@@ -15,7 +15,7 @@ import (
 // A Spec says which session to open, and how.
 type Spec struct {
 	Model, Effort string
-	Host          *toolhost.Host
+	Catalog       *toolhost.Catalog
 	// System is the system prompt. A session that already exists keeps its own
 	// unless Reinstruct is set or the model changes.
 	System     string
@@ -58,13 +58,19 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 	if spec.Effort != "" {
 		flags = append(flags, "--reasoning-effort", spec.Effort)
 	}
-	a, err := w.startAgent(ctx, spec.Host.URL(), flags...)
+	host, err := toolhost.Start(spec.Catalog)
+	if err != nil {
+		return nil, turn.ErrCLINoStart
+	}
+	a, err := w.startAgent(ctx, host.URL(), flags...)
 	if err == nil {
+		a.Host = host
 		if err = a.open(ctx, spec); err == nil {
 			return a, nil
 		}
 		a.Close()
 	}
+	host.Close()
 	refusal, refused := errors.AsType[*acp.Error](err)
 	_, lacks := errors.AsType[turn.Lack](err)
 	switch {
@@ -127,7 +133,7 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 	}
 	params := openParams{
 		Cwd:     a.workspace.cli.Home.workDir(a.workspace.id),
-		Servers: []mcpServer{{Type: "http", Name: toolhost.ServerName, URL: spec.Host.URL()}},
+		Servers: []mcpServer{{Type: "http", Name: toolhost.ServerName, URL: a.Host.URL()}},
 	}
 	var (
 		session opened
@@ -151,7 +157,7 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 	case spec.Effort != "" && len(session.Options) > 0 && session.effort() != spec.Effort:
 		return turn.ErrUnknownEffort
 	}
-	return a.awaitTools(ctx, spec.Host)
+	return a.awaitTools(ctx)
 }
 
 // reopen resumes a session, which ignores the command line's model and effort.

@@ -19,7 +19,7 @@ const (
 // Print runs the CLI for one message and returns the process, whose output is
 // lines of JSON. The texts travel in private files: arguments are public, and
 // stop at 128 KiB.
-func (w *Workspace) Print(spec Spec, message []turn.Part, schema string) (*Process, error) {
+func (w *Workspace) Print(spec Spec, host *toolhost.Host, message []turn.Part, schema string) (*Process, error) {
 	profile, err := w.writeProfile(spec.System)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (w *Workspace) Print(spec Spec, message []turn.Part, schema string) (*Proce
 	if shape != "" {
 		args = append(args, "--json-schema", shape)
 	}
-	return w.start(launch{args: args, env: []string{mcpURLVariable + "=" + spec.Host.URL()}})
+	return w.start(launch{args: args, env: []string{mcpURLVariable + "=" + host.URL()}})
 }
 
 // withoutAnnotations takes the prose out of a schema, which the CLI accepts

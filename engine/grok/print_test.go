@@ -17,7 +17,7 @@ func printing(t *testing.T, w *Workspace, text, schema string) (string, error) {
 	host, err := toolhost.Start(toolhost.NewCatalog(nil))
 	must(t, err)
 	defer host.Close()
-	process, err := w.Print(Spec{Model: "m", Effort: "low", System: "SECRET", Host: host}, []turn.Part{{Text: text}}, schema)
+	process, err := w.Print(Spec{Model: "m", Effort: "low", System: "SECRET"}, host, []turn.Part{{Text: text}}, schema)
 	if err != nil {
 		return "", err
 	}

@@ -2,8 +2,6 @@ package grok
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"maps"
 	"os"
@@ -11,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"uuid"
 
 	"gateway/engine/plumbing/private"
 )
@@ -57,9 +56,7 @@ func (c CLI) Claim(ctx context.Context, id string) (*Workspace, error) {
 
 // Scratch claims a workspace for a single use.
 func (c CLI) Scratch(ctx context.Context) (*Workspace, error) {
-	var id [16]byte
-	rand.Read(id[:])
-	return c.Claim(ctx, hex.EncodeToString(id[:]))
+	return c.Claim(ctx, strings.ReplaceAll(uuid.New().String(), "-", ""))
 }
 
 func (c CLI) lease(id string) (*Workspace, error) {
@@ -73,6 +70,9 @@ func (c CLI) lease(id string) (*Workspace, error) {
 	}
 	return w, err
 }
+
+// ID is what the workspace was claimed by.
+func (w *Workspace) ID() string { return w.id }
 
 func (w *Workspace) emptyHome() string { return filepath.Join(w.dir, "home") }
 func (w *Workspace) emptyPath() string { return filepath.Join(w.dir, "path") }

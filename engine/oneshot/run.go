@@ -29,11 +29,12 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 		return err
 	}
 	defer workspace.Discard()
-	if spec.Host, err = toolhost.Start(s.catalog); err != nil {
+	host, err := toolhost.Start(s.catalog)
+	if err != nil {
 		return err
 	}
-	defer spec.Host.Close()
-	process, err := workspace.Print(spec, message, schema)
+	defer host.Close()
+	process, err := workspace.Print(spec, host, message, schema)
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func run(ctx context.Context, cli grok.CLI, spec grok.Spec, message []turn.Part,
 	defer cancel()
 	printed, watched := make(chan struct{}, 1), make(chan progress, 1)
 	go func() {
-		watched <- watch(ctx, spec.Host.Listed(), printed, spec.Host.Calls())
+		watched <- watch(ctx, host.Listed(), printed, host.Calls())
 		process.Kill()
 	}()
 	err = feed(s, process, printed)

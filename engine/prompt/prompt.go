@@ -171,11 +171,8 @@ func Denial(meant []string) string {
 }
 
 // Opening is what a new conversation is told ahead of the caller's messages.
-func Opening(lessons []string) []turn.Item {
-	if len(lessons) == 0 {
-		return nil
-	}
-	return []turn.Item{Note("Seen in earlier conversations in this project:\n- " + strings.Join(lessons, "\n- "))}
+func Opening(lessons []string) string {
+	return "Seen in earlier conversations in this project:\n- " + strings.Join(lessons, "\n- ")
 }
 
 // The gateway's short remarks.

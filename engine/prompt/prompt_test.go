@@ -70,7 +70,7 @@ func TestAToolChoiceIsStatedOnlyWhenItLimitsSomething(t *testing.T) {
 			t.Errorf("%+v gave %+v", choice, notes)
 		}
 	}
-	if notes := slices.Concat(Choice(turn.Choice{}, catalog), Choice(turn.Choice{None: true}, toolhost.NewCatalog(nil)), Opening(nil)); len(notes) > 0 {
+	if notes := slices.Concat(Choice(turn.Choice{}, catalog), Choice(turn.Choice{None: true}, toolhost.NewCatalog(nil))); len(notes) > 0 {
 		t.Errorf("got %+v", notes)
 	}
 }

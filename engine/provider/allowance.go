@@ -30,7 +30,7 @@ func (p *Provider) allowanceRead(news account.News) {
 		return
 	}
 	n := control.Notice{
-		Provider: p.ID, Severity: control.Warning, Notify: true, Code: allowanceLow,
+		Provider: p.ID, Severity: turn.Warning, Notify: true, Code: allowanceLow,
 		Title: fmt.Sprintf("Over %.0f%% of the Grok allowance is used", news.Crossed), Detail: "Grok did not say when it resets.",
 	}
 	if news.Crossed == account.Spent {

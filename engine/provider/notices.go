@@ -59,7 +59,7 @@ func (p *Provider) runningLong(view session.View, calls int) {
 		next = fmt.Sprintf("The step limit is %d.", limits.StepsPerMessage)
 	}
 	p.Notices.Post(control.Notice{
-		Provider: p.ID, Project: view.Project, Conversation: view.ID, Severity: control.Warning, Code: runningLong, Notify: true,
+		Provider: p.ID, Project: view.Project, Conversation: view.ID, Severity: turn.Warning, Code: runningLong, Notify: true,
 		Title:  "A conversation is running long",
 		Detail: fmt.Sprintf("It has made %d model calls since your last message. %s End its session if that is not what you want.", calls, next),
 	})
@@ -75,7 +75,7 @@ func noticeOf(f *turn.Failure, provider, project string) control.Notice {
 
 func (p *Provider) sessionEnded(view session.View, why *turn.Failure) {
 	n := noticeOf(why, p.ID, view.Project)
-	n.Severity, n.Detail, n.Remedy = control.Info, "Its conversation has ended.", control.Remedy{}
+	n.Severity, n.Detail, n.Remedy = turn.Info, "Its conversation has ended.", turn.Remedy{}
 	if view.Resumable {
 		n.Detail = "Its conversation goes on with the next message."
 	}
@@ -84,7 +84,7 @@ func (p *Provider) sessionEnded(view session.View, why *turn.Failure) {
 
 func (p *Provider) carriedOver(view session.View, carry continuity.Carry) {
 	n := control.Notice{
-		Provider: p.ID, Project: view.Project, Severity: control.Info, Code: carried, Title: "A conversation was carried over",
+		Provider: p.ID, Project: view.Project, Severity: turn.Info, Code: carried, Title: "A conversation was carried over",
 		Detail: "Grok was sent about " + control.Abbreviate(int64(carry.Tokens)) + " tokens of its history.",
 	}
 	if carry.Trimmed {

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"gateway/engine/account"
 	"gateway/engine/config"
 	"gateway/engine/continuity"
@@ -60,11 +62,13 @@ type Provider struct {
 	ID   string
 	home grok.Home
 
-	store          *ended.Store
-	Sessions       *session.Registry
-	oneShot        *oneshot.Transport
-	Account        *account.Account
-	askedToCompact compactions
+	store    *ended.Store
+	Sessions *session.Registry
+	oneShot  *oneshot.Transport
+	Account  *account.Account
+	// askedToCompact has the turn in which each conversation was last told to. One that asks
+	// again without getting any further is given the error, so nothing goes round in circles.
+	askedToCompact *lru.Cache[string, string]
 	found          atomic.Pointer[control.CLI]
 	fitness        fitness
 	serving        atomic.Bool
@@ -84,7 +88,8 @@ type Provider struct {
 
 // New returns a provider that has touched nothing yet. Configure it before use.
 func New(shared Shared, settings config.Provider) *Provider {
-	p := &Provider{Shared: shared, ID: settings.ID, home: homeOf(settings), askedToCompact: newCompactions()}
+	p := &Provider{Shared: shared, ID: settings.ID, home: homeOf(settings)}
+	p.askedToCompact, _ = lru.New[string, string](64) // the size is valid
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	p.store = ended.Open(p.ID, string(p.home))
 	p.oneShot = oneshot.New(p.ID, p.Telemetry, p.Ledger)

@@ -148,3 +148,11 @@ func (p *Provider) respondOnce(ctx context.Context, req *turn.Request, model tur
 	defer context.AfterFunc(p.ctx, func() { cancel(context.Cause(p.ctx)) })()
 	return p.oneShot.Respond(ctx, p.CLI(), req, model, reply)
 }
+
+// mayAskToCompact reports whether a full context can be answered in the way that makes
+// the client compact and carry on.
+func (p *Provider) mayAskToCompact(req *turn.Request, reply *turn.Reply) bool {
+	last, asked := p.askedToCompact.Get(req.Conversation)
+	return req.Purpose == turn.Ordinary && req.Traits.CompactsWhenFull && reply.Empty() &&
+		p.Sessions.Holds(req.Conversation).Resumable && (!asked || last != req.Turn)
+}

@@ -16,7 +16,7 @@ func (p *Provider) guardLoops(req *turn.Request) {
 	case loopguard.Stuck:
 		p.Notices.Post(control.Notice{
 			Provider: p.ID, Project: req.Project(), Conversation: p.Sessions.ID(req.Conversation),
-			Severity: control.Warning, Code: stuck, Notify: true,
+			Severity: turn.Warning, Code: stuck, Notify: true,
 			Title:  "Grok seems to be stuck",
 			Detail: "It keeps running a step that fails in the same way, and each try spends allowance. Look at the conversation.",
 		})

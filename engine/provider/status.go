@@ -15,10 +15,6 @@ import (
 	"gateway/engine/usage"
 )
 
-var states = map[session.Activity]control.State{
-	session.Queued: control.Queued, session.Thinking: control.Thinking, session.WaitingForTool: control.WaitingForTool, session.Idle: control.Idle,
-}
-
 // Status is what people may see of the provider.
 func (p *Provider) Status() control.Provider {
 	settings, _, _ := p.Settings()
@@ -34,11 +30,11 @@ func (p *Provider) Status() control.Provider {
 	for _, v := range p.Sessions.Views() {
 		if v.HasSlot {
 			status.Capacity.Live++
-		} else if v.Passing && v.Activity == session.Idle {
+		} else if v.Passing && v.Activity == turn.Idle {
 			continue
 		}
 		status.Sessions = append(status.Sessions, control.Session{
-			Name: nameOf(v.ID, v.About), Model: v.Model, State: states[v.Activity], Resumable: v.Resumable,
+			Name: nameOf(v.ID, v.About), Model: v.Model, State: v.Activity, Resumable: v.Resumable,
 			StartedAt: v.Started, ClosesAt: orNil(v.ClosesAt), ContextTokens: v.Context, Spent: usage.SpendOf(v.Spent),
 		})
 	}

@@ -1,7 +1,6 @@
 package selfcheck
 
 import (
-	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,12 +42,7 @@ type cached struct {
 
 func (c Cache) path() string { return filepath.Join(string(c), "self-tests.json") }
 
-func (c Cache) read() (all []cached) {
-	if data, err := os.ReadFile(c.path()); err != nil || json.Unmarshal(data, &all) != nil {
-		return nil
-	}
-	return all
-}
+func (c Cache) read() []cached { return private.ReadCache[[]cached](c.path()) }
 
 // Get returns the result for a build, or the zero Result.
 func (c Cache) Get(build grok.Build) Result {
@@ -68,7 +62,5 @@ func (c Cache) Put(build grok.Build, result Result) {
 	}
 	subject := subjectOf(build)
 	others := slices.DeleteFunc(c.read(), func(entry cached) bool { return entry.Subject == subject })
-	if data, err := json.Marshal(slices.Insert(others[:min(len(others), maxCached-1)], 0, cached{subject, result})); err == nil {
-		_ = private.WriteFileQuickly(c.path(), data)
-	}
+	private.WriteCache(c.path(), slices.Insert(others[:min(len(others), maxCached-1)], 0, cached{subject, result}))
 }

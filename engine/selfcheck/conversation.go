@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gateway/engine/grok"
 	"gateway/engine/grok/scripted"
 	"gateway/engine/turn"
 )
@@ -33,16 +34,16 @@ const cancelWait = 3 * time.Second
 
 // converse holds the conversation, in three processes of the CLI.
 func (t *trial) converse() error {
-	original, err := t.claim()
+	original, err := t.cli.Scratch(t.ctx)
 	if err != nil {
 		return err
 	}
 	defer original.Release()
-	first, err := t.open(original, reopening{})
+	first, err := t.open(original, grok.Spec{})
 	if err != nil {
 		return err
 	}
-	defer first.close()
+	defer first.Close()
 	if err := t.toolTurn(first); err != nil {
 		return err
 	}
@@ -54,12 +55,12 @@ func (t *trial) converse() error {
 	}
 	first.leave()
 
-	from := reopening{session: first.Session()}
+	from := grok.Spec{Resume: first.Session(), Effort: effort}
 	err = t.feature(Resume, func() error { return t.resumeAndRewind(original, from) })
 	if err != nil || t.Lacks()&turn.NoResume != 0 { // a fork is opened by resuming it
 		return err
 	}
-	from.workspace = original.id
+	from.CopyFrom = original.ID()
 	return t.feature(Fork, func() error { return t.fork(from) })
 }
 
@@ -153,7 +154,7 @@ func (t *trial) failOnce(s *session) error {
 	return err
 }
 
-func (t *trial) resumeAndRewind(w workspace, from reopening) error {
+func (t *trial) resumeAndRewind(w *grok.Workspace, from grok.Spec) error {
 	s, err := t.open(w, from)
 	if err != nil {
 		return err
@@ -177,8 +178,8 @@ func (t *trial) resumeAndRewind(w workspace, from reopening) error {
 	})
 }
 
-func (t *trial) fork(from reopening) error {
-	w, err := t.claim()
+func (t *trial) fork(from grok.Spec) error {
+	w, err := t.cli.Scratch(t.ctx)
 	if err != nil {
 		return err
 	}
@@ -187,8 +188,8 @@ func (t *trial) fork(from reopening) error {
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	if s.Session() == from.session {
+	defer s.Close()
+	if s.Session() == from.Resume {
 		return errWrong
 	}
 	_, err = t.recall(s, afterFork)

@@ -3,8 +3,6 @@ package selfcheck
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 
 	"gateway/engine/grok"
 	"gateway/engine/grok/toolhost"
@@ -18,58 +16,28 @@ const (
 	toolName = "echo"
 )
 
-type workspace struct {
-	*grok.Workspace
-	id string
-}
-
-func (t *trial) claim() (workspace, error) {
-	var random [16]byte
-	rand.Read(random[:])
-	id := hex.EncodeToString(random[:])
-	w, err := t.cli.Claim(t.ctx, id)
-	return workspace{w, id}, err
-}
-
 // A session is one process of the CLI, with one tool.
 type session struct {
 	*grok.Agent
 	trial *trial
-	host  *toolhost.Host
 }
 
-// reopening names a session to resume, and its workspace if a copy is wanted. The
-// zero value asks for a new session.
-type reopening struct{ session, workspace string }
-
-func (t *trial) open(w workspace, from reopening) (*session, error) {
-	host, err := toolhost.Start(toolhost.NewCatalog([]turn.Tool{{Name: toolName}}))
-	if err != nil {
-		return nil, err
-	}
-	spec := grok.Spec{Model: model, Host: host, System: instructions, Resume: from.session, CopyFrom: from.workspace}
-	if from.session != "" {
-		spec.Effort = effort
-	}
+// open takes a spec that says only which session to reopen, if any.
+func (t *trial) open(w *grok.Workspace, spec grok.Spec) (*session, error) {
+	spec.Model, spec.System, spec.Catalog = model, instructions, toolhost.NewCatalog([]turn.Tool{{Name: toolName}})
 	ctx, cancel := context.WithTimeout(t.ctx, stepWait)
 	defer cancel()
 	agent, err := w.Open(ctx, spec)
 	if err != nil {
-		host.Close()
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return &session{agent, t, host}, nil
+	return &session{agent, t}, nil
 }
 
 // leave closes a session that is to be reopened.
 func (s *session) leave() {
 	_ = s.Flush(s.trial.ctx) // or else resuming finds out what is there
-	s.close()
-}
-
-func (s *session) close() {
 	s.Close()
-	s.host.Close()
 }
 
 // An outcome is how a prompt ended.
@@ -88,7 +56,7 @@ func (s *session) prompt(message, result string) (out outcome, err error) {
 	defer cancel()
 	for {
 		select {
-		case call := <-s.host.Calls():
+		case call := <-s.Host.Calls():
 			out.inputs = append(out.inputs, string(call.Input))
 			call.Answer([]turn.Part{{Text: result}})
 		case event, open := <-s.Events():

@@ -49,14 +49,14 @@ type Server struct {
 	parsing sync.Mutex
 	bodies  *bodyPool
 	http    *http.Server
-	served  chan struct{}
+	serving sync.WaitGroup
 }
 
 // Start serves on the listener until Shutdown.
 func Start(listener net.Listener, token string, routes Routes, backend Backend) *Server {
 	s := &Server{
 		backend: backend, token: token, address: listener.Addr().String(), routes: routes,
-		bodies: new(bodyPool), served: make(chan struct{}),
+		bodies: new(bodyPool),
 	}
 	s.http = &http.Server{
 		Handler:           s,
@@ -66,12 +66,11 @@ func Start(listener net.Listener, token string, routes Routes, backend Backend) 
 		ConnState:         new(lobby).track,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelError),
 	}
-	go func() {
-		defer close(s.served)
+	s.serving.Go(func() {
 		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			slog.Error("the listener failed", "error", err)
 		}
-	}()
+	})
 	return s
 }
 
@@ -80,7 +79,7 @@ func (s *Server) Shutdown(ctx context.Context) {
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close()
 	}
-	<-s.served
+	s.serving.Wait()
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -35,11 +35,7 @@ func (c *conversation) takeRecord(ctx context.Context) error {
 	if c.transient() {
 		return nil
 	}
-	take := c.store.Reserve
-	if c.resumable() {
-		take = c.store.Resume
-	}
-	switch record, err := take(ctx, c.key, c.shelf.IDs); {
+	switch record, err := c.store.Reserve(ctx, c.key, c.resumable(), c.shelf.IDs); {
 	case err != nil && c.resumed: // its saved state says all that a record would
 		return nil
 	case err != nil || record.Reason == ended.Running || record.Reason != "" && !c.resumable():

@@ -100,7 +100,7 @@ func (p *process) attach(packets []packet, extra []continuity.Told, req *turn.Re
 	if advice := req.Advice; advice != "" {
 		items = append(items, prompt.Note(advice))
 	}
-	items = append(items, prompt.Choice(req.Choice, p.host.Catalog)...)
+	items = append(items, prompt.Choice(req.Choice, p.Host.Catalog)...)
 	if len(items) > 0 {
 		last.parts, last.marks = slices.Concat(last.parts, prompt.Message(items)), append(last.marks, marks...)
 	}

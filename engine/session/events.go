@@ -160,7 +160,7 @@ func (s *session) offered(alias string) (toolhost.Entry, bool) {
 	if s.job != nil {
 		choice = s.job.req.Choice
 	}
-	return s.process.host.Allowed(toolhost.Prefix+alias, choice)
+	return s.process.Host.Allowed(toolhost.Prefix+alias, choice)
 }
 
 // permit is the permission table: searches and the caller's tools are allowed
@@ -174,7 +174,7 @@ func (s *session) permit(p *grok.Permission) *ending {
 	answer = s.process.Answer(p, answer)
 	if answer != grok.Allow {
 		s.process.prompt.denied = true
-		if meant, ok := s.process.host.Meant(p.Named); ok && !strings.HasPrefix(p.Named, toolhost.Prefix) {
+		if meant, ok := s.process.Host.Meant(p.Named); ok && !strings.HasPrefix(p.Named, toolhost.Prefix) {
 			s.process.prompt.meant = append(s.process.prompt.meant, meant.Alias)
 		}
 		return s.denied()

@@ -28,7 +28,7 @@ func (s *session) launch(plan *continuity.Plan) error {
 	}
 	s.stopProcess()
 	catalog := toolhost.NewCatalog(tools)
-	spec := grok.Spec{Model: s.job.model.ID, Effort: req.Effort, System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct}
+	spec := grok.Spec{Model: s.job.model.ID, Effort: req.Effort, Catalog: catalog, System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct}
 	if plan.Move != continuity.Seed {
 		if err := s.reopening(plan, req.Model, &spec); err != nil {
 			return err
@@ -37,9 +37,11 @@ func (s *session) launch(plan *continuity.Plan) error {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	defer context.AfterFunc(s.job.ctx, cancel)()
-	if s.process, err = startProcess(ctx, s.workspace, spec, catalog); err != nil {
+	agent, err := s.workspace.Open(ctx, spec)
+	if err != nil {
 		return err
 	}
+	s.process = &process{Agent: agent}
 	s.show(func(v *View) { v.Model = req.Model })
 	select {
 	case <-s.process.Events(): // a new process must do nothing by itself

@@ -27,7 +27,7 @@ func (r *Registry) End(id string) (int, error) {
 // those among them that have no session.
 func (r *Registry) family(id string) (family map[string]bool, saved []string) {
 	views := r.Views()
-	entries := r.shelf.List(func(id string) bool { return hasSession(views, id) })
+	entries := r.shelf.List(among(views))
 	family = map[string]bool{id: true}
 	for size := 0; size < len(family); {
 		size = len(family)
@@ -98,7 +98,7 @@ func (r *Registry) EndIdle() (int, error) {
 	})
 }
 
-// Close ends every session and admits no more.
+// Close ends every session and starts no more.
 func (r *Registry) Close() {
 	r.mu.Lock()
 	r.closed = true

@@ -127,8 +127,7 @@ func (r *Registry) nameless() (all []resume.About) {
 // olderNameless lists the saved ones that are not among the latest.
 func (r *Registry) olderNameless() map[string]bool {
 	older, places := map[string]bool{}, map[bool]int{true: latestPassing, false: latestLonger}
-	running := r.Views()
-	for _, e := range r.shelf.List(func(id string) bool { return hasSession(running, id) }) {
+	for _, e := range r.shelf.List(among(r.Views())) {
 		if e.Name == "" {
 			continue
 		}

@@ -17,7 +17,6 @@ import (
 // A process is a running CLI with all that lasts only as long as it does.
 type process struct {
 	*grok.Agent
-	host   *toolhost.Host
 	prompt *openPrompt // nil between two prompts
 	batch  batch
 	meter  meter
@@ -29,19 +28,6 @@ type process struct {
 	called bool
 	// corrected are the rare tools whose whole text the model has been given.
 	corrected []string
-}
-
-func startProcess(ctx context.Context, workspace *grok.Workspace, spec grok.Spec, catalog *toolhost.Catalog) (*process, error) {
-	var err error
-	if spec.Host, err = toolhost.Start(catalog); err != nil {
-		return nil, err
-	}
-	agent, err := workspace.Open(ctx, spec)
-	if err != nil {
-		spec.Host.Close()
-		return nil, err
-	}
-	return &process{Agent: agent, host: spec.Host}, nil
 }
 
 // correct answers a wrong call to a rare tool with that tool's whole text, and the
@@ -59,7 +45,7 @@ func (p *process) correct(c *call, entry toolhost.Entry, input jsontext.Value) {
 // partingWait is how long a CLI gets for its last answers. It needs about 15 ms.
 const partingWait = time.Second
 
-// stopProcess ends the CLI first and its endpoint second.
+// stopProcess ends the CLI, once it has said what it spent.
 func (s *session) stopProcess() {
 	p := s.process
 	if p == nil {
@@ -79,7 +65,6 @@ func (s *session) stopProcess() {
 		_ = p.Flush(ctx) // or else resuming finds out what is there
 	}
 	p.Close()
-	p.host.Close()
 }
 
 // locate asks the CLI where the next prompt goes, and whether there really is

@@ -87,11 +87,9 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 			notes = append(notes, prompt.Note(text))
 		}
 	}
-	if plan.Move == continuity.Seed {
-		notes = prompt.Opening(s.job.req.Lessons)
-	}
+	note(plan.Move == continuity.Seed && len(s.job.req.Lessons) > 0, prompt.Opening(s.job.req.Lessons))
 	if len(plan.Announce) > 0 {
-		note(true, prompt.NewTools(slices.DeleteFunc(slices.Clone(s.process.host.Entries), func(e toolhost.Entry) bool {
+		note(true, prompt.NewTools(slices.DeleteFunc(slices.Clone(s.process.Host.Entries), func(e toolhost.Entry) bool {
 			return !slices.Contains(plan.Announce, e.ToolName)
 		})))
 	}
@@ -112,7 +110,7 @@ func (s *session) send(index int, items []turn.Item) *ending {
 	p.prompt, p.cancelled = &openPrompt{index: index, waiting: true}, false
 	p.meter.calling = true
 	s.tally.prompts++
-	if err := p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.host.Catalog)...)), req.Schema); err != nil {
+	if err := p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.Host.Catalog)...)), req.Schema); err != nil {
 		return s.died(nil)
 	}
 	return nil

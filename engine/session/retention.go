@@ -36,7 +36,7 @@ func (r *Registry) Forget(ctx context.Context, id string) (int, error) {
 // ForgetSaved is Forget for every conversation that has no session.
 func (r *Registry) ForgetSaved(ctx context.Context) (forgotten int, err error) {
 	_, err = r.sweep(ctx, r.shelf.IDs(), func(id string) bool {
-		if hasSession(r.Views(), id) {
+		if among(r.Views())(id) {
 			return false
 		}
 		forgotten++
@@ -74,7 +74,7 @@ func (r *Registry) sweep(ctx context.Context, ids []string, drop func(id string)
 		return r.shelf.Has(id)
 	})
 	if len(dropped) > 0 {
-		_ = r.Store.Forgotten(ctx, dropped) // a store that cannot be written admits nothing
+		_ = r.Store.Forgotten(ctx, dropped) // a store that cannot be written lets no conversation start
 	}
 	return busy, err
 }

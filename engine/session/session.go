@@ -99,7 +99,7 @@ func (s *session) next() *ending {
 		jobs, hungUp = nil, s.job.ctx.Done()
 	}
 	if p := s.process; p != nil {
-		events, calls, quiet = p.Events(), p.host.Calls(), p.quiet
+		events, calls, quiet = p.Events(), p.Host.Calls(), p.quiet
 	}
 	select {
 	case j := <-jobs:

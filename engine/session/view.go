@@ -5,20 +5,10 @@ import (
 	"time"
 
 	"gateway/engine/resume"
+	"gateway/engine/turn"
 )
 
-// Activity is what a session is doing, as people see it.
-type Activity uint8
-
-// The activities.
-const (
-	Queued Activity = iota
-	Thinking
-	WaitingForTool
-	Idle
-)
-
-var activities = map[state]Activity{queued: Queued, thinking: Thinking, waitingForTool: WaitingForTool, idle: Idle, asleep: Idle}
+var activities = map[state]turn.Activity{queued: turn.Queued, thinking: turn.Thinking, waitingForTool: turn.WaitingForTool, idle: turn.Idle, asleep: turn.Idle}
 
 // A View is what people may see of a session.
 type View struct {
@@ -26,7 +16,7 @@ type View struct {
 	ID        string
 	Model     string
 	Resumable bool
-	Activity  Activity
+	Activity  turn.Activity
 	HasSlot   bool
 	Started   time.Time
 	ClosesAt  time.Time // zero while it has a request in hand
@@ -60,16 +50,18 @@ func (r *Registry) Views() []View {
 // Saved lists the conversations that can be resumed and have no session here, the
 // most recently used first.
 func (r *Registry) Saved() []resume.Entry {
-	running := r.Views()
-	entries := r.shelf.List(func(id string) bool { return hasSession(running, id) })
+	entries := r.shelf.List(among(r.Views()))
 	for i := range entries {
 		entries[i].ID = short(entries[i].ID)
 	}
 	return entries
 }
 
-func hasSession(views []View, id string) bool {
-	return slices.ContainsFunc(views, func(v View) bool { return v.ID == short(id) })
+// among returns a test of whether a whole id is that of one of some sessions.
+func among(views []View) func(id string) bool {
+	return func(id string) bool {
+		return slices.ContainsFunc(views, func(v View) bool { return v.ID == short(id) })
+	}
 }
 
 // SavedIDs are the whole ids of all that can be resumed, as the store knows them.

@@ -45,7 +45,7 @@ type Item struct {
 	Lax, Loose bool
 }
 
-// A Cue is what a client's habits show about an item, beyond its kind.
+// A Cue is what a client's dialect shows about an item, beyond its kind.
 type Cue uint8
 
 // The cues. Most items have none.

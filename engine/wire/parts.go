@@ -10,18 +10,6 @@ import (
 	"gateway/engine/turn"
 )
 
-// CheckModel refuses a model's name that is missing or too long.
-func CheckModel(name string) error {
-	switch {
-	case name == "":
-		return Invalid("model is missing")
-	case len(name) > MaxName:
-		return Invalid("model is longer than %d bytes", MaxName)
-	default:
-		return nil
-	}
-}
-
 // Context makes an item of something that is neither a message nor a tool step.
 func Context(source string, content []turn.Part) turn.Item {
 	if strings.TrimSpace(turn.JoinText(content)) == "" && !turn.HasAttachment(content) {
@@ -49,29 +37,56 @@ func Schema(schema jsontext.Value, path string) (string, error) {
 	return string(schema), nil
 }
 
-// A ToolList gathers tools that have no namespaces.
+// OutputSchema reads a format for the answer, as OpenAI's APIs give one at path. The
+// schema lies at path.schemaKey.
+func OutputSchema(kind string, schema jsontext.Value, path, schemaKey string) (string, error) {
+	switch kind {
+	case "", "text":
+		return "", nil
+	case "json_object":
+		return `{"type":"object"}`, nil
+	case "json_schema":
+		return Schema(schema, path+"."+schemaKey)
+	default:
+		return "", Invalid("%s.type must be text, json_object or json_schema", path)
+	}
+}
+
+// CheckName refuses the name of the thing at path if it is missing or too long.
+func CheckName(name, path string) error {
+	switch {
+	case name == "":
+		return Invalid("%s is missing", path)
+	case len(name) > MaxName:
+		return Invalid("%s is longer than %d bytes", path, MaxName)
+	default:
+		return nil
+	}
+}
+
+// A ToolList gathers a request's tools.
 type ToolList struct {
 	Tools []turn.Tool
-	seen  map[string]bool
+	seen  map[turn.ToolName]bool
 }
 
 // Add checks a tool. Its schema, if it has one, lies at path.schemaKey.
-func (l *ToolList) Add(name, description string, schema jsontext.Value, path, schemaKey string) (err error) {
-	tool := turn.Tool{Name: name, Description: description}
+func (l *ToolList) Add(tool turn.Tool, schema jsontext.Value, path, schemaKey string) error {
+	err := CheckName(tool.Name, path+".name")
 	switch {
-	case name == "":
-		return Invalid("%s.name is missing", path)
-	case len(name) > MaxName:
-		return Invalid("%s.name is longer than %d bytes", path, MaxName)
-	case l.seen[name]:
+	case err != nil:
+		return err
+	case l.seen[tool.ToolName]:
 		return Invalid("%s has the name of an earlier tool", path)
+	case len(l.Tools) == MaxTools:
+		return ErrTooManyTools
 	case schema != nil && schema.Kind() != 'n':
 		tool.Parameters, err = Schema(schema, path+"."+schemaKey)
 	}
 	if l.seen == nil {
-		l.seen = map[string]bool{}
+		l.seen = map[turn.ToolName]bool{}
 	}
-	l.Tools, l.seen[name] = append(l.Tools, tool), true
+	l.Tools, l.seen[tool.ToolName] = append(l.Tools, tool), true
 	return err
 }
 

@@ -32,8 +32,6 @@ type Request struct {
 	Stream bool
 	// DryRun asks for no output at all.
 	DryRun bool
-	// CountOnly is a dry run that asks for the request's size.
-	CountOnly bool
 	// OneToken asks for a reply too short to be of any use.
 	OneToken bool
 	// Reasoning and Usage ask for those, in a format that can leave them out.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 )
 
 // An Intent is a verb and its object. The zero Intent does nothing.
@@ -65,18 +66,18 @@ func (i Intent) NeedsWindow(status control.Status) bool {
 	return slices.Contains([]Verb{Open, ShowSessions, ShowUsage, ShowDoctor, SetUpCodex, SignIn, InstallTested, InstallLatest}, i.Verb) || i.Question(status) != nil
 }
 
-var remedies = map[control.Action]Verb{
-	control.RemedyDoctor: ShowDoctor, control.RemedySignIn: SignIn, control.RemedyReload: Reload,
+var remedies = map[turn.Action]Verb{
+	turn.RunDoctor: ShowDoctor, turn.SignIn: SignIn, turn.Reload: Reload,
 	control.RemedySetUpCodex: SetUpCodex, control.RemedySetUpDefault: SetUpCodex,
-	control.RemedyInstallCLI: InstallTested, control.RemedyInstallTested: InstallTested, control.RemedyInstallLatest: InstallLatest,
-	control.RemedyEndIdle: EndIdle, control.RemedyClearRecords: ClearRecords,
-	control.RemedyUseResumable: UseResumable, control.RemedyAllowCredit: AllowCredit, control.RemedyUnpause: Unpause,
-	control.RemedyCarryOver: CarryOver, control.RemedyCarryOverByID: CarryOver,
+	turn.InstallCLI: InstallTested, turn.InstallTested: InstallTested, turn.InstallLatest: InstallLatest,
+	turn.EndIdle: EndIdle, turn.ClearRecords: ClearRecords,
+	turn.UseResumable: UseResumable, turn.AllowCredit: AllowCredit, turn.Unpause: Unpause,
+	turn.CarryOver: CarryOver, turn.CarryOverByID: CarryOver,
 }
 
 // Remedy is the intent behind a remedy's button, for the provider that had the
 // trouble. It is zero when there is nothing left for the button to do.
-func Remedy(r control.Remedy, provider string, status control.Status) Intent {
+func Remedy(r turn.Remedy, provider string, status control.Status) Intent {
 	if provider == "" && len(status.Providers) > 0 {
 		provider = status.Providers[0].ID
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/words"
 )
 
@@ -56,7 +57,7 @@ func (i Intent) Label(name string, status control.Status) string {
 
 // Idle returns the sessions that EndIdle would end.
 func Idle(p control.Provider) []control.Session {
-	return slices.DeleteFunc(slices.Clone(p.Sessions), func(s control.Session) bool { return s.State != control.Idle })
+	return slices.DeleteFunc(slices.Clone(p.Sessions), func(s control.Session) bool { return s.State != turn.Idle })
 }
 
 func sessions(status control.Status) (all []control.Session) {
@@ -71,7 +72,7 @@ func tally(sessions []control.Session) (final, working int) {
 		if !s.Resumable {
 			final++
 		}
-		if s.State != control.Idle {
+		if s.State != turn.Idle {
 			working++
 		}
 	}
@@ -116,7 +117,7 @@ func carryOverQuestion(offer *control.CarryOver) *Question {
 }
 
 func pauseQuestion(all []control.Session) *Question {
-	final, _ := tally(slices.DeleteFunc(all, func(s control.Session) bool { return s.State == control.Idle }))
+	final, _ := tally(slices.DeleteFunc(all, func(s control.Session) bool { return s.State == turn.Idle }))
 	if final == 0 {
 		return nil
 	}

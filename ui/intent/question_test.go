@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 )
 
 func TestAQuestionComesBeforeEveryLoss(t *testing.T) {
 	var (
-		final   = control.Session{ID: "s", State: control.Idle}
-		safe    = control.Session{ID: "s", State: control.Idle, Resumable: true}
-		working = control.Session{ID: "s", State: control.Thinking, Resumable: true}
+		final   = control.Session{ID: "s", State: turn.Idle}
+		safe    = control.Session{ID: "s", State: turn.Idle, Resumable: true}
+		working = control.Session{ID: "s", State: turn.Thinking, Resumable: true}
 	)
 	for _, c := range []struct {
 		intent  Intent

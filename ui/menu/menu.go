@@ -7,6 +7,7 @@ import (
 
 	"gateway/assets"
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/words"
 )
@@ -34,7 +35,7 @@ type Row struct {
 	Intent             intent.Intent
 	Checkable, Checked bool
 	// State is shown as a coloured dot.
-	State   control.State
+	State   turn.Activity
 	Submenu []Row
 }
 
@@ -97,7 +98,7 @@ func stale(status control.Status, now time.Time) (first time.Time) {
 		}
 	}
 	for _, n := range status.Notices {
-		if n.Severity == control.Warning && !n.Resolved {
+		if n.Severity == turn.Warning && !n.Resolved {
 			consider(n.At.Add(words.WarningLife))
 		}
 	}

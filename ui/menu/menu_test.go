@@ -10,6 +10,7 @@ import (
 
 	"gateway/assets"
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 )
 
@@ -23,7 +24,7 @@ func healthy(sessions int) control.Status {
 	}
 	for i := range sessions {
 		p.Sessions = append(p.Sessions, control.Session{
-			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: control.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
+			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: turn.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
 		})
 	}
 	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
@@ -45,7 +46,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		S = *control.Status
 		P = *control.Provider
 	)
-	refusal := control.Notice{Severity: control.Warning, Title: "Refused", At: now, Notify: true}
+	refusal := control.Notice{Severity: turn.Warning, Title: "Refused", At: now, Notify: true}
 	for _, c := range []struct {
 		row      string
 		verb     intent.Verb
@@ -55,7 +56,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"2 of 16 sessions, 14 free", "", assets.Idle, func(S, P) {}},
 		{"api — idle", "", assets.Idle, func(S, P) {}},
 		{"grok-4.7 · closes in 12 min", "", assets.Idle, func(S, P) {}},
-		{"api: Fix the cart — waiting for a slot", "", assets.Working, func(_ S, p P) { p.Sessions[0].Title, p.Sessions[0].State = "Fix the cart", control.Queued }},
+		{"api: Fix the cart — waiting for a slot", "", assets.Working, func(_ S, p P) { p.Sessions[0].Title, p.Sessions[0].State = "Fix the cart", turn.Queued }},
 		{"Carry Over… shop · about 75.0k tokens", intent.CarryOver, assets.Idle, func(_ S, p P) {
 			p.CarryOver = []control.CarryOver{{ID: "c", Project: "shop", Tokens: 75_000}}
 		}},
@@ -72,7 +73,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"Clear Ended Records (0)…", "", assets.Idle, func(_ S, p P) { p.EndedRecords = new(0) }},
 		{"Clear Ended Records (unreadable)…", intent.ClearRecords, assets.Idle, func(_ S, p P) { p.EndedRecords = nil }},
 		{"End Idle Sessions…", "", assets.Idle, func(_ S, p P) { p.Sessions = nil }},
-		{"waiting for a tool", "", assets.Working, func(_ S, p P) { p.Sessions[0].State = control.WaitingForTool }},
+		{"waiting for a tool", "", assets.Working, func(_ S, p P) { p.Sessions[0].State = turn.WaitingForTool }},
 		{"Allowance unknown · resets Wednesday", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = nil }},
 		{"62% left (old)", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.CheckedAt = new(now.Add(-time.Hour)) }},
 		{" 1% left", intent.ShowUsage, assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent = new(99.9) }},
@@ -82,7 +83,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		}},
 		{"Sign In…", intent.SignIn, assets.Attention, func(_ S, p P) { p.SignedIn = false }},
 		{"Install the Grok CLI", intent.InstallTested, assets.Attention, func(_ S, p P) {
-			p.CLI = control.CLI{Trouble: &control.Notice{Remedy: control.Remedy{Action: control.RemedyInstallCLI}}}
+			p.CLI = control.CLI{Trouble: &control.Notice{Remedy: turn.Remedy{Action: turn.InstallCLI}}}
 		}},
 		{"Grok Gateway · Codex is not set up", "", assets.Idle, func(s S, _ P) { s.Codex.Profile = false }},
 		{"Grok Gateway · Ready", "", assets.Idle, func(s S, _ P) { s.Codex = control.Codex{Missing: true} }},
@@ -90,14 +91,14 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"Use Grok in the Codex App", "", assets.Attention, func(_ S, p P) { p.SignedIn = false }},
 		{"Use Grok in the Codex App", intent.CodexAppBack, assets.Idle, func(s S, _ P) { s.Codex.Default = true }},
 		{"Try Again", intent.Reload, assets.Attention, func(s S, _ P) {
-			*s = control.Status{Problem: &control.Notice{Title: "Broken", Remedy: control.Remedy{Action: control.RemedyReload}}}
+			*s = control.Status{Problem: &control.Notice{Title: "Broken", Remedy: turn.Remedy{Action: turn.Reload}}}
 		}},
 		{"Copy Endpoint", "", assets.Idle, func(s S, _ P) { s.Endpoint = "" }},
 		{"⚠ Refused", intent.ShowSessions, assets.Attention, func(s S, _ P) { s.Notices = []control.Notice{refusal} }},
 		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].Resolved = true }},
 		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].At = now.Add(-time.Hour) }},
 		{"Open Doctor", intent.ShowDoctor, assets.Attention, func(s S, _ P) {
-			s.Notices = []control.Notice{{Severity: control.Fault, Remedy: control.Remedy{Action: control.RemedyDoctor}}}
+			s.Notices = []control.Notice{{Severity: turn.Fault, Remedy: turn.Remedy{Action: turn.RunDoctor}}}
 		}},
 		{"Demo", "", assets.Idle, func(s S, _ P) { s.Demo = true }},
 	} {
@@ -123,7 +124,7 @@ func TestTheShapeStaysSoThatRowsChangeInPlace(t *testing.T) {
 func TestAnyNameMakesOneShortValidLine(t *testing.T) {
 	status, name := healthy(1), "a\nb\x00\xff\u202e"+strings.Repeat("長", 300)
 	status.Providers[0].Email, status.Providers[0].Sessions[0].Project = name, name
-	status.Notices = []control.Notice{{Severity: control.Fault, Project: name, Detail: name}}
+	status.Notices = []control.Notice{{Severity: turn.Fault, Project: name, Detail: name}}
 	for _, row := range slices.Concat(Build(status, now).Sections...) {
 		if !utf8.ValidString(row.Label) || strings.ContainsAny(row.Label, "\n\x00\u202e") || utf8.RuneCountInString(row.Label) > 70 {
 			t.Errorf("%q", row.Label)

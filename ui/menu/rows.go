@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/words"
 )
@@ -106,7 +107,7 @@ func sessionRows(status control.Status, p control.Provider, now time.Time) []Row
 	sessions := words.Sessions(p)
 	// Sessions that are asleep need no slot, so there can be more than rows.
 	for i := 0; len(sessions) > sessionSlots && i < len(sessions); {
-		if sessions[i].State == control.Idle {
+		if sessions[i].State == turn.Idle {
 			sessions = slices.Delete(sessions, i, i+1)
 		} else {
 			i++

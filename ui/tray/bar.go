@@ -10,7 +10,7 @@ import (
 	"fyne.io/systray"
 
 	"gateway/assets"
-	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/menu"
 )
@@ -78,11 +78,11 @@ func newItem(native *systray.MenuItem, click func(intent.Intent)) *item {
 	return it
 }
 
-var dots = map[control.State]color.NRGBA{
-	control.Thinking:       {R: 34, G: 178, B: 110, A: 255},
-	control.WaitingForTool: {R: 240, G: 160, B: 30, A: 255},
-	control.Queued:         {R: 90, G: 130, B: 240, A: 255},
-	control.Idle:           {R: 150, G: 152, B: 165, A: 255},
+var dots = map[turn.Activity]color.NRGBA{
+	turn.Thinking:       {R: 34, G: 178, B: 110, A: 255},
+	turn.WaitingForTool: {R: 240, G: 160, B: 30, A: 255},
+	turn.Queued:         {R: 90, G: 130, B: 240, A: 255},
+	turn.Idle:           {R: 150, G: 152, B: 165, A: 255},
 }
 
 func (it *item) show(row menu.Row, click func(intent.Intent)) {

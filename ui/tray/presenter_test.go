@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/menu"
 )
@@ -56,7 +57,7 @@ func (s *stage) after(t *testing.T, d time.Duration, want ...string) {
 	}
 }
 
-var oneSession = control.Status{Providers: []control.Provider{{SignedIn: true, Sessions: []control.Session{{State: control.Idle}}}}}
+var oneSession = control.Status{Providers: []control.Provider{{SignedIn: true, Sessions: []control.Session{{State: turn.Idle}}}}}
 
 func TestEachNoticeNotifiesOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"fyne.io/systray"
 
 	"gateway/assets"
-	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/desk"
 	"gateway/ui/menu"
 )
@@ -54,7 +54,7 @@ func setCaption(m menu.Menu) { systray.SetTooltip(m.Tooltip) }
 
 // An open GTK menu does not widen, and a label that outgrows it is drawn over
 // its dot. So the shorter states hold room for the longest, in figure spaces.
-var room = map[control.State]int{control.Thinking: 23, control.Idle: 11}
+var room = map[turn.Activity]int{turn.Thinking: 23, turn.Idle: 11}
 
 // nativeLabel also keeps an underscore from marking a shortcut key.
 func nativeLabel(row menu.Row) string {

@@ -18,16 +18,13 @@ func (w *Window) clientsCard(connection *control.Connection) (object fyne.Canvas
 		paragraph(caption, "Anthropic's SDKs take the base URL without its /v1. Tool loops need resumable mode.")))
 	object.Hide()
 	return object, func() {
-		request(w, func() (control.Connection, error) {
-			return control.GetConnection.Call(w.ctx, w.Gateway, control.None{})
-		},
-			func(c control.Connection, err error) {
-				*connection = c
-				showIf(err == nil, object) // the banner says what is wrong
-				showIf(len(c.Launchers) > 0, below)
-				launchers.show(c.Launchers)
-				address.set(c.Endpoint)
-			})
+		w.call(control.GetConnection, control.None{}, func(c control.Connection, err error) {
+			*connection = c
+			showIf(err == nil, object) // the banner says what is wrong
+			showIf(len(c.Launchers) > 0, below)
+			launchers.show(c.Launchers)
+			address.set(c.Endpoint)
+		})
 	}
 }
 

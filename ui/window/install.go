@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/words"
 )
@@ -19,7 +20,7 @@ func (w *Window) install(release control.Release) {
 		return
 	}
 	w.installing = true
-	request(w, func() (string, error) { return control.InstallCLI.Call(w.ctx, w.Gateway, release) }, func(outcome string, err error) {
+	w.call(control.InstallCLI, release, func(outcome string, err error) {
 		w.installing = false
 		switch providers := w.status.Providers; {
 		case err != nil:
@@ -54,7 +55,7 @@ func (w *Window) cliStep() view[control.Provider] {
 		default:
 			remedy = intent.Remedy(trouble.Remedy, p.ID, w.status)
 			heading, detail, label := trouble.Title, words.Prose(trouble.Detail), trouble.Remedy.Button()
-			if trouble.Remedy.Action == control.RemedyInstallCLI {
+			if trouble.Remedy.Action == turn.InstallCLI {
 				heading, label = "Install the Grok CLI", "Install"
 				detail = "The gateway fetches xAI's program with npm, about 50 MB, for its own use."
 			}
@@ -72,7 +73,7 @@ func (w *Window) cliStep() view[control.Provider] {
 // outdated is xAI's rejection of a provider's CLI, while that stands.
 func (w *Window) outdated(provider string) *control.Notice {
 	for _, n := range w.status.Notices {
-		if n.Provider == provider && !n.Resolved && n.Remedy.Action == control.RemedyInstallLatest {
+		if n.Provider == provider && !n.Resolved && n.Remedy.Action == turn.InstallLatest {
 			return &n
 		}
 	}

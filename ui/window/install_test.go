@@ -7,12 +7,13 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 )
 
 func withNothing() control.Status {
 	status := healthy(0)
 	status.Codex, status.Providers[0].SignedIn = control.Codex{}, false
-	status.Providers[0].CLI = control.CLI{Trouble: &control.Notice{Remedy: control.Remedy{Action: control.RemedyInstallCLI}}}
+	status.Providers[0].CLI = control.CLI{Trouble: &control.Notice{Remedy: turn.Remedy{Action: turn.InstallCLI}}}
 	return status
 }
 
@@ -57,8 +58,8 @@ func TestWithNoNPMTheChecklistSendsForNode(t *testing.T) {
 func TestARejectedCLIIsReplacedInOneClickAndNoMessageShowsMarkup(t *testing.T) {
 	status := healthy(0)
 	status.Notices = []control.Notice{{
-		Provider: "grok", Severity: control.Fault, Detail: "Send `carry over`, or raise the limit (grokSessions.max).",
-		Remedy: control.Remedy{Action: control.RemedyInstallLatest},
+		Provider: "grok", Severity: turn.Fault, Detail: "Send `carry over`, or raise the limit (grokSessions.max).",
+		Remedy: turn.Remedy{Action: turn.InstallLatest},
 	}}
 	r := open(t, status)
 	record(r, "install", control.InstallCLI, "It is in.")

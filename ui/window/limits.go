@@ -28,7 +28,7 @@ func (w *Window) limitsView() view[control.Limits] {
 	}
 	apply := w.button("Apply Limits", func() {
 		limits := read()
-		request(w, func() (control.None, error) { return control.SetLimits.Call(w.ctx, w.Gateway, limits) }, w.failIfNeeded)
+		w.call(control.SetLimits, limits, w.failIfNeeded)
 	}).weighted(primary)
 	check := func(string) {
 		err := read().Validate()

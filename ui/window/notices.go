@@ -7,11 +7,12 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/words"
 )
 
-var severityColors = map[control.Severity]fyne.ThemeColorName{
-	control.Info: colorMuted, control.Warning: theme.ColorNameWarning, control.Fault: theme.ColorNameError,
+var severityColors = map[turn.Severity]fyne.ThemeColorName{
+	turn.Info: colorMuted, turn.Warning: theme.ColorNameWarning, turn.Fault: theme.ColorNameError,
 }
 
 func (w *Window) noticeView() view[control.Notice] {
@@ -20,7 +21,7 @@ func (w *Window) noticeView() view[control.Notice] {
 	act, showRemedy := w.remedyButton()
 	return view[control.Notice]{row(1, lightBox, column(1, row(0, heading, when), detail), act), func(n control.Notice) {
 		if n.Resolved {
-			n.Severity, n.Remedy = control.Info, control.Remedy{}
+			n.Severity, n.Remedy = turn.Info, turn.Remedy{}
 		}
 		showRemedy(n.Remedy, n.Provider)
 		light.tint(severityColors[n.Severity])

@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 )
 
@@ -36,7 +37,7 @@ func healthy(sessions int) control.Status {
 		Saved:    []control.Saved{{ID: "c1", LastUsed: time.Now()}},
 	}
 	for i := range sessions {
-		p.Sessions = append(p.Sessions, control.Session{ID: fmt.Sprint("s", i), Project: strings.Repeat("long-name-", 20), State: control.Idle})
+		p.Sessions = append(p.Sessions, control.Session{ID: fmt.Sprint("s", i), Project: strings.Repeat("long-name-", 20), State: turn.Idle})
 	}
 	return control.Status{Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
 }

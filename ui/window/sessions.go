@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/words"
 )
@@ -82,8 +83,8 @@ func (w *Window) providerView() view[control.Provider] {
 	}}
 }
 
-var stateColors = map[control.State]fyne.ThemeColorName{
-	control.Queued: theme.ColorNamePrimary, control.Thinking: theme.ColorNameSuccess, control.WaitingForTool: theme.ColorNameWarning, control.Idle: colorMuted,
+var stateColors = map[turn.Activity]fyne.ThemeColorName{
+	turn.Queued: theme.ColorNamePrimary, turn.Thinking: theme.ColorNameSuccess, turn.WaitingForTool: theme.ColorNameWarning, turn.Idle: colorMuted,
 }
 
 // nameWidth is more than a row can show, so that the row does the shortening.

@@ -108,7 +108,7 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 	mistake.tint(theme.ColorNameError)
 	apply := w.button("Apply", func() {
 		change := control.SessionSettings{Provider: f.saved.Provider, Sessions: f.read()}
-		request(w, func() (control.None, error) { return control.SetSessions.Call(w.ctx, w.Gateway, change) }, w.failIfNeeded)
+		w.call(control.SetSessions, change, w.failIfNeeded)
 	}).weighted(primary)
 	check := func(string) {
 		typed := f.read()
@@ -145,7 +145,7 @@ func (w *Window) savingsView() view[control.Savings] {
 	guard, skills := widget.NewCheck("Loop guard", nil), widget.NewCheck("Micro-skills", nil)
 	save := func(bool) {
 		savings := control.Savings{LoopGuard: guard.Checked, MicroSkills: skills.Checked}
-		request(w, func() (control.None, error) { return control.SetSavings.Call(w.ctx, w.Gateway, savings) }, w.failIfNeeded)
+		w.call(control.SetSavings, savings, w.failIfNeeded)
 	}
 	guard.OnChanged, skills.OnChanged = save, save
 	object := section(line(strong, "Savings"), column(4,
@@ -159,7 +159,7 @@ func (w *Window) savingsView() view[control.Savings] {
 
 func (w *Window) generalView() view[control.Status] {
 	login := widget.NewCheck("Launch at login", func(on bool) {
-		request(w, func() (control.None, error) { return control.SetLaunchAtLogin.Call(w.ctx, w.Gateway, on) }, w.failIfNeeded)
+		w.call(control.SetLaunchAtLogin, on, w.failIfNeeded)
 	})
 	endpoint, path := line(caption, ""), line(caption, "")
 	copyEndpoint := w.copyButton("Copy", func() string { return w.status.Endpoint })

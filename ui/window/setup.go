@@ -65,7 +65,7 @@ func (w *Window) setupScreen() *screen {
 	var connection control.Connection
 	cli, account, codex, ready := w.cliStep(), w.accountStep(), w.codexStep(), w.readyCard(&connection)
 	atLogin := widget.NewCheck("Launch at Login", func(on bool) {
-		request(w, func() (control.None, error) { return control.SetLaunchAtLogin.Call(w.ctx, w.Gateway, on) }, w.failIfNeeded)
+		w.call(control.SetLaunchAtLogin, on, w.failIfNeeded)
 	})
 	clients, fetchClients := w.clientsCard(&connection)
 	steps := column(10, ready.object, cli.object, account.object, codex.object,
@@ -134,11 +134,10 @@ func (w *Window) codexStep() view[control.Provider] {
 	)
 	apply := func(setup control.CodexSetup) {
 		busy = true
-		request(w, func() (control.CodexOutcome, error) { return control.SetUpCodex.Call(w.ctx, w.Gateway, setup) },
-			func(done control.CodexOutcome, err error) {
-				busy, outcome = false, words.Prose(strings.TrimSpace(done.Summary+" "+undoButton.Replace(done.Chats)))
-				w.failIfNeeded(control.None{}, err)
-			})
+		w.call(control.SetUpCodex, setup, func(done control.CodexOutcome, err error) {
+			busy, outcome = false, words.Prose(strings.TrimSpace(done.Summary+" "+undoButton.Replace(done.Chats)))
+			w.failIfNeeded(control.None{}, err)
+		})
 		w.redraw()
 	}
 	act := w.button("", func() {

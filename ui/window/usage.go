@@ -26,7 +26,7 @@ func (w *Window) usageScreen() *screen {
 		if sign := activity(w.status); !fetching && sign != fetched {
 			fetching, fetched = true, sign
 			query := control.UsageQuery{Since: time.Now().AddDate(0, 0, -6).Format(time.DateOnly)}
-			request(w, func() (control.Usage, error) { return control.GetUsage.Call(w.ctx, w.Gateway, query) }, func(usage control.Usage, err error) {
+			w.call(control.GetUsage, query, func(usage control.Usage, err error) {
 				fetching = false
 				showIf(err == nil, figures)
 				showIf(err != nil, problem)

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/words"
 )
@@ -90,7 +91,7 @@ func (w *Window) redraw() {
 		trouble = nil // the list of recent events or the checklist says it already
 	}
 	if w.status.Paused {
-		trouble = &words.Trouble{Title: "Paused", Detail: "Nothing is spent until you lift the pause.", Remedy: control.Remedy{Action: control.RemedyUnpause}}
+		trouble = &words.Trouble{Title: "Paused", Detail: "Nothing is spent until you lift the pause.", Remedy: turn.Remedy{Action: turn.Unpause}}
 	}
 	w.banner.show(trouble)
 	if w.current.update != nil {
@@ -170,6 +171,11 @@ func (w *Window) perform(i intent.Intent) {
 	})
 }
 
+// call is request for one of the gateway's operations.
+func (w *Window) call[In, Out any](op control.Op[In, Out], in In, then func(Out, error)) {
+	request(w, func() (Out, error) { return op.Call(w.ctx, w.Gateway, in) }, then)
+}
+
 // request keeps the window responsive while the gateway works.
 func request[T any](w *Window, call func() (T, error), then func(T, error)) {
 	go func() {
@@ -193,10 +199,10 @@ func (w *Window) copyButton(label string, content func() string) *button {
 }
 
 // remedyButton is hidden when there is no remedy, or nothing left for it to do.
-func (w *Window) remedyButton() (b *button, show func(r control.Remedy, provider string)) {
+func (w *Window) remedyButton() (b *button, show func(r turn.Remedy, provider string)) {
 	var remedy intent.Intent
 	b = w.button("", func() { w.Handle(remedy) })
-	return b, func(r control.Remedy, provider string) {
+	return b, func(r turn.Remedy, provider string) {
 		remedy = intent.Remedy(r, provider, w.status)
 		b.set(r.Button(), true)
 		showIf(remedy.Verb != "", b)

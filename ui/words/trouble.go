@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 )
 
 // WarningLife is how long a refusal stays on show once it has stopped recurring.
@@ -14,7 +15,7 @@ type Trouble struct {
 	Title, Detail string
 	// Urgent is set when work is held up until the user acts.
 	Urgent bool
-	Remedy control.Remedy
+	Remedy turn.Remedy
 	// Provider is the account that it concerns.
 	Provider string
 }
@@ -32,13 +33,13 @@ func Worst(status control.Status, now time.Time) *Trouble {
 		if !p.SignedIn {
 			return &Trouble{
 				Title: "Sign in to " + Plain(p.Label), Detail: "Nothing can use this subscription until you do.",
-				Urgent: true, Remedy: control.Remedy{Action: control.RemedySignIn}, Provider: p.ID,
+				Urgent: true, Remedy: turn.Remedy{Action: turn.SignIn}, Provider: p.ID,
 			}
 		}
 	}
 	for _, n := range status.Notices {
-		fault := n.Severity == control.Fault
-		if !n.Resolved && (fault || n.Severity == control.Warning && now.Sub(n.At) < WarningLife) {
+		fault := n.Severity == turn.Fault
+		if !n.Resolved && (fault || n.Severity == turn.Warning && now.Sub(n.At) < WarningLife) {
 			return &Trouble{
 				Title: Join(Plain(n.Title), Shorten(n.Project, 20)), Detail: Prose(n.Detail), Urgent: fault || n.Notify,
 				Remedy: n.Remedy, Provider: n.Provider,

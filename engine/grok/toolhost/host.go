@@ -25,7 +25,7 @@ type Host struct {
 	*Catalog
 	address, path string
 	server        *http.Server
-	served        chan struct{}
+	serving       sync.WaitGroup
 
 	calls      chan *Call
 	listed     chan struct{}
@@ -68,17 +68,14 @@ func Start(catalog *Catalog) (*Host, error) {
 	}
 	h := &Host{
 		Catalog: catalog, address: listener.Addr().String(), path: "/mcp/" + rand.Text(),
-		served: make(chan struct{}), calls: make(chan *Call), listed: make(chan struct{}),
+		calls: make(chan *Call), listed: make(chan struct{}),
 	}
 	h.server = &http.Server{
 		Handler:           http.HandlerFunc(h.serve),
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 	}
-	go func() {
-		defer close(h.served)
-		_ = h.server.Serve(listener)
-	}()
+	h.serving.Go(func() { _ = h.server.Serve(listener) })
 	return h, nil
 }
 
@@ -96,7 +93,7 @@ func (h *Host) Listed() <-chan struct{} { return h.listed }
 // a failed tool, and asks the model what to do about that.
 func (h *Host) Close() {
 	_ = h.server.Close()
-	<-h.served
+	h.serving.Wait()
 }
 
 func (h *Host) serve(w http.ResponseWriter, r *http.Request) {

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 // actAsGateway reserves each key that it reads, and prints what was there.
 func actAsGateway(s *Store) {
 	for keys := bufio.NewScanner(os.Stdin); keys.Scan(); {
-		existing, err := s.Reserve(context.Background(), Key(keys.Text()), noneSaved)
+		existing, err := s.Reserve(context.Background(), Key(keys.Text()), false, noneSaved)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -77,22 +77,12 @@ func (s *Store) Lookup(ctx context.Context, key Key) (record Record, err error) 
 	return record, err
 }
 
-// Reserve records a conversation as running, unless it has a record already. It
-// returns the record that was there, so the zero value means that the caller has it.
+// Reserve records a conversation as running, and returns the record that was there. The
+// caller has it if there was none, or if it is resumable and was not running.
 //
 // Saved lists the ids of the conversations that can be resumed. Their records take none
 // of the store's room, because clearing would not free them.
-func (s *Store) Reserve(ctx context.Context, key Key, saved func() []string) (Record, error) {
-	return s.take(ctx, key, false, saved)
-}
-
-// Resume is Reserve for a resumable conversation, which may have ended before. The
-// caller has it unless the reason that was there is Running.
-func (s *Store) Resume(ctx context.Context, key Key, saved func() []string) (Record, error) {
-	return s.take(ctx, key, true, saved)
-}
-
-func (s *Store) take(ctx context.Context, key Key, resumable bool, saved func() []string) (existing Record, err error) {
+func (s *Store) Reserve(ctx context.Context, key Key, resumable bool, saved func() []string) (existing Record, err error) {
 	err = s.update(ctx, func(r *records) error {
 		existing = r.Entries[key].Record
 		if existing.Reason == "" && len(r.Entries) >= MaxEntries && len(r.except(saved())) >= MaxEntries {

@@ -59,7 +59,7 @@ func onDisk(t *testing.T, s *Store) *records {
 
 func reserve(t *testing.T, s *Store, key Key, want turn.Reason) {
 	t.Helper()
-	if got, err := s.Reserve(t.Context(), key, noneSaved); got.Reason != want || err != nil {
+	if got, err := s.Reserve(t.Context(), key, false, noneSaved); got.Reason != want || err != nil {
 		t.Fatalf("reserving %s gave %v, %v; want %q", key, got, err, want)
 	}
 }
@@ -143,11 +143,7 @@ func TestTakingAConversationIsConditional(t *testing.T) {
 			if tt.before == turn.ClosedIdle {
 				must(t, s.End(t.Context(), "k", Record{Reason: tt.before}))
 			}
-			take := s.Reserve
-			if tt.resume {
-				take = s.Resume
-			}
-			got, err := take(t.Context(), "k", noneSaved)
+			got, err := s.Reserve(t.Context(), "k", tt.resume, noneSaved)
 			if r := onDisk(t, s); err != nil || got.Reason != tt.before || r.Entries["k"].Reason != tt.after || r.Seq != tt.seq {
 				t.Errorf("got %v, %v and left %+v", got, err, r)
 			}
@@ -184,7 +180,7 @@ func TestEveryOperationWaitsFiveSecondsForTheLockAndThenFails(t *testing.T) {
 		ctx := t.Context()
 		for name, op := range map[string]func() error{
 			"lookup":  func() error { _, err := s.Lookup(ctx, "k"); return err },
-			"reserve": func() error { _, err := s.Reserve(ctx, "k", noneSaved); return err },
+			"reserve": func() error { _, err := s.Reserve(ctx, "k", false, noneSaved); return err },
 			"close":   func() error { return s.End(ctx, "k", Record{Reason: turn.ClosedIdle}) },
 			"release": func() error { return s.End(ctx, "k", Record{}) },
 			"clear":   func() error { _, _, err := s.Clear(ctx); return err },
@@ -201,7 +197,7 @@ func TestAFullStoreRefusesNewcomersAndForgetsNobody(t *testing.T) {
 	s := newStore(t)
 	plant(t, s, parked(s, 19_999))
 	reserve(t, s, "last", "")
-	if _, err := s.Reserve(t.Context(), "newcomer", noneSaved); !errors.Is(err, ErrFull) {
+	if _, err := s.Reserve(t.Context(), "newcomer", false, noneSaved); !errors.Is(err, ErrFull) {
 		t.Errorf("the newcomer got %v", err)
 	}
 	reserve(t, s, s.Key("0"), turn.ClosedIdle)
@@ -247,7 +243,7 @@ func TestAnUnwritableStoreReservesAndClearsNothing(t *testing.T) {
 	s := newStore(t)
 	plant(t, s, parked(s, 1))
 	fix := breakWrites(t, s)
-	if _, err := s.Reserve(t.Context(), "k", noneSaved); err == nil {
+	if _, err := s.Reserve(t.Context(), "k", false, noneSaved); err == nil {
 		t.Error("the reservation succeeded")
 	}
 	if cleared, aside, err := s.Clear(t.Context()); cleared != 0 || aside != "" || err == nil {
@@ -276,7 +272,7 @@ func TestADamagedStoreFailsClosedUntilItIsMovedAside(t *testing.T) {
 			s := newStore(t)
 			must(t, damage(s.Path()))
 			before, _ := os.Stat(s.Path())
-			if f := refusalOf(s.Reserve(t.Context(), "k", noneSaved)); f.Reason != turn.StoreUnavailable {
+			if f := refusalOf(s.Reserve(t.Context(), "k", false, noneSaved)); f.Reason != turn.StoreUnavailable {
 				t.Errorf("refused with %q", f.Reason)
 			}
 			if _, err := s.Count(); err == nil {
@@ -359,7 +355,7 @@ func BenchmarkStore(b *testing.B) {
 		}{
 			{"lookup", func() error { _, err := s.Lookup(ctx, key); return err }},
 			{"resume+end", func() error {
-				_, err := s.Resume(ctx, key, noneSaved)
+				_, err := s.Reserve(ctx, key, true, noneSaved)
 				return errors.Join(err, s.End(ctx, key, Record{Reason: turn.ClosedIdle}))
 			}},
 			{"count", func() error { _, err := s.Count(); return err }},
@@ -382,10 +378,10 @@ func TestSavedConversationsTakeNoneOfTheRoom(t *testing.T) {
 	s := newStore(t)
 	plant(t, s, parked(s, MaxEntries))
 	saved := func() []string { return []string{s.Key("0").ID()} }
-	if _, err := s.Resume(t.Context(), "first", saved); err != nil {
+	if _, err := s.Reserve(t.Context(), "first", true, saved); err != nil {
 		t.Errorf("the first got %v", err)
 	}
-	if _, err := s.Resume(t.Context(), "second", saved); !errors.Is(err, ErrFull) {
+	if _, err := s.Reserve(t.Context(), "second", true, saved); !errors.Is(err, ErrFull) {
 		t.Errorf("the second got %v", err)
 	}
 }

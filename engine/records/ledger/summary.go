@@ -41,10 +41,8 @@ func (l *Ledger) Rows() ([]Row, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var cached map[string]dayTotals
-	if data, err := os.ReadFile(filepath.Join(l.dir, indexName)); err != nil || json.Unmarshal(data, &cached) != nil {
-		cached = nil
-	}
+	indexPath := filepath.Join(l.dir, indexName)
+	cached := private.ReadCache[map[string]dayTotals](indexPath)
 	var (
 		rows  []Row
 		index = map[string]dayTotals{}
@@ -66,17 +64,10 @@ func (l *Ledger) Rows() ([]Row, error) {
 		}
 	}
 	if stale {
-		l.saveIndex(index)
+		private.SweepTemps(indexPath)
+		private.WriteCache(indexPath, index)
 	}
 	return rows, nil
-}
-
-func (l *Ledger) saveIndex(index map[string]dayTotals) {
-	if data, err := json.Marshal(index); err == nil {
-		path := filepath.Join(l.dir, indexName)
-		private.SweepTemps(path)
-		_ = private.WriteFile(path, data) // only a cache
-	}
 }
 
 func (l *Ledger) totals(file fs.DirEntry, cached dayTotals) (totals dayTotals, reread bool, err error) {

@@ -47,7 +47,7 @@ type requestBody struct {
 func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
 	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
-	switch err = cmp.Or(err, wire.CheckModel(in.Model)); {
+	switch err = cmp.Or(err, wire.CheckName(in.Model, "model")); {
 	case err != nil:
 		return nil, err
 	case len(history) == 0:
@@ -69,7 +69,7 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 		return nil, err
 	}
 	r.Choice.Single = in.Parallel != nil && !*in.Parallel
-	r.Schema, err = in.schema()
+	r.Schema, err = wire.OutputSchema(in.Format.Type, in.Format.Named.Schema, "response_format", "json_schema.schema")
 	return r, err
 }
 
@@ -86,19 +86,6 @@ func stopsOf(raw jsontext.Value) ([]string, error) {
 		return nil, err
 	}
 	return stops, wire.CheckStops(stops, "stop")
-}
-
-func (in *requestBody) schema() (string, error) {
-	switch in.Format.Type {
-	case "", "text":
-		return "", nil
-	case "json_object":
-		return `{"type":"object"}`, nil
-	case "json_schema":
-		return wire.Schema(in.Format.Named.Schema, "response_format.json_schema.schema")
-	default:
-		return "", wire.Invalid("response_format.type must be text, json_object or json_schema")
-	}
 }
 
 // A function is a tool, or a choice of one.
@@ -148,7 +135,7 @@ func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
 	err := wire.Decode(raw, &in, "tools")
 	for i := 0; i < len(in) && err == nil; i++ {
 		if f := in[i].Function; in[i].Type == "" || in[i].Type == "function" {
-			err = list.Add(f.Name, f.Description, f.Parameters, fmt.Sprintf("tools[%d].function", i), "parameters")
+			err = list.Add(turn.Tool{Name: f.Name, Description: f.Description}, f.Parameters, fmt.Sprintf("tools[%d].function", i), "parameters")
 		}
 	}
 	return list.Tools, err

@@ -14,7 +14,7 @@ type Counter struct{ Format }
 func (c Counter) Parse(_ string, body []byte) (*wire.Request, error) {
 	req, err := c.Format.Parse("", body)
 	if err == nil {
-		req.Stream, req.DryRun, req.CountOnly = false, true, true
+		req.Stream, req.DryRun = false, true
 		_, err = req.Tokens()
 	}
 	return req, err

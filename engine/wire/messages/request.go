@@ -48,7 +48,7 @@ type format struct {
 func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
 	history, err := f.scanner.Scan(conversation, body, &in, &in.Messages)
-	if err = cmp.Or(err, wire.CheckModel(in.Model), wire.CheckStops(in.Stops, "stop_sequences")); err != nil {
+	if err = cmp.Or(err, wire.CheckName(in.Model, "model"), wire.CheckStops(in.Stops, "stop_sequences")); err != nil {
 		return nil, err
 	}
 	if len(history) == 0 {
@@ -106,7 +106,7 @@ func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
 	err := wire.Decode(raw, &in, "tools")
 	for i := 0; i < len(in) && err == nil; i++ {
 		if t := in[i]; t.Type == "" || t.Type == "custom" {
-			err = list.Add(t.Name, t.Description, t.Schema, fmt.Sprintf("tools[%d]", i), "input_schema")
+			err = list.Add(turn.Tool{Name: t.Name, Description: t.Description}, t.Schema, fmt.Sprintf("tools[%d]", i), "input_schema")
 		}
 	}
 	return list.Tools, err

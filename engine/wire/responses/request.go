@@ -4,6 +4,7 @@ package responses
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -27,7 +28,10 @@ type requestBody struct {
 		Effort string `json:"effort"`
 	} `json:"reasoning"`
 	Text struct {
-		Format format `json:"format"`
+		Format struct {
+			Type   string         `json:"type"`
+			Schema jsontext.Value `json:"schema"`
+		} `json:"format"`
 	} `json:"text"`
 }
 
@@ -52,7 +56,7 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if in.Input.Text != nil {
 		history = turn.HistoryOf(turn.Message(turn.User, *in.Input.Text))
 	}
-	if err = cmp.Or(err, wire.CheckModel(in.Model)); err != nil {
+	if err = cmp.Or(err, wire.CheckName(in.Model, "model")); err != nil {
 		return nil, err
 	}
 	if len(history) == 0 {
@@ -70,6 +74,6 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if tools := in.Input.Locate(in.Tools).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
 	}
-	r.Schema, err = in.Text.Format.schema()
+	r.Schema, err = wire.OutputSchema(in.Text.Format.Type, in.Text.Format.Schema, "text.format", "schema")
 	return r, err
 }

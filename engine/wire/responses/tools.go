@@ -21,14 +21,13 @@ type inputTool struct {
 }
 
 func decodeTools(raw []byte, _ int) ([]turn.Tool, error) {
-	flat := toolSet{seen: map[turn.ToolName]bool{}}
+	var flat toolSet
 	err := flat.add(raw, inputTool{}, "tools")
-	return flat.tools, err
+	return flat.Tools, err
 }
 
 type toolSet struct {
-	tools   []turn.Tool
-	seen    map[turn.ToolName]bool
+	wire.ToolList
 	entries int // tools of every type, and namespaces
 }
 
@@ -51,15 +50,13 @@ func (s *toolSet) add(raw []byte, namespace inputTool, path string) (err error) 
 		switch {
 		case in.Type == "":
 			err = wire.Invalid("%s.type is missing", path)
-		case !isCallers(in.Type) && in.Type != "namespace":
-		case in.Name == "":
-			err = wire.Invalid("%s.name is missing", path)
-		case len(in.Name) > wire.MaxName:
-			err = wire.Invalid("%s.name is longer than %d bytes", path, wire.MaxName)
 		case in.Type == "namespace":
 			err = s.addNamespace(in, namespace, path)
-		default:
-			err = s.addOne(in, namespace, path)
+		case isCallers(in.Type):
+			err = s.Add(turn.Tool{
+				Namespace: namespace.Name, Name: in.Name, Description: in.Description, NamespaceHelp: namespace.Description,
+				Freeform: in.Type == "custom", Grammar: in.Format.Definition,
+			}, in.Parameters, path, "parameters")
 		}
 		if err != nil {
 			return err
@@ -69,7 +66,9 @@ func (s *toolSet) add(raw []byte, namespace inputTool, path string) (err error) 
 }
 
 func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
-	switch {
+	switch err := wire.CheckName(in.Name, path+".name"); {
+	case err != nil:
+		return err
 	case outer.Name != "":
 		return wire.Invalid("%s is a namespace inside a namespace", path)
 	case len(in.Description) > maxNamespaceHelp:
@@ -78,25 +77,6 @@ func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
 		return nil
 	}
 	return s.add(in.Tools, in, path+".tools")
-}
-
-func (s *toolSet) addOne(in, namespace inputTool, path string) (err error) {
-	tool := turn.Tool{
-		Namespace: namespace.Name, Name: in.Name,
-		Description: in.Description, NamespaceHelp: namespace.Description,
-		Freeform: in.Type == "custom", Grammar: in.Format.Definition,
-	}
-	switch {
-	case s.seen[tool.ToolName]:
-		return wire.Invalid("%s has the name of an earlier tool", path)
-	case len(s.tools) == wire.MaxTools:
-		return wire.ErrTooManyTools
-	case in.Parameters != nil && in.Parameters.Kind() != 'n':
-		tool.Parameters, err = wire.Schema(in.Parameters, path+".parameters")
-	}
-	s.seen[tool.ToolName] = true
-	s.tools = append(s.tools, tool)
-	return err
 }
 
 // choice is tool_choice in any of its forms.
