@@ -68,7 +68,7 @@ func (inv *invocation) prepare(client clients.Client, args []string) (launch cli
 		return launch, err
 	}
 	r.NewMode = !config.NamesMode(inv.settingsPath)
-	if r.NewMode {
+	if r.NewMode && !client.NeedsSetUp { // or else its set-up chooses one, if that succeeds
 		if err := inv.useResumable(r.Gateway, config.SetMissingMode); err != nil {
 			return launch, err
 		}
@@ -116,10 +116,9 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 		return control.Connection{}, errors.New("the settings have not loaded; fix them first")
 	}
 	token, err := server.Token(ctx, settings.StateDirectory)
-	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token}
-	c.Models, _ = s.listModels(ctx, control.None{}) // it cannot fail
+	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token, Models: s.engine.Models(ctx)}
 	for _, client := range clients.All {
-		if !client.HasSetUp && client.Find() != "" {
+		if !client.NeedsSetUp && client.Find() != "" {
 			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Program})
 		}
 	}

@@ -34,7 +34,7 @@ func (c handoffCommand) Run(inv *invocation) error {
 		return err
 	}
 	if status, err := inv.status(inv.socket()); err != nil || status.Providers[0].Mode != control.Resumable {
-		return cmp.Or(err, errors.New("only resumable mode takes a chat over; switch to it with `gateway setup resumable`"))
+		return cmp.Or(err, errors.New("only resumable mode takes a chat over; switch to it with `gateway setup codex --resumable`"))
 	}
 	if _, err := control.GrantHandOff.Call(inv.ctx, inv.socket(), chat.ID); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (c modelsCommand) Run(inv *invocation, g control.Gateway) error {
 	}
 	rows := []string{"MODEL\tCONTEXT\tEFFORTS\tDESCRIPTION"}
 	for _, m := range models {
-		rows = append(rows, tableRow(m.Name, control.Abbreviate(int64(m.ContextTokens)), efforts(m), m.Description))
+		rows = append(rows, tableRow(m.Name, control.Abbreviate(m.ContextTokens), efforts(m), m.Description))
 	}
 	inv.printTable(rows...)
 	if slices.ContainsFunc(models, func(m control.Model) bool { return m.Guessed }) {
@@ -56,7 +56,7 @@ func tableRow(cells ...string) string {
 func (s *service) listModels(ctx context.Context, _ control.None) (models []control.Model, _ error) {
 	for _, m := range s.engine.Models(ctx) {
 		models = append(models, control.Model{
-			Name: m.Name, Description: m.Description, ContextTokens: m.ContextWindow, DisplayName: m.DisplayName, Images: m.Images,
+			Name: m.Name, Description: m.Description, ContextTokens: int64(m.ContextWindow),
 			Efforts: m.Efforts, DefaultEffort: m.DefaultEffort, Guessed: m.Guessed,
 		})
 	}

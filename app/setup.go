@@ -23,8 +23,8 @@ func (inv *invocation) useResumable(g control.Gateway, set func(path string, mod
 		return err
 	}
 	inv.remark("Conversations are resumable from now on. %s", control.ResumablePrice)
-	_, err := control.Reload.Call(inv.ctx, g, control.None{})
-	return err
+	_, _ = control.Reload.Call(inv.ctx, g, control.None{}) // the mode applies even if the port is taken
+	return nil
 }
 
 type setupCodexCommand struct {

@@ -18,7 +18,10 @@ type none = control.None
 
 // Register makes a hub answer the operations that are the engine's.
 func (e *Engine) Register(hub *control.Hub) {
-	control.Reload.Handle(hub, func(context.Context, none) (none, error) { return none{}, e.Reload() })
+	control.Reload.Handle(hub, func(context.Context, none) (none, error) {
+		defer e.options.Offered() // also when the engine only works on the files
+		return none{}, e.Reload()
+	})
 	control.SetSessions.Handle(hub, e.setSessions)
 	control.SetSavings.Handle(hub, func(_ context.Context, savings control.Savings) (none, error) {
 		return e.edit(func(path string) error { return config.SetSavings(path, savings) })

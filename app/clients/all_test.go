@@ -2,6 +2,7 @@ package clients
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -21,12 +22,19 @@ func TestTheManualListsEveryClient(t *testing.T) {
 	}
 }
 
-func TestAClientIsKnownByItsHeadersAndAScriptIsPlain(t *testing.T) {
-	for header, want := range map[string]string{
-		"Thread-Id": "Codex", "X-Claude-Code-Session-Id": "Claude Code", "X-Opencode-Session-Id": "opencode", "X-Session-Id": "", "User-Agent": "",
+func TestAClientIsKnownByItsHeadersOnItsOwnAPIs(t *testing.T) {
+	for request, want := range map[string]string{
+		"/v1/responses Thread-Id": "Codex", "/v1/responses X-Session-Id": "", "/v1/chat/completions Thread-Id": "",
+		"/v1/responses Thread-Id X-Opencode-Session-Id": "opencode", "/v1/chat/completions X-Opencode-Session-Id": "opencode",
+		"/v1/messages Thread-Id X-Claude-Code-Session-Id": "Claude Code", "/v1/messages/count_tokens X-Claude-Code-Session-Id": "",
 	} {
-		if got := client.Of(http.Header{header: {"a"}}, Dialects()).Name; got != want {
-			t.Errorf("%s is taken for %q", header, got)
+		words := strings.Fields(request)
+		r := httptest.NewRequest(http.MethodPost, words[0], nil)
+		for _, header := range words[1:] {
+			r.Header.Set(header, "a")
+		}
+		if got := client.Of(r, Dialects()).Name; got != want {
+			t.Errorf("%s is taken for %q", request, got)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"gateway/engine/client/claude"
-	"gateway/engine/control"
+	"gateway/engine/turn"
 )
 
 // Claude is Anthropic's Claude Code.
@@ -114,14 +114,14 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 
 // claudeModel picks the model to start on: the one of Grok's that the user's command
 // names, or else the first. Claude Code would run a misspelt one on another.
-func claudeModel(models []control.Model, settings object, args []string) (control.Model, []string, error) {
+func claudeModel(models []turn.Model, settings object, args []string) (turn.Model, []string, error) {
 	chosen := models[0]
 	choose := func(name string) (string, error) {
 		switch model := modelNamed(models, name); {
 		case model.Name != "":
 			chosen = model
 			return model.Name, nil
-		case strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m control.Model) bool { return samePrefix(m.Name, name) }):
+		case strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m turn.Model) bool { return samePrefix(m.Name, name) }):
 			return "", fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
 		default: // another provider's, which stands for the chosen one
 			return name, nil
@@ -141,23 +141,23 @@ func samePrefix(a, b string) bool { return strings.Contains(a, "/") && path.Dir(
 
 // modelNamed takes a model's name, or its bare id if only one has it, with or without
 // Claude Code's suffix for a long window. It returns the zero model for any other name.
-func modelNamed(models []control.Model, name string) control.Model {
+func modelNamed(models []turn.Model, name string) turn.Model {
 	name = strings.TrimSuffix(name, "[1m]")
-	found := slices.DeleteFunc(slices.Clone(models), func(m control.Model) bool {
+	found := slices.DeleteFunc(slices.Clone(models), func(m turn.Model) bool {
 		return !strings.EqualFold(m.Name, name) && !strings.HasSuffix(m.Name, "/"+name)
 	})
 	if len(found) != 1 {
-		return control.Model{}
+		return turn.Model{}
 	}
 	return found[0]
 }
 
-func newClaudeSettings(r Request, model control.Model, env map[string]string) claudeSettings {
+func newClaudeSettings(r Request, model turn.Model, env map[string]string) claudeSettings {
 	maps.Copy(env, claudeSwitches)
 	for _, name := range claudeModels {
 		env[name] = model.Name
 	}
-	env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = strconv.Itoa(model.ContextTokens)
+	env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = strconv.Itoa(model.ContextWindow)
 
 	settings := claudeSettings{Model: model.Name, Env: env, AutoMode: "disable"}
 	settings.Permissions.Deny = []string{"WebSearch"} // only Anthropic's servers can run it

@@ -15,15 +15,15 @@ import (
 	"strings"
 	"time"
 
-	"gateway/engine/control"
 	"gateway/engine/plumbing/private"
+	"gateway/engine/turn"
 )
 
 // A claudeRun is one launch of Claude Code. It has a folder of its own, so that launches
 // can differ, which holds a lock for as long as the launcher lives.
 type claudeRun struct {
 	dir     string
-	models  []control.Model
+	models  []turn.Model
 	started time.Time
 	saved   savedModel
 	unlock  func()

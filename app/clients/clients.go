@@ -22,6 +22,7 @@ import (
 )
 
 // All are the clients. Routing, the commands, doctor and the window follow this list.
+// Others borrow Codex's headers, so a request that two match is the later one's.
 var All = []Client{Codex, Claude, Opencode}
 
 // A Client is a program that can be started on the gateway.
@@ -36,9 +37,9 @@ type Client struct {
 	Prepare func(context.Context, Request) (Launch, error)
 	// Caveat tells a person what does not work on Grok.
 	Caveat string
-	// HasSetUp is set if its own settings are pointed at the gateway for good. It then has
+	// NeedsSetUp is set if its own settings are pointed at the gateway for good. It then has
 	// a step of its own in the window, and doctor fails if it does not run.
-	HasSetUp bool
+	NeedsSetUp bool
 	// aliases are other commands for it, which are tried in turn.
 	aliases []string
 	// folders are where its own installers put it.
@@ -53,7 +54,7 @@ type Request struct {
 	Args    []string
 	// StateDir is where a launch may keep private files.
 	StateDir string
-	// NewMode is set when this command has just chosen the mode.
+	// NewMode is set when the settings named no mode before this command.
 	NewMode bool
 	Remark  func(format string, args ...any)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gateway/engine/control"
+	"gateway/engine/turn"
 )
 
 // newRequest gives the test a home and a project of its own, and a client that is a script.
@@ -24,7 +24,7 @@ func newRequest(t *testing.T, script string, args ...string) Request {
 	t.Chdir(t.TempDir())
 	r := Request{
 		Endpoint: "http://127.0.0.1:47650/v1", Token: "TOKEN", Program: inHome("client"), Args: args, StateDir: inHome("state"),
-		Models: []control.Model{{Name: "grok/big", ContextTokens: 256_000}, {Name: "grok/fast", ContextTokens: 128_000}},
+		Models: []turn.Model{{Name: "grok/big", ContextWindow: 256_000}, {Name: "grok/fast", ContextWindow: 128_000}},
 	}
 	must(t, os.WriteFile(r.Program, []byte("#!/bin/sh\n"+script), 0o700))
 	return r

@@ -14,7 +14,7 @@ import (
 
 // Codex is OpenAI's Codex.
 var Codex = Client{
-	Dialect: codex.Dialect, Program: "codex", Package: "@openai/codex", Prepare: prepareCodex, HasSetUp: true,
+	Dialect: codex.Dialect, Program: "codex", Package: "@openai/codex", Prepare: prepareCodex, NeedsSetUp: true,
 	folders: codexsetup.AppFolders(),
 }
 
@@ -29,7 +29,9 @@ func prepareCodex(ctx context.Context, r Request) (Launch, error) {
 		if err != nil {
 			return Launch{}, err
 		}
-		r.Remark("%s", done.Summary)
+		if r.Remark("%s", done.Summary); r.NewMode {
+			r.Remark("%s", control.ResumablePrice)
+		}
 	}
 	return Launch{Args: append(strings.Fields(control.Codex{Default: asDefault}.Command())[1:], r.Args...)}, nil
 }

@@ -139,7 +139,7 @@ func newOpencodeConfig(r Request) opencodeConfig {
 	for _, m := range r.Models {
 		// opencode would expand a name that held braces.
 		model := opencodeModel{Name: strings.ReplaceAll(m.DisplayName, "{", "("), Reasoning: true, Attachment: m.Images}
-		model.Limit.Context, model.Limit.Output = m.ContextTokens, min(32_000, m.ContextTokens/4)
+		model.Limit.Context, model.Limit.Output = m.ContextWindow, min(32_000, m.ContextWindow/4)
 		model.Modalities.Input, model.Modalities.Output = []string{"text"}, []string{"text"}
 		if m.Images {
 			model.Modalities.Input = []string{"text", "image"}

@@ -29,7 +29,7 @@ func (x *examination) clients() {
 		switch version := x.versionOf(program); {
 		case version != "":
 			x.pass(check, version+", at "+program)
-		case client.HasSetUp:
+		case client.NeedsSetUp:
 			x.fail(check, program+" does not run", "Install it again with: npm install -g "+client.Package)
 		default:
 			x.note(check, program+" does not run", "Install it again, if you use it.")

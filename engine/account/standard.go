@@ -105,12 +105,6 @@ func standardFirst(models []turn.Model) []turn.Model {
 }
 
 func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
+	rank := map[bool]int{false: 1}
+	return rank[a] - rank[b]
 }

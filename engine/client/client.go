@@ -5,6 +5,7 @@ package client
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -15,22 +16,22 @@ import (
 type Dialect struct {
 	// Client goes with each request, for the rest of the engine.
 	turn.Client
-	// Matches reports whether a request with these headers is the program's.
-	Matches func(http.Header) bool
+	// Matches reports whether a request is the program's.
+	Matches func(path string, header http.Header) bool
 	// Conversation is its id for the conversation, where the usual headers lack that.
 	Conversation func(http.Header) string
 	// Interpret adds what the API does not say: who is asking and why, which messages the
 	// program wrote by itself, and its traits.
 	Interpret func(http.Header, *wire.Request) error
-	// Reword changes a failure that the program would hide, or retry in vain. It is given
+	// AdaptFailure changes a failure that the program would hide, or retry in vain. It is given
 	// a copy, and the headers of the request and the response.
-	Reword func(f *turn.Failure, request, response http.Header)
+	AdaptFailure func(f *turn.Failure, request, response http.Header)
 }
 
-// Of returns the first dialect that matches a request, or else the plain one.
-func Of(header http.Header, known []Dialect) Dialect {
-	for _, d := range known {
-		if d.Matches(header) {
+// Of returns the last dialect that matches a request, or else the plain one.
+func Of(r *http.Request, known []Dialect) Dialect {
+	for _, d := range slices.Backward(known) {
+		if d.Matches(r.URL.Path, r.Header) {
 			return d
 		}
 	}
@@ -44,7 +45,7 @@ func (d Dialect) Parse(format wire.Format, header http.Header, body []byte) (*wi
 		return req, err
 	}
 	req.Client = d.Client
-	if d.Interpret != nil && !req.DryRun {
+	if d.Interpret != nil {
 		err = d.Interpret(header, req)
 	}
 	return req, err
@@ -67,8 +68,8 @@ func (d Dialect) Report(f turn.Failure, request, response http.Header) *turn.Fai
 	if f.Code == turn.AllowanceSpent || f.Status < http.StatusTooManyRequests {
 		response.Set("x-should-retry", "false") // which the makers' SDKs obey
 	}
-	if d.Reword != nil {
-		d.Reword(&f, request, response)
+	if d.AdaptFailure != nil {
+		d.AdaptFailure(&f, request, response)
 	}
 	return &f
 }

@@ -1,5 +1,7 @@
 package control
 
+import "gateway/engine/turn"
+
 // GetConnection returns what a client needs in order to use the gateway.
 var GetConnection = Op[None, Connection]{"connection"}
 
@@ -8,7 +10,7 @@ type Connection struct {
 	Endpoint string `json:"endpoint"`
 	Token    string `json:"token"`
 	// Models has the one to start with first.
-	Models []Model `json:"models"`
+	Models []turn.Model `json:"models"`
 	// Launchers are those of the clients that are installed, other than Codex.
 	Launchers []Launcher `json:"launchers"`
 }

@@ -6,10 +6,8 @@ var ListModels = Op[None, []Model]{"models"}
 // A Model is one that a client may ask for.
 type Model struct {
 	Name          string   `json:"name"`
-	DisplayName   string   `json:"displayName"`
-	Images        bool     `json:"images"`
 	Description   string   `json:"description"`
-	ContextTokens int      `json:"contextTokens"`
+	ContextTokens int64    `json:"contextTokens"`
 	Efforts       []string `json:"efforts"`
 	DefaultEffort string   `json:"defaultEffort"`
 	// Guessed is set when the account's own list has never been read.

@@ -32,7 +32,7 @@ type Spec struct {
 var errForeignTool = turn.ErrCLIUnsafe.Saying("This Grok CLI offers tools of its own despite the gateway's profile, and was stopped.")
 
 // Open starts a CLI with one session that is ready for a prompt. No model is
-// called. The error is a turn.Lack or a *turn.Failure.
+// called. An error of the CLI's is a turn.Lack or a *turn.Failure.
 func (w *Workspace) Open(ctx context.Context, spec Spec) (*Agent, error) {
 	a, err := w.open(ctx, spec)
 	if errors.Is(err, errMustSwitch) { // as after a switch that was abandoned half way
@@ -60,7 +60,7 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 	}
 	host, err := toolhost.Start(spec.Catalog)
 	if err != nil {
-		return nil, turn.ErrCLINoStart
+		return nil, err
 	}
 	a, err := w.startAgent(ctx, host.URL(), flags...)
 	if err == nil {

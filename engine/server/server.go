@@ -87,7 +87,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readWait))
 	}
 	format, routed := s.routes.Formats[r.URL.Path]
-	c := call{w, r, cmp.Or(format, s.routes.Fallback), client.Of(r.Header, s.routes.Dialects)}
+	c := call{w, r, cmp.Or(format, s.routes.Fallback), client.Of(r, s.routes.Dialects)}
 	switch err := s.authorize(r); {
 	case err != nil:
 		c.refuseUnread(err)

@@ -12,7 +12,7 @@ import (
 // A Client is what the engine knows of the program that sent a request. The zero
 // value is a plain one, such as a script, and any function may be nil.
 type Client struct {
-	// Name is for a row.
+	// Name is what people see.
 	Name string
 	// Folder finds the working folder of a conversation, or "".
 	Folder func(*Request) string

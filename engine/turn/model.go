@@ -2,8 +2,8 @@ package turn
 
 // A Model is one entry in the list that callers choose from.
 type Model struct {
-	Name          string   `json:"-"`  // what callers ask for, such as grok/grok-4.7
-	ID            string   `json:"id"` // what the CLI calls it
+	Name          string   `json:"name,omitzero"` // what callers ask for, such as grok/grok-4.7
+	ID            string   `json:"id"`            // what the CLI calls it
 	DisplayName   string   `json:"displayName"`
 	Description   string   `json:"description"` // xAI's words, as one short line
 	ContextWindow int      `json:"contextWindow"`
@@ -13,7 +13,7 @@ type Model struct {
 	Effortless bool `json:"effortless"`
 	// Guessed is set on the stand-in for an account that was never read.
 	Guessed bool `json:"-"`
-	Images  bool `json:"-"`
+	Images  bool `json:"images,omitzero"`
 	// Dear is set on a model that seems to cost more than the standard one.
 	Dear bool `json:"-"`
 }

@@ -81,7 +81,7 @@ type Echo uint8
 // The echoes.
 const (
 	Exact    Echo = iota
-	InBlocks      // item for item, but Lax
+	InBlocks      // item for item, but spacing and a call's arguments may change
 	Flat          // the same, with all its text as one item
 )
 

@@ -99,12 +99,12 @@ func undo(ctx context.Context, setup Setup, home string) (done control.CodexOutc
 }
 
 // useMode applies the Mode of a control.CodexSetup.
-func (s *Service) useMode(mode config.Mode) (err error) {
+func (s *Service) useMode(mode config.Mode) error {
+	set := config.SetMode
 	if mode == "" {
-		err = config.SetMissingMode(s.settingsPath, config.Resumable)
-	} else {
-		err = config.SetMode(s.settingsPath, mode)
+		set, mode = config.SetMissingMode, config.Resumable
 	}
+	err := set(s.settingsPath, mode)
 	if err == nil {
 		_ = s.engine.Reload() // the mode applies even if the port is taken, which the status shows
 	}

@@ -17,9 +17,9 @@ import (
 // Dialect is Claude Code's.
 var Dialect = client.Dialect{
 	Client:       turn.Client{Name: "Claude Code", Folder: folder, Title: title, Run: readRun},
-	Matches:      func(h http.Header) bool { return h.Get(sessionHeader) != "" },
+	Matches:      func(route string, h http.Header) bool { return route == "/v1/messages" && h.Get(sessionHeader) != "" },
 	Conversation: func(h http.Header) string { return path.Join(h.Get(sessionHeader), h.Get(agentHeader)) },
-	Interpret:    interpret, Reword: reword,
+	Interpret:    interpret, AdaptFailure: adaptFailure,
 }
 
 const sessionHeader, agentHeader = "x-claude-code-session-id", "x-claude-code-agent-id"
@@ -90,9 +90,9 @@ var pageToRead = regexp.MustCompile(`(?i)^\W*(?:web ?page|fetched)[ _]content`)
 
 var sideQuestion = regexp.MustCompile(`^(?:<system-reminder>\s*)+This is a side question`)
 
-// reword avoids a 400, which Claude Code sends five times over, with less of the
+// adaptFailure avoids a 400, which Claude Code sends five times over, with less of the
 // request each time. A full context stays one, which is what makes it compact.
-func reword(f *turn.Failure, _, _ http.Header) {
+func adaptFailure(f *turn.Failure, _, _ http.Header) {
 	if f.Status == http.StatusBadRequest && f.Code != turn.ContextFull {
 		f.Status = http.StatusConflict
 	}

@@ -17,10 +17,10 @@ import (
 // Dialect is that of Codex, and of any program that borrows one of its headers.
 var Dialect = client.Dialect{
 	Client: turn.Client{Name: "Codex", Folder: folder, Title: title, Repair: repair, Run: readRun},
-	Matches: func(h http.Header) bool {
-		return slices.ContainsFunc(ownHeaders, func(name string) bool { return h.Get(name) != "" })
+	Matches: func(route string, h http.Header) bool {
+		return route == "/v1/responses" && slices.ContainsFunc(ownHeaders, func(name string) bool { return h.Get(name) != "" })
 	},
-	Interpret: interpret, Reword: reword,
+	Interpret: interpret, AdaptFailure: adaptFailure,
 }
 
 const metadataHeader = "x-codex-turn-metadata"
@@ -95,8 +95,8 @@ func identify(req *turn.Request, header http.Header) error {
 var setUpResumable = turn.NewAction("set_up_codex_resumable", "",
 	"Start a new conversation, or go on with this one: run `gateway setup codex --resumable` and send `carry over`.")
 
-// reword makes Codex show our sentence.
-func reword(f *turn.Failure, request, response http.Header) {
+// adaptFailure makes Codex show our sentence.
+func adaptFailure(f *turn.Failure, request, response http.Header) {
 	if f.Remedy.Action == turn.UseResumable {
 		f.Remedy.Action = setUpResumable
 	}

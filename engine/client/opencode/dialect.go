@@ -15,11 +15,11 @@ import (
 // Dialect is opencode's.
 var Dialect = client.Dialect{
 	Client: turn.Client{Name: "opencode", Folder: folder, Title: title, Run: readRun},
-	Matches: func(h http.Header) bool {
-		return h.Get(sessionHeader) != "" || strings.HasPrefix(h.Get("User-Agent"), "opencode/")
+	Matches: func(route string, h http.Header) bool {
+		return !strings.HasPrefix(route, "/v1/messages") && (h.Get(sessionHeader) != "" || strings.HasPrefix(h.Get("User-Agent"), "opencode/"))
 	},
 	Conversation: func(h http.Header) string { return h.Get(sessionHeader) },
-	Interpret:    interpret, Reword: reword,
+	Interpret:    interpret, AdaptFailure: adaptFailure,
 }
 
 // sessionHeader is opencode 2's. In its other headers a sub-agent has its parent's id.
@@ -118,8 +118,8 @@ func question(system, flattened string) string {
 	return system + "\nThe conversation is all that came before this message. It ends as follows.\n<conversation>" + recent + "</conversation>" + after
 }
 
-// reword avoids a 429 for a spent allowance, which opencode would retry for a minute.
-func reword(f *turn.Failure, _, _ http.Header) {
+// adaptFailure avoids a 429 for a spent allowance, which opencode would retry for a minute.
+func adaptFailure(f *turn.Failure, _, _ http.Header) {
 	if f.Code == turn.AllowanceSpent {
 		f.Status = http.StatusBadRequest
 	}
