@@ -2,6 +2,7 @@ package groktest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json/v2"
 	"errors"
@@ -88,15 +89,17 @@ func Starts(home string) []Start {
 	return starts
 }
 
-// Install links the running program into dir under the name grok, and returns
-// the link. The program must call RunIfFake first thing.
-func Install(dir string) (string, error) {
+// Install puts the fake CLI into dir under the name grok, and returns its path.
+func Install(dir string) (string, error) { return link(filepath.Join(dir, "grok")) }
+
+// link gives another name to FAKE_GROK_BIN, which `make test` builds without the race
+// detector, or else to the running program. Either must call RunIfFake first thing.
+func link(path string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	link := filepath.Join(dir, "grok")
-	return link, os.Symlink(self, link)
+	return path, os.Symlink(cmp.Or(os.Getenv("FAKE_GROK_BIN"), self), path)
 }
 
 // RunIfFake acts as the fake CLI or as a wrapper, and exits, if the program was

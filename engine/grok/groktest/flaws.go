@@ -68,18 +68,13 @@ var settings = map[Flaw][]string{Retries: {"max_retries = 0", "max_retries = 3"}
 
 const wrapperPrefix = "flawed-"
 
-// Wrap returns a program in dir that is a CLI with one flaw, and reports a release
-// of its own. The running program must call RunIfFake first thing.
+// Wrap returns a program in dir that is a CLI with one flaw, and reports a release of its own.
 func Wrap(dir, cli string, flaw Flaw) (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
 	wrapper := filepath.Join(dir, wrapperPrefix+string(flaw))
 	if err := os.WriteFile(wrapper+".cli", []byte(cli), 0o600); err != nil {
 		return "", err
 	}
-	return wrapper, os.Symlink(self, wrapper)
+	return link(wrapper)
 }
 
 func runWrapper(flaw Flaw) error {
