@@ -172,7 +172,8 @@ func (m *machine) wave(chat *groktest.Chat, clients int, encoding string, body [
 	return counts
 }
 
-func packed(encoding, text string) []byte {
+// packed joins parts only as it encodes them, since the race detector makes each copy costly.
+func packed(encoding string, parts ...[]byte) []byte {
 	var out bytes.Buffer
 	var packer io.WriteCloser
 	switch encoding {
@@ -181,9 +182,11 @@ func packed(encoding, text string) []byte {
 	case "zstd":
 		packer, _ = zstd.NewWriter(&out)
 	default:
-		return []byte(text)
+		return bytes.Join(parts, nil)
 	}
-	_, _ = io.WriteString(packer, text)
+	for _, part := range parts {
+		_, _ = packer.Write(part)
+	}
 	_ = packer.Close()
 	return out.Bytes()
 }
@@ -219,8 +222,8 @@ func TestMemoryStaysUnder512MBWhateverComesAtOnce(t *testing.T) {
 			m.start()
 			running := m.chat()
 			m.say(running, user("hi"))
-			members := strings.Replace(test.members, "…", strings.Repeat(test.filler, test.size/len(test.filler)), 1)
-			body := packed(test.encoding, `{"model":"grok/grok-4.7",`+members+"}")
+			before, after, _ := strings.Cut(`{"model":"grok/grok-4.7",`+test.members+"}", "…")
+			body := packed(test.encoding, []byte(before), bytes.Repeat([]byte(test.filler), test.size/len(test.filler)), []byte(after))
 			first, second := m.wave(running, test.clients, test.encoding, body), m.wave(running, test.clients, test.encoding, body)
 			peak := m.megabytes("VmHWM")
 			t.Logf("peak memory: %.0f MB; statuses: %v, then %v", peak, first, second)
