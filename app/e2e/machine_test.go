@@ -210,13 +210,13 @@ func (m *machine) status() control.Provider {
 }
 
 // eventually polls for something that happens in another process, and so has no
-// event to wait on.
+// event to wait on. It backs off, since a look may start a program.
 func (m *machine) eventually(what string, happened func() bool) {
 	m.Helper()
-	timeout, tick := time.After(time.Minute), time.Tick(10*time.Millisecond)
-	for !happened() {
+	timeout := time.After(time.Minute)
+	for pause := 10 * time.Millisecond; !happened(); pause = min(2*pause, 100*time.Millisecond) {
 		select {
-		case <-tick:
+		case <-time.After(pause):
 		case <-timeout:
 			m.Fatalf("never saw %s", what)
 		}
