@@ -21,12 +21,25 @@ run: ## Build and start the app, installing what it needs
 demo: ## Start the app against stand-ins, with no account
 	@packaging/demo.sh
 
-# Nearly all of the C is OpenGL's bindings and GLFW, which no test needs optimised.
-test: export CGO_CFLAGS := -O0
+# Compiling is half of a first run, so it makes no debug information, and does not optimise the API
+# makers' huge SDKs, which only tests call. With gcstart, the compiler collects no garbage below 1 GB.
+# The SDKs must keep the race detector, which otherwise reports false races in what they allocate.
+SDKS := github.com/openai/... github.com/anthropics/...
+TEST_GOFLAGS := -ldflags=-w -gcflags=all=-dwarf=false $(patsubst %,'-gcflags=%=-dwarf=false -N -l -d=gcstart=1024',$(SDKS))
 
-# Vet is left to lint.
+# cgo learns what each C name is from the errors in a probe. One is an undeclared variable, for
+# which GCC searches every name for a likely spelling: two minutes, for OpenGL's bindings.
+# The macro makes it a syntax error instead, and cgo's output is the same.
+QUICK_PROBE = $(if $(findstring Free Software,$(shell $$(go env CC) --version)),-D__cgo_undefined__2=const(x) -ftrack-macro-expansion=0 -fno-diagnostics-show-caret)
+
+# Nearly all of the C is OpenGL's bindings and GLFW, which no test needs optimised.
+# The flags are in the environment so that the builds which tests make share the cache.
+TEST_ENV = GOFLAGS="$$(go env GOFLAGS) $(TEST_GOFLAGS)" CGO_CFLAGS="-O0 $(QUICK_PROBE)"
+
+# The demo doubles as the fake CLI, which as a stand-in needs no race detector. Vet is left to lint.
 test: programs ## Run every test, with the real Grok CLI and clients
-	$(REAL) go test -race -vet=off -tags desktop -timeout 30m ./...
+	$(TEST_ENV) CGO_ENABLED=0 go build -o dist/fake-grok ./engine/grok/groktest/demo
+	$(TEST_ENV) $(REAL) FAKE_GROK_BIN="$(CURDIR)/dist/fake-grok" go test -race -vet=off -tags desktop -timeout 30m ./...
 
 # These tests read what another process has just written.
 DISK_TESTS := Edit|Fork|Resuming|Compact|Transcript|InterruptedReply|NeverWroteDown|Outlives|ChangeOfPortOrMode|SetUpChooses
