@@ -9,6 +9,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -191,6 +194,22 @@ func packed(encoding string, parts ...[]byte) []byte {
 	return out.Bytes()
 }
 
+// discardModelCalls has the fake CLI's calls taken in whole and answered, but not decoded,
+// which for huge ones is slow under the race detector.
+func (m *machine) discardModelCalls() {
+	backend, err := url.Parse(m.backend.URL)
+	m.must(err)
+	front := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(backend)
+		if r.In.URL.Path == "/v1/responses" {
+			_, _ = io.Copy(io.Discard, r.In.Body)
+			r.Out.Body, r.Out.ContentLength = io.NopCloser(strings.NewReader("{}")), 2
+		}
+	}})
+	m.Cleanup(front.Close)
+	m.must((&groktest.Backend{Backend: &scripted.Backend{URL: front.URL}}).Point(m.home, groktest.Habits{}))
+}
+
 func TestMemoryStaysUnder512MBWhateverComesAtOnce(t *testing.T) {
 	const (
 		large   = 63 << 20
@@ -218,7 +237,7 @@ func TestMemoryStaysUnder512MBWhateverComesAtOnce(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			m := newMachine(t, "", "")
-			m.backend.Change(func(a *scripted.Account) { a.Forgetful = true })
+			m.discardModelCalls()
 			m.start()
 			running := m.chat()
 			m.say(running, user("hi"))
