@@ -13,7 +13,9 @@ func TestAFullDiskIsNamedAndCostsASavedConversationNothing(t *testing.T) {
 	const megabytes = 8
 	small := resumable
 	small.before = func(w *world) {
-		groktest.SmallDisk(t, w.state, megabytes)
+		if !groktest.MemoryDisk(t, w.state, megabytes) {
+			t.Skip("this system gives tests no mounts of their own")
+		}
 		w.must(w.backend.Point(w.home, w.habits))
 		w.must(w.backend.SignIn(w.home))
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,6 +28,7 @@ import (
 func TestMain(m *testing.M) {
 	groktest.RunIfFake()
 	groktest.Isolate()
+	debug.SetGCPercent(400) // the heap is small, so by default it is collected all the time
 	goleak.VerifyTestMain(m, goleak.Cleanup(os.Exit), goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"),
 		goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"))
 }
@@ -102,6 +104,8 @@ func newWorld(t tester, s setup) *world {
 	if w.grok == "" {
 		w.grok, err = groktest.Install(w.root)
 		w.must(err)
+	} else { // the real CLI makes many files at each start, which cost less in memory
+		groktest.MemoryDisk(t, w.root, 1024)
 	}
 	if w.address == "" {
 		w.address = "127.0.0.1:0"

@@ -79,6 +79,10 @@ func newMachine(t testing.TB, grok, sessions string) *machine {
 	m.root, err = os.MkdirTemp(scratch, "") //nolint:usetesting // it must not be under the temporary folder
 	m.must(err)
 	t.Cleanup(func() { _ = os.RemoveAll(m.root) })
+	// The real programs make many files at each start, which cost less in memory.
+	if _, benchmark := t.(*testing.B); grok != "" && !benchmark {
+		groktest.MemoryDisk(t, m.root, 1024)
+	}
 	m.user, m.project = filepath.Join(m.root, "user"), filepath.Join(m.root, "shop")
 	m.state = filepath.Join(m.user, "Application Support")
 	m.home = filepath.Join(m.state, "grok-home")

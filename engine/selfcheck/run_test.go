@@ -37,6 +37,7 @@ func onBoth(t *testing.T, test func(t *testing.T, cli string)) {
 func run(ctx context.Context, t *testing.T, program string) Result {
 	t.Helper()
 	dir := t.TempDir()
+	groktest.MemoryDisk(t, dir, 1024) // where the real CLI's many files cost less
 	result := Run(ctx, grok.CLI{Path: program}, dir)
 	if left := must(os.ReadDir(dir)); len(left) > 0 {
 		t.Errorf("it left %v", left)

@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
-	"testing"
 
 	"golang.org/x/sys/unix"
 )
@@ -38,13 +37,13 @@ func isolate() {
 	}
 }
 
-// SmallDisk mounts a file system of some megabytes on a folder, or skips the test.
-func SmallDisk(t testing.TB, dir string, megabytes int) {
-	t.Helper()
-	if os.Getenv(isolatedVariable) == "" || unix.Mount("small", dir, "tmpfs", 0, fmt.Sprintf("size=%dm", megabytes)) != nil {
-		t.Skip("this system gives tests no mounts of their own")
+// MemoryDisk mounts a tmpfs on a folder until a test ends, and reports whether the system allowed it.
+func MemoryDisk(t interface{ Cleanup(func()) }, dir string, megabytes int) bool {
+	if os.Getenv(isolatedVariable) == "" || unix.Mount("memory", dir, "tmpfs", 0, fmt.Sprintf("size=%dm,mode=700", megabytes)) != nil {
+		return false
 	}
 	t.Cleanup(func() { _ = unix.Unmount(dir, unix.MNT_DETACH) })
+	return true
 }
 
 // noNamespace is the second run's status when it may not use its namespace.
