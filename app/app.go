@@ -48,7 +48,7 @@ type commands struct {
 	Models   modelsCommand   `cmd:"" help:"List the models that a client may ask for."`
 	Logs     logsCommand     `cmd:"" help:"Show recent events, with their codes and causes."`
 	Records  recordCommands  `cmd:"" help:"Manage the record of ended conversations."`
-	Usage    usageCommand    `cmd:"" help:"Show what was spent, by day, model or project."`
+	Usage    usageCommand    `cmd:"" help:"Show what was spent, by day, model, project or conversation."`
 	Skills   skillCommands   `cmd:"" help:"List or forget what micro-skills have learned."`
 	Doctor   doctorCommand   `cmd:"" help:"Check the whole set-up, without spending allowance."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`

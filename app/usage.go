@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,13 +14,14 @@ import (
 )
 
 type usageCommand struct {
-	By    string `enum:"day,model,project" default:"day" help:"What each row is for: day, model or project."`
-	Since string `placeholder:"7d|DATE" help:"Count only the last so many days or weeks, or from a date such as 2027-01-31."`
-	JSON  bool   `help:"Print JSON, in which an unknown cost is null."`
+	By           string `enum:"day,model,project,conversation" default:"day" help:"What each row is for: day, model, project or conversation."`
+	Conversation string `placeholder:"ID" help:"Give each message of one conversation, with its cache misses."`
+	Since        string `placeholder:"7d|DATE" help:"Count only the last so many days or weeks, or from a date such as 2027-01-31."`
+	JSON         bool   `help:"Print JSON, in which an unknown cost is null."`
 }
 
 func (usageCommand) Help() string {
-	return "The figures are Grok's own. The gateway need not be running.\n\nExample:\n\n\tgateway usage --by project --since 7d"
+	return "The figures are Grok's own. The gateway need not be running.\n\nExamples:\n\n\tgateway usage --by project --since 7d\n\tgateway usage --conversation 3f9c21ab"
 }
 
 var period = regexp.MustCompile(`^([1-9]\d{0,4})([dw])$`)
@@ -45,12 +47,14 @@ func (c usageCommand) Run(inv *invocation, g control.Gateway) error {
 	if err != nil {
 		return err
 	}
-	usage, err := control.GetUsage.Call(inv.ctx, g, control.UsageQuery{Since: since})
+	usage, err := control.GetUsage.Call(inv.ctx, g, control.UsageQuery{Since: since, ByConversation: c.By == "conversation", Conversation: strings.TrimSpace(c.Conversation)})
 	switch {
 	case err != nil:
 		return err
 	case c.JSON:
 		return inv.printJSON(usage)
+	case c.Conversation != "":
+		inv.printTable(messageTable(usage)...)
 	case len(usage.Rows) == 0 && since != "":
 		inv.printf("Nothing has been spent since %s.\n", since)
 	case len(usage.Rows) == 0:
@@ -61,29 +65,48 @@ func (c usageCommand) Run(inv *invocation, g control.Gateway) error {
 	return nil
 }
 
-func (c usageCommand) table(usage control.Usage) []string {
-	heading, total := strings.ToUpper(c.By), "Total"
-	var rows []string
-	add := func(name string, s control.Spend) {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%d\t%s", name,
-			control.Abbreviate(s.FreshInputTokens), control.Abbreviate(s.CachedInputTokens), control.Abbreviate(s.OutputTokens),
-			s.CacheShare(), s.ModelCalls, s.Searches, s.Cost()))
-	}
+const spendHeading = "\tFRESH IN\tCACHED IN\tOUT\tCACHED\tCALLS\tSEARCHES\tCOST"
+
+func spendRow(name string, s control.Spend) string {
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%d\t%s", name,
+		control.Abbreviate(s.FreshInputTokens), control.Abbreviate(s.CachedInputTokens), control.Abbreviate(s.OutputTokens),
+		s.CacheShare(), s.ModelCalls, s.Searches, s.Cost())
+}
+
+func (c usageCommand) table(usage control.Usage) (rows []string) {
+	heading := strings.ToUpper(c.By)
 	switch c.By {
 	case "project":
 		for _, p := range usage.Projects {
-			add(words.Project(p.Project), p.Spend)
+			rows = append(rows, spendRow(words.Project(p.Project), p.Spend))
 		}
 	case "model":
 		for _, m := range usage.Models {
-			add(m.Model, m.Spend)
+			rows = append(rows, spendRow(m.Model, m.Spend))
+		}
+	case "conversation":
+		heading = "ID\tPROJECT\tCLIENT\tLAST USED"
+		for _, r := range usage.Conversations {
+			rows = append(rows, spendRow(tableRow(r.ID, r.Project, r.Client, r.LastDay), r.Spend))
 		}
 	default:
-		heading, total = "DAY\tMODEL", "Total\t"
+		heading = "DAY\tMODEL"
 		for _, r := range usage.Rows {
-			add(r.Day+"\t"+r.Model, r.Spend)
+			rows = append(rows, spendRow(r.Day+"\t"+r.Model, r.Spend))
 		}
 	}
-	add(total, usage.Total)
-	return append([]string{heading + "\tFRESH IN\tCACHED IN\tOUT\tCACHED\tCALLS\tSEARCHES\tCOST"}, rows...)
+	total := spendRow("Total"+strings.Repeat("\t", strings.Count(heading, "\t")), usage.Total)
+	return slices.Concat([]string{heading + spendHeading}, rows, []string{total})
+}
+
+func messageTable(usage control.Usage) []string {
+	rows := []string{"MESSAGE" + spendHeading + "\tCACHE MISSES"}
+	for _, m := range usage.Messages {
+		sent := "earlier ones"
+		if m.At != nil {
+			sent = m.At.Local().Format(logTime)
+		}
+		rows = append(rows, spendRow(sent, m.Spend)+"\t"+tableRow(words.Misses(m.MissCauses)))
+	}
+	return append(rows, spendRow("Total", usage.Total)+"\t")
 }

@@ -191,8 +191,7 @@ func (e *Engine) totalUsage(_ context.Context, query control.UsageQuery) (contro
 	if err != nil {
 		return control.Usage{}, err
 	}
-	rows, err := providers[0].Ledger.Rows()
-	totals := usage.Summarise(rows, query.Since, time.Now())
+	totals, err := usage.Answer(providers[0].Ledger, query, time.Now())
 	totals.Readings = providers[0].Account.Status().Readings
 	return totals, err
 }

@@ -13,6 +13,7 @@ import (
 const (
 	afterTurn    = time.Minute
 	afterRefusal = time.Second
+	afterMessage = time.Second
 	onLooking    = 5 * time.Minute
 	onBadModel   = 5 * time.Second
 )
@@ -61,6 +62,13 @@ func (a *Account) followResets() {
 	}
 }
 
+// ReadSoon has a reading begin, now or in a moment, and does not wait for it.
+func (a *Account) ReadSoon() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.schedule(afterMessage)
+}
+
 // Look renews a stale reading for someone who is looking at it, and waits for that.
 func (a *Account) Look(ctx context.Context) { await(ctx, a.refresh(onLooking)) }
 
@@ -103,10 +111,12 @@ func await(ctx context.Context, done <-chan struct{}) {
 
 func (a *Account) read() {
 	var news News
+	began := time.Now()
 	// A CLI that has just lost its sign-in lists its built-in models instead.
 	if fresh, err := a.fetch(a.ctx); err == nil && a.Home.SignedIn() {
 		news = a.keep(fresh)
 	}
+	news.Began = began
 	a.Read(news)
 	a.mu.Lock()
 	close(a.reading)
@@ -145,6 +155,9 @@ const (
 type News struct {
 	// Build is the CLI that was asked, or zero if none answered.
 	Build grok.Build
+	// Used is the percentage that xAI gave, if any, in a reading that began at a time.
+	Used  *float64
+	Began time.Time
 	// Crossed is the threshold that has just been passed, or 0.
 	Crossed float64
 	// Reset is set when the allowance has been filled again.
@@ -168,6 +181,7 @@ func (c *cache) update(fresh grok.Account) (news News) {
 	if used == nil { // as it is at the start of a period, since xAI leaves a zero out
 		return news
 	}
+	news.Used = used
 	if *used < NearlySpent {
 		c.Warned, news.Reset = 0, news.Reset || was.Allowance.Spent()
 	}

@@ -99,11 +99,22 @@ func (s Sessions) ToolWait() time.Duration {
 	return min(time.Duration(s.ToolWaitMinutes)*time.Minute, s.Park())
 }
 
-// Savings switches the features that cut wasted model calls.
+// Savings switches the features that spare the allowance.
 type Savings struct {
-	LoopGuard   bool `json:"loopGuard"`
-	MicroSkills bool `json:"microSkills"`
+	LoopGuard   bool    `json:"loopGuard"`
+	MicroSkills bool    `json:"microSkills"`
+	Context     Context `json:"context"`
 }
+
+// Context is how much of a resumable conversation the model keeps before it.
+type Context string
+
+// The sizes of context.
+const (
+	FullContext     Context = "full"     // all of it, until the client compacts
+	StandardContext Context = "standard" // old results, arguments and reasoning are cleared
+	LeanContext     Context = "lean"     // the same, and the client compacts early
+)
 
 // Endpoint is the base URL that clients use.
 func (c *Config) Endpoint() string { return "http://" + c.Listen + "/v1" }
@@ -122,7 +133,7 @@ func defaults() *Config {
 		Listen:         "127.0.0.1:47650",
 		StateDirectory: ourFolderIn(xdg.StateHome),
 		Providers:      []Provider{defaultProvider()},
-		Savings:        Savings{LoopGuard: true},
-		Limits:         Limits{StepsPerMessage: 250},
+		Savings:        Savings{LoopGuard: true, Context: StandardContext},
+		Limits:         Limits{StepsPerMessage: 250, PercentPerMessage: 10},
 	}
 }

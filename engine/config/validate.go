@@ -34,6 +34,9 @@ func (c *Config) validate() error {
 	if err := c.Limits.Validate(); err != nil {
 		return fmt.Errorf("limits.%w", err)
 	}
+	if !slices.Contains([]Context{FullContext, StandardContext, LeanContext}, c.Savings.Context) {
+		return errors.New(`savings.context must be "standard", "lean" or "full"`)
+	}
 	if len(c.Providers) == 0 {
 		return errors.New("providers must list at least one provider")
 	}

@@ -19,6 +19,9 @@ func (p *planner) checkBrakes() error {
 		return nil
 	case p.State.Rambled:
 		stop = turn.ErrRambling
+	case p.overLimit() && p.overBudget():
+		stop = turn.ErrOverBudget.Saying(
+			"The gateway stopped this turn because it has used %d%% of the allowance, which is its limit for one message, so send a message to go on.", p.PercentLimit)
 	case p.overLimit():
 		stop = turn.ErrStepLimit.Saying(
 			"The gateway stopped this turn after %d steps, which is its limit for one message, so send a message to go on.", p.State.Calls)
@@ -33,8 +36,10 @@ func (p *planner) checkBrakes() error {
 
 // overLimit lets a strict conversation's turn finish, since it could not be resumed.
 func (p *planner) overLimit() bool {
-	return p.StepLimit > 0 && p.State.Calls >= p.StepLimit && (p.Rules != Strict || p.State.Phase == Idle)
+	return (p.StepLimit > 0 && p.State.Calls >= p.StepLimit || p.overBudget()) && (p.Rules != Strict || p.State.Phase == Idle)
 }
+
+func (p *planner) overBudget() bool { return p.PercentLimit > 0 && p.State.OverBudget }
 
 // newTurn reports whether the caller says that the turn before is over.
 func (p *planner) newTurn() bool { return p.req.Turn != "" && digest(p.req.Turn) != p.State.Turn }

@@ -20,6 +20,8 @@ type Situation struct {
 	Lacks turn.Lack
 	// StepLimit bounds the model calls for one message, unless it is 0.
 	StepLimit int
+	// PercentLimit is the budget that State.OverBudget speaks of, or 0 if there is none now.
+	PercentLimit int
 	// Shown is the request that was last told of a brake, if none has been served since.
 	Shown *Stop
 	Carrying
@@ -170,7 +172,7 @@ func (p *planner) fork() (*Plan, error) {
 	s.Rules, s.State = forking, new(*s.Parent)
 	s.State.Carried = Digest{}
 	if p.req.Nameless == "" { // or else it may be no more than an earlier request, sent again
-		s.State.Stopped, s.State.Rambled, s.State.Calls, s.StepLimit = false, false, 0, 0
+		s.State.Stopped, s.State.Rambled, s.State.OverBudget, s.State.Calls, s.StepLimit = false, false, false, 0, 0
 	}
 	s.State.Cooled()
 	child, err := newPlanner(s, p.req)

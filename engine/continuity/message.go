@@ -121,7 +121,7 @@ func (p *planner) noteMessage(next *State) {
 	if p.spoke {
 		next.Words = p.unanswered.words
 	} else {
-		next.Calls, next.Stopped, next.Rambled = was.Calls, was.Stopped, was.Rambled
+		next.Calls, next.Stopped, next.Rambled, next.OverBudget = was.Calls, was.Stopped, was.Rambled, was.OverBudget
 	}
 	if p.addsMessage() || was.Message == (Digest{}) {
 		next.Message = newestGroup(p.history).name(p.history)

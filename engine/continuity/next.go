@@ -12,7 +12,7 @@ import (
 func (p *planner) plan(move Move, keep point) (*Plan, error) {
 	keep = keep.earlier(p.limit)
 	was := p.State
-	plan := &Plan{Move: move, Next: State{
+	plan := &Plan{Move: move, Spoke: p.spoke, Next: State{
 		Setup: was.Setup, raw: was.raw, warm: true,
 		Phase: Unfinished, Prompts: keep.prompts, Steps: slices.Clip(was.Steps[:keep.steps]),
 		Schema: digestOptional(p.req.Schema), Turn: digestOptional(p.req.Turn),

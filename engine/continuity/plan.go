@@ -23,6 +23,8 @@ const (
 // A Plan is what to do for one request.
 type Plan struct {
 	Move Move
+	// Spoke is set when the request brings a new message of the user's, which lifts any brake.
+	Spoke bool
 	// Launch is set when the move needs a new CLI process, and Reinstruct
 	// when that process needs a new system prompt.
 	Launch, Reinstruct bool
@@ -59,6 +61,24 @@ func (p *Plan) Items() []turn.Item {
 	}
 	return items
 }
+
+// Retell replaces what Items returned.
+func (p *Plan) Retell(items []turn.Item) {
+	for i, it := range items {
+		p.Tell[i].Item = it
+	}
+}
+
+// Tokens estimates the size of what the plan tells.
+func (p *Plan) Tokens() (tokens int) {
+	for _, t := range p.Tell {
+		tokens += t.Tokens()
+	}
+	return tokens
+}
+
+// OnlyAdds reports whether the plan goes on from all that its session holds.
+func (p *Plan) OnlyAdds() bool { return p.Move != Seed && !p.Fork && !p.Rewind && p.Cut == nil }
 
 // Rules is the set of moves that a conversation may make.
 type Rules uint8

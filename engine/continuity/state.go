@@ -32,6 +32,8 @@ type State struct {
 	Stopped bool `json:"stopped,omitzero"`
 	// Rambled is set from a reply that repeated itself without end until the next message.
 	Rambled bool `json:"rambled,omitzero"`
+	// OverBudget is set from when a message has used its share of the allowance until the next.
+	OverBudget bool `json:"overBudget,omitzero"`
 	// Words are what the user last said anew, and Calls counts the model calls since.
 	Words []Digest `json:"words,omitempty"`
 	Calls int      `json:"calls,omitzero"`
@@ -124,6 +126,13 @@ func (s *State) Answered(prompt int) {
 			}
 		}
 	}
+}
+
+// Heard takes on what a plan knows of the user's newest message, although the plan is not
+// carried out. The message then counts as new once, however it comes back.
+func (s *State) Heard(next State) {
+	s.Turn, s.Message, s.Words, s.Calls = next.Turn, next.Message, next.Words, next.Calls
+	s.Stopped, s.Rambled, s.OverBudget = next.Stopped, next.Rambled, next.OverBudget
 }
 
 // ImagesAccepted records that a model call has got through with all the images so far.

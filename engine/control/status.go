@@ -20,8 +20,10 @@ type (
 	Range = config.Range
 	// A RangeError reports a number outside its range.
 	RangeError = config.RangeError
-	// Savings switches the loop guard and micro-skills.
+	// Savings switches the features that spare the allowance.
 	Savings = config.Savings
+	// Context is how much of a conversation the model keeps.
+	Context = config.Context
 	// Limits bound what may be spent.
 	Limits = config.Limits
 )
@@ -33,6 +35,7 @@ var (
 	ToolWaitRange  = config.ToolWaitRange
 	CarryOverRange = config.CarryOverRange
 	StepsRange     = config.StepsRange
+	PercentRange   = config.PercentRange
 	ReserveRange   = config.ReserveRange
 )
 
@@ -41,6 +44,13 @@ const (
 	Live      = config.Live
 	Resumable = config.Resumable
 	OneShot   = config.OneShot
+)
+
+// The sizes of context.
+const (
+	FullContext     = config.FullContext
+	StandardContext = config.StandardContext
+	LeanContext     = config.LeanContext
 )
 
 // Status is a gateway at one moment. An unknown figure is nil.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"gateway/engine/turn"
 )
 
 // Spend is what some work took from the allowance, in Grok's own figures.
@@ -78,6 +80,30 @@ type Usage struct {
 	Projects []ProjectUsage `json:"projects"`
 	// Models has one entry for each model.
 	Models []ModelUsage `json:"models"`
+	// Conversations and Messages are there if the query asks for them.
+	Conversations []ConversationUsage `json:"conversations"`
+	Messages      []MessageUsage      `json:"messages"`
+}
+
+// ConversationUsage is one conversation's spend, or one one-shot run's.
+type ConversationUsage struct {
+	ID      string `json:"id"`
+	Project string `json:"project"`
+	Client  string `json:"client"`
+	LastDay string `json:"lastDay"`
+	Calls   int64  `json:"calls"`
+	Spend   `json:",embed"`
+}
+
+// MessageUsage is what was spent between one message of the user's and the next.
+type MessageUsage struct {
+	// At is nil for all that was booked with no message.
+	At          *time.Time `json:"at"`
+	Calls       int64      `json:"calls"`
+	CacheMisses int        `json:"cacheMisses"`
+	// MissCauses has the cause of each, in order.
+	MissCauses []turn.Miss `json:"missCauses"`
+	Spend      `json:",embed"`
 }
 
 // ModelUsage is one model's spend.
@@ -92,10 +118,14 @@ type ProjectUsage struct {
 	Spend   `json:",embed"`
 }
 
-// A UsageQuery narrows Total, Rows, Projects and Models.
+// A UsageQuery narrows all but Today, Week and Month.
 type UsageQuery struct {
 	// Since is the first day that counts, such as 2027-01-02, or empty for all.
 	Since string `json:"since"`
+	// ByConversation asks for Conversations. Conversation narrows Total to the one with
+	// that id, and asks for its Messages.
+	ByConversation bool   `json:"byConversation,omitzero"`
+	Conversation   string `json:"conversation,omitzero"`
 }
 
 // DayUsage is one local day's spend, on one model or on all.

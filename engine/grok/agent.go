@@ -183,7 +183,7 @@ func (a *Agent) awaitTools(ctx context.Context) error {
 	for {
 		select {
 		case count := <-a.ready:
-			if count >= 0 && count != len(a.Host.Entries) {
+			if count >= 0 && count != len(a.Host.All()) {
 				return turn.ErrToolsMissing
 			}
 			return nil

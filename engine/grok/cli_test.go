@@ -12,7 +12,7 @@ import (
 const (
 	shell    = "#!/bin/sh\n"
 	launcher = "#!/usr/bin/env node\n"
-	binary   = "\x7fELF"
+	elf      = "\x7fELF"
 )
 
 func must(t testing.TB, err error) {
@@ -98,7 +98,7 @@ func TestNpmsLauncherGivesWayToTheNativeProgram(t *testing.T) {
 		t.Setenv("PATH", filepath.Join(root, "bin"))
 		must(t, os.Mkdir(filepath.Join(root, "bin"), 0o700))
 		must(t, os.Symlink(put(t, filepath.Join(root, "package/grok"), launcher), filepath.Join(root, "bin/grok")))
-		native := put(t, filepath.Join(root, c.native), binary)
+		native := put(t, filepath.Join(root, c.native), elf)
 		must(t, os.Chtimes(native, time.Time{}, time.Now().Add(-c.age)))
 		cli := CLI{Home: Home(filepath.Join(root, c.grokHome))}
 		if got, err := cli.Find(); got != filepath.Join(root, c.want) || !exists(native) {
@@ -128,21 +128,21 @@ func TestTheSettingComesFirstThenOurCopyThenANativeProgramThenAScript(t *testing
 		}
 	}
 	script := put(t, filepath.Join(root, "pnpm/grok"), shell)
-	must(t, os.Symlink(put(t, filepath.Join(root, "volta/volta-shim"), binary), filepath.Join(root, "volta/grok")))
+	must(t, os.Symlink(put(t, filepath.Join(root, "volta/volta-shim"), elf), filepath.Join(root, "volta/grok")))
 	finds(script)
-	finds(put(t, filepath.Join(root, ".grok/bin/grok"), binary))
-	finds(put(t, cli.Installed, binary))
+	finds(put(t, filepath.Join(root, ".grok/bin/grok"), elf))
+	finds(put(t, cli.Installed, elf))
 	cli.Path = script
 	finds(script)
 }
 
 func TestAnotherProgramCalledGrokGivesWayToTheOfficialOne(t *testing.T) {
 	for official, content := range map[string]string{
-		".grok/bin/grok": binary,
+		".grok/bin/grok": elf,
 		"lib/node_modules/@xai-official/grok/bin/grok": launcher,
 		"pnpm/grok": shell + `exec node "$basedir/node_modules/@xai-official/grok/bin/grok"`,
 	} {
-		for _, other := range []string{binary, shell, launcher} {
+		for _, other := range []string{elf, shell, launcher} {
 			root := t.TempDir()
 			t.Setenv("HOME", root)
 			want := put(t, filepath.Join(root, official), content)
@@ -158,7 +158,7 @@ func TestAnotherProgramCalledGrokGivesWayToTheOfficialOne(t *testing.T) {
 
 func TestOnlyAScriptFindsOtherPrograms(t *testing.T) {
 	w := scratch(t, scripted(t, ""))
-	native := put(t, filepath.Join(t.TempDir(), "grok"), binary)
+	native := put(t, filepath.Join(t.TempDir(), "grok"), elf)
 	if !slices.Contains(w.environment(native), "PATH="+w.emptyPath()) {
 		t.Error("a native CLI could run git")
 	}
@@ -174,7 +174,7 @@ func TestTheEnvironmentIsAnAllowList(t *testing.T) {
 	t.Setenv("HTTPS_PROXY", "http://proxy.test")
 	t.Setenv("SSL_CERT_FILE", "/ca.pem")
 	w := scratch(t, scripted(t, ""))
-	env := w.environment(put(t, w.cli.Path, binary))
+	env := w.environment(put(t, w.cli.Path, elf))
 	for _, want := range []string{
 		"HTTPS_PROXY=http://proxy.test", "SSL_CERT_FILE=/ca.pem", "GROK_HOME=" + string(w.cli.Home), "HOME=" + w.emptyHome(),
 		"GROK_TURN_SUMMARY=false", "GROK_TITLE_REFRESH=false",

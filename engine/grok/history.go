@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gateway/engine/grok/acp"
+	"gateway/engine/grok/clearing"
 	"gateway/engine/turn"
 )
 
@@ -37,6 +38,11 @@ func (h Home) historyPath(workspace, session string) string {
 		}
 	}
 	return ""
+}
+
+// Transcript is a session's history, for clearing.
+func (h Home) Transcript(workspace, session string) clearing.Transcript {
+	return clearing.Transcript{Path: h.historyPath(workspace, session)}
 }
 
 // HasHistory reports whether a session's history is where we know it to be.

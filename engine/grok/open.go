@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
-	"slices"
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/toolhost"
@@ -27,6 +25,8 @@ type Spec struct {
 	Trim *Trim
 	// Switching saves a second start when Resume is known to have another model.
 	Switching bool
+	// Unreminded spares a new session the CLI's reminder to search, at the cost of reopening it.
+	Unreminded bool
 }
 
 var errForeignTool = turn.ErrCLIUnsafe.Saying("This Grok CLI offers tools of its own despite the gateway's profile, and was stopped.")
@@ -35,8 +35,12 @@ var errForeignTool = turn.ErrCLIUnsafe.Saying("This Grok CLI offers tools of its
 // called. An error of the CLI's is a turn.Lack or a *turn.Failure.
 func (w *Workspace) Open(ctx context.Context, spec Spec) (*Agent, error) {
 	a, err := w.open(ctx, spec)
-	if errors.Is(err, errMustSwitch) { // as after a switch that was abandoned half way
+	switch {
+	case errors.Is(err, errMustSwitch): // as after a switch that was abandoned half way
 		spec.Switching = true
+		return w.open(ctx, spec)
+	case errors.Is(err, errNotReopened):
+		spec.Unreminded = false
 		return w.open(ctx, spec)
 	}
 	return a, err
@@ -74,7 +78,7 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 	refusal, refused := errors.AsType[*acp.Error](err)
 	_, lacks := errors.AsType[turn.Lack](err)
 	switch {
-	case lacks, errors.Is(err, errMustSwitch):
+	case lacks, errors.Is(err, errMustSwitch), errors.Is(err, errNotReopened):
 		return nil, err
 	case diskIsFull(err):
 		return nil, turn.ErrDiskFull
@@ -135,19 +139,11 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 		Cwd:     a.workspace.cli.Home.workDir(a.workspace.id),
 		Servers: []mcpServer{{Type: "http", Name: toolhost.ServerName, URL: a.Host.URL()}},
 	}
-	var (
-		session opened
-		err     error
-	)
+	begin := a.reopen
 	if spec.Resume == "" {
-		params.Meta.System = spec.System
-		if err = a.conn.Call(ctx, "session/new", params, &session); err == nil && session.Session == "" {
-			err = acp.ErrInvalidStream
-		}
-		a.session = session.Session
-	} else {
-		session, err = a.reopen(ctx, spec, params)
+		begin = a.create
 	}
+	session, err := begin(ctx, spec, params)
 	// Given a model or effort that it does not know, the CLI silently uses its default.
 	switch {
 	case err != nil:
@@ -160,112 +156,15 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 	return a.awaitTools(ctx)
 }
 
-// reopen resumes a session, which ignores the command line's model and effort.
-func (a *Agent) reopen(ctx context.Context, spec Spec, params openParams) (session opened, err error) {
-	if !a.CanResume() {
-		return session, turn.NoResume
+func (a *Agent) create(ctx context.Context, spec Spec, params openParams) (session opened, err error) {
+	params.Meta.System = spec.System
+	if err = a.conn.Call(ctx, "session/new", params, &session); err != nil || session.Session == "" {
+		return session, cmp.Or(err, acp.ErrInvalidStream)
 	}
-	a.session = spec.Resume
-	if spec.CopyFrom != "" {
-		if err := a.fork(ctx, spec.CopyFrom, params.Cwd); err != nil {
-			return session, err
-		}
+	a.session = session.Session
+	asked := session.model() == spec.Model && cmp.Or(spec.Effort, session.effort()) == session.effort()
+	if spec.Unreminded && asked && a.CanResume() && a.workspace.cli.Home.HasHistory(a.workspace.id, a.session) {
+		return a.reopenAnnounced(ctx, spec, params)
 	}
-	if spec.Trim != nil {
-		if err := a.workspace.trim(a.session, *spec.Trim); err != nil {
-			return session, turn.NoTranscript
-		}
-	}
-	params.Session = a.session
-	if spec.Reinstruct {
-		params.Meta.System = spec.System
-	}
-	if err := a.call(ctx, "session/resume", params, &session); err != nil {
-		return session, resumeFailure(err)
-	}
-	if session.model() != "" && session.model() != spec.Model {
-		if err := a.switchModel(ctx, spec, session.Models); err != nil {
-			return session, err
-		}
-		params.Meta.System, session = spec.System, opened{} // the switch threw it away
-		if err := a.call(ctx, "session/resume", params, &session); err != nil {
-			return session, err
-		}
-	}
-	return session, a.setEffort(ctx, spec, &session)
-}
-
-func (a *Agent) fork(ctx context.Context, workspace, cwd string) error {
-	params := struct {
-		Session string `json:"sourceSessionId"`
-		From    string `json:"sourceCwd"`
-		To      string `json:"newCwd"`
-	}{a.session, a.workspace.cli.Home.workDir(workspace), cwd}
-	var result struct {
-		Session string `json:"newSessionId"`
-	}
-	err := a.call(ctx, "_x.ai/session/fork", params, &result)
-	if _, refused := errors.AsType[*acp.Error](err); refused && !diskIsFull(err) || err == nil && result.Session == "" {
-		return turn.NoFork
-	}
-	a.session = result.Session
-	return lacking(turn.NoFork, err)
-}
-
-var noSpace = regexp.MustCompile(`(?i)no space left|disk.quota|disk (?:is )?full`)
-
-// diskIsFull reports whether that is why the CLI refused a call.
-func diskIsFull(err error) bool {
-	refusal, refused := errors.AsType[*acp.Error](err)
-	return refused && noSpace.MatchString(complaintOf(refusal, "").text)
-}
-
-// resumeFailure takes any refusal but a lost sign-in or a full disk to mean that the
-// session cannot be read.
-func resumeFailure(err error) error {
-	if refusal, ok := errors.AsType[*acp.Error](err); ok && complaintOf(refusal, "").row() != turn.ErrSignedOut && !diskIsFull(err) {
-		return turn.NoTranscript
-	}
-	return lacking(turn.NoResume, err)
-}
-
-func (a *Agent) switchModel(ctx context.Context, spec Spec, offered modelState) error {
-	switch {
-	case !slices.ContainsFunc(offered.Available, func(m modelEntry) bool { return m.ID == spec.Model }):
-		return turn.ErrUnknownModel
-	case !spec.Switching:
-		return errMustSwitch
-	}
-	params := struct {
-		Session string `json:"sessionId"`
-		Model   string `json:"modelId"`
-	}{a.session, spec.Model}
-	err := a.call(ctx, "session/set_model", params, nil)
-	if _, refused := errors.AsType[*acp.Error](err); refused || errors.Is(err, errUnsupported) {
-		return turn.NoSwitch
-	}
-	return err
-}
-
-func (a *Agent) setEffort(ctx context.Context, spec Spec, session *opened) error {
-	effort := spec.Effort
-	for _, m := range session.Models.Available {
-		if m.ID == spec.Model {
-			effort = cmp.Or(effort, m.model().DefaultEffort)
-		}
-	}
-	if effort == "" || effort == session.effort() {
-		return nil
-	}
-	params := struct {
-		Session string `json:"sessionId"`
-		Option  string `json:"configId"`
-		Value   string `json:"value"`
-	}{a.session, effortOption, effort}
-	session.Options = nil
-	err := a.call(ctx, "session/set_config_option", params, session)
-	if _, refused := errors.AsType[*acp.Error](err); refused {
-		return turn.ErrUnknownEffort
-	}
-	return lacking(turn.NoResume, err)
+	return session, nil
 }

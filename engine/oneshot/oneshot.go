@@ -33,19 +33,19 @@ type Transport struct {
 	*Admissions
 	provider  string
 	telemetry *telemetry.Log
-	ledger    *ledger.Ledger
+	book      func(ledger.Entry)
 	running   chan struct{}
 }
 
 // New returns a transport that has admitted nothing.
-func New(provider string, log *telemetry.Log, book *ledger.Ledger) *Transport {
-	return &Transport{Admissions: newAdmissions(), provider: provider, telemetry: log, ledger: book, running: make(chan struct{}, maxRunning)}
+func New(provider string, log *telemetry.Log, book func(ledger.Entry)) *Transport {
+	return &Transport{Admissions: newAdmissions(), provider: provider, telemetry: log, book: book, running: make(chan struct{}, maxRunning)}
 }
 
 // Respond finishes the reply unless it returns a failure. Either way the CLI
 // and its folder are gone by then.
 func (t *Transport) Respond(ctx context.Context, cli grok.CLI, req *turn.Request, model turn.Model, reply *turn.Reply) error {
-	s := newStream(cli.Home, model.ID, req, reply)
+	s, began := newStream(cli.Home, model.ID, req, reply), time.Now()
 	err := t.attempt(ctx, cli, req, model, s)
 
 	event := telemetry.Event{Name: telemetry.OneShot, Provider: t.provider, Outcome: telemetry.Completed, ToolCalls: len(s.calls)}
@@ -54,9 +54,9 @@ func (t *Transport) Respond(ctx context.Context, cli grok.CLI, req *turn.Request
 		event, err = event.Failing(f), f
 	}
 	t.telemetry.Record(event.Having(s.spend))
-	t.ledger.Add(time.Now(), ledger.Entry{
-		Provider: t.provider, Session: fmt.Sprintf("once-%.8s", strings.ToLower(rand.Text())), Model: req.Model,
-		Project: req.Project(), Spend: s.spend,
+	t.book(ledger.Entry{
+		Session: fmt.Sprintf("once-%.8s", strings.ToLower(rand.Text())), Model: req.Model,
+		Project: req.Project(), Client: req.ClientName(), Message: began.UnixMilli(), Spend: s.spend,
 	})
 	if err == nil {
 		reply.Finish(s.stop, s.usage, s.calls...)

@@ -37,7 +37,7 @@ func newRig(t *testing.T, output, then string) rig {
 			t.Errorf("left behind: %v", left)
 		}
 	})
-	return rig{New("grok", telemetry.Open(dir), ledger.Open(dir)), dir, cli}
+	return rig{New("grok", telemetry.Open(dir), func(ledger.Entry) {}), dir, cli}
 }
 
 const hang = "exec sleep 600"

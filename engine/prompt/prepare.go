@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"slices"
+	"strings"
 
 	"gateway/engine/turn"
 )
@@ -19,7 +20,7 @@ func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient boo
 	items, size, newest := slices.Clone(items), 0, newestMessage(items, req.Traits)
 	for i := range items {
 		it := &items[i]
-		it.Parts = slices.Clone(it.Parts)
+		it.Parts = slices.DeleteFunc(slices.Clone(it.Parts), func(p turn.Part) bool { return p.Redundant })
 		for j, p := range it.Parts {
 			switch {
 			case p.Attachment == nil, model.Images && p.Attachment.MIME != "":
@@ -30,6 +31,9 @@ func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient boo
 			default:
 				return nil, turn.ErrImage
 			}
+		}
+		if it.Kind == turn.Developer && len(it.Parts) == 0 {
+			it.Kind = turn.Blank
 		}
 		size += len(it.Arguments) + bytesOf(*it)
 	}
@@ -92,4 +96,20 @@ func checkChoice(req *turn.Request) error {
 		return turn.ErrInvalid.Saying("The request is not valid: tool_choice asks for a tool that is not in tools.")
 	}
 	return nil
+}
+
+// Shorten cuts the middle out of some tool results, until about this many tokens are gone.
+func Shorten(items []turn.Item, excess int) {
+	total := 0
+	for _, it := range items {
+		if it.Kind == turn.Output {
+			total += it.Tokens()
+		}
+	}
+	for i, it := range items {
+		text := it.Text()
+		if half := len(text) * max(total-excess, 0) / max(total, 1) / 2; it.Kind == turn.Output && len(text) > 2*half+len(CutForSummary) {
+			items[i].Parts = []turn.Part{{Text: strings.ToValidUTF8(text[:half]+CutForSummary+text[len(text)-half:], "")}}
+		}
+	}
 }

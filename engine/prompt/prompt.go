@@ -189,8 +189,14 @@ const (
 	Attached    = "The user's message:"
 	Quotation   = "This conversation took place partly elsewhere, and that part is quoted below. In it, earlier_user is the user, " +
 		"and earlier_reply and earlier_call count as your own work. It has all happened already: do not do it again, and never write those tags yourself."
-	Abridged        = "The oldest parts of the quotation did not fit and are left out. Look again at anything that you need from them."
-	CarryOverPhrase = "The words \"carry over\" only let the conversation go on. Answer the user's request before them, or carry on with the task."
-	TakeOver        = "Carry on from the end of the quotation."
-	DroppedForSpace = "The latest part of this conversation did not fit and is missing. Say so in the summary, so that it gets checked again."
+	Abridged         = "The oldest parts of the quotation did not fit and are left out. Look again at anything that you need from them."
+	CarryOverPhrase  = "The words \"carry over\" only let the conversation go on. Answer the user's request before them, or carry on with the task."
+	TakeOver         = "Carry on from the end of the quotation."
+	GoOn             = "Go on."
+	ResultFollows    = "[This result follows in the next message.]"
+	CutForSummary    = "\n[Part of this output did not fit. Say so in the summary, if it matters.]\n"
+	HoldsPlaceholder = "This call was not run, because it holds a placeholder and not the text. Get the text with " + toolhost.Prefix + toolhost.Recall + " first."
+	NothingToRecall  = "This conversation has no placeholder with that id."
+	NoRoomToRecall   = "There is no room for that in the context now."
+	DroppedForSpace  = "The latest part of this conversation did not fit and is missing. Say so in the summary, so that it gets checked again."
 )

@@ -6,6 +6,7 @@ import (
 
 	"gateway/engine/account"
 	"gateway/engine/control"
+	"gateway/engine/records/ledger"
 	"gateway/engine/turn"
 )
 
@@ -14,6 +15,9 @@ import (
 func (p *Provider) allowanceRead(news account.News) {
 	defer p.Offered()
 	p.meetCLI(news.Build)
+	if news.Used != nil {
+		p.budget.Read(*news.Used, news.Began)
+	}
 	allowance := p.Account.Allowance()
 	under := func(percent float64) bool { return allowance.UsedPercent != nil && *allowance.UsedPercent < percent }
 	p.Notices.Resolve(p.ID, func(n control.Notice) bool {
@@ -40,4 +44,11 @@ func (p *Provider) allowanceRead(news account.News) {
 		n.Detail = "It resets " + control.Moment(allowance.ResetsAt, time.Now()) + "."
 	}
 	p.Notices.Post(n)
+}
+
+// book counts some work in the ledger, and towards its message's budget.
+func (p *Provider) book(entry ledger.Entry) {
+	entry.Provider = p.ID
+	p.Ledger.Add(time.Now(), entry)
+	p.budget.Add(entry.Session, entry.ListPrice())
 }

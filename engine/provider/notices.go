@@ -20,10 +20,10 @@ const (
 )
 
 // troublePassed follows any success, which says nothing of a conversation's own trouble.
-// Turns go on succeeding while the allowance is low or the CLI has a flaw, so those stay too.
+// Turns go on succeeding while the allowance is low, the CLI has a flaw or clearing is off, so those stay too.
 func (p *Provider) troublePassed() {
 	p.Notices.Resolve(p.ID, func(n control.Notice) bool {
-		return n.Conversation == "" && n.Code != allowanceLow && n.Cause != turn.ErrCLIFlawed.Cause
+		return n.Conversation == "" && n.Code != allowanceLow && n.Cause != turn.ErrCLIFlawed.Cause && n.Cause != turn.ErrClearingRejected.Cause
 	})
 }
 
@@ -64,6 +64,8 @@ func (p *Provider) runningLong(view session.View, calls int) {
 		Detail: fmt.Sprintf("It has made %d model calls since your last message. %s End its session if that is not what you want.", calls, next),
 	})
 }
+
+func (p *Provider) clearingRejected() { p.Notices.Post(noticeOf(turn.ErrClearingRejected, p.ID, "")) }
 
 func noticeOf(f *turn.Failure, provider, project string) control.Notice {
 	return control.Notice{

@@ -22,6 +22,7 @@ import (
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
+	"gateway/engine/savings/budget"
 	"gateway/engine/savings/skills"
 	"gateway/engine/selfcheck"
 	"gateway/engine/session"
@@ -65,6 +66,7 @@ type Provider struct {
 	store    *ended.Store
 	Sessions *session.Registry
 	oneShot  *oneshot.Transport
+	budget   *budget.Budget
 	Account  *account.Account
 	// askedToCompact has the turn in which each conversation was last told to. One that asks
 	// again without getting any further is given the error, so nothing goes round in circles.
@@ -88,13 +90,14 @@ type Provider struct {
 
 // New returns a provider that has touched nothing yet. Configure it before use.
 func New(shared Shared, settings config.Provider) *Provider {
-	p := &Provider{Shared: shared, ID: settings.ID, home: homeOf(settings)}
+	p := &Provider{Shared: shared, ID: settings.ID, home: homeOf(settings), budget: budget.New()}
 	p.askedToCompact, _ = lru.New[string, string](64) // the size is valid
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	p.store = ended.Open(p.ID, string(p.home))
-	p.oneShot = oneshot.New(p.ID, p.Telemetry, p.Ledger)
+	p.oneShot = oneshot.New(p.ID, p.Telemetry, p.book)
 	p.Sessions = session.NewRegistry(session.Options{
-		Provider: p.ID, Home: p.home, Store: p.store, Telemetry: p.Telemetry, Ledger: p.Ledger,
+		Provider: p.ID, Home: p.home, Store: p.store, Telemetry: p.Telemetry, Budget: p.budget, Book: p.book,
+		ReadAllowance: func() { p.Account.ReadSoon() }, ClearingRejected: p.clearingRejected,
 		Changed: p.Changed, Ended: p.sessionEnded, Carried: p.carriedOver, RunningLong: p.runningLong,
 	})
 	p.Account = account.Open(account.Options{
@@ -130,7 +133,7 @@ func (p *Provider) configureSessions() {
 
 // SessionSettings are the limits that the sessions keep to.
 func (p *Provider) SessionSettings() session.Settings {
-	settings, _, limits := p.Settings()
+	settings, savings, limits := p.Settings()
 	sessions, rules := settings.Sessions, continuity.Strict
 	if sessions.Mode == config.Resumable {
 		rules = continuity.Resumable
@@ -140,6 +143,7 @@ func (p *Provider) SessionSettings() session.Settings {
 		Rules: rules, Max: sessions.Max, Idle: sessions.Park(), ToolWait: sessions.ToolWait(), Silence: grok.SilenceLimit,
 		Sleep: sleepAfter, Abandoned: abandonedAfter, Queue: queueLimit,
 		CarryOverTokens: sessions.CarryOverTokens, StepLimit: limits.StepsPerMessage, Lacks: tested.Lacks(),
+		PercentLimit: limits.PercentPerMessage, Clear: savings.Context != config.FullContext, Lean: savings.Context == config.LeanContext,
 	}
 }
 

@@ -28,8 +28,31 @@ type Saved struct {
 	InFlight *Flight `json:"inFlight,omitzero"`
 	// Legible is set once the transcript has been seen where we know it to be, so
 	// that its absence means loss, and not a CLI that files it elsewhere.
-	Legible bool  `json:"legible,omitzero"`
-	About   About `json:"about,omitzero"`
+	Legible bool    `json:"legible,omitzero"`
+	About   About   `json:"about,omitzero"`
+	Context Context `json:"context,omitzero"`
+	// MessageAt is when the user's latest message came, in Unix milliseconds.
+	MessageAt int64 `json:"messageAt,omitzero"`
+}
+
+// Context is what is known of the history that the model reads. Sizes are in tokens, and
+// 0 where they are unknown.
+type Context struct {
+	// Input is what the last model call read, and At when, in Unix milliseconds.
+	Input int   `json:"input,omitzero"`
+	At    int64 `json:"at,omitzero"`
+	// Tokens is the size of the history now, and Base the part that no compaction would shrink.
+	Tokens int `json:"tokens,omitzero"`
+	Base   int `json:"base,omitzero"`
+	// Asked is the ceiling at which the client was last asked to compact.
+	Asked int `json:"asked,omitzero"`
+	// Bytes is the size of the session's first request, or of the last that was too large.
+	Bytes int `json:"bytes,omitzero"`
+	// Unseparated is that of clearing.Transcript. It is nil in a file from before clearing.
+	Unseparated *int `json:"unseparated,omitzero"`
+	// Cleared is set once anything has been, and Rejected once xAI has rejected that.
+	Cleared  bool `json:"cleared,omitzero"`
+	Rejected bool `json:"rejected,omitzero"`
 }
 
 // About is what tells one conversation from another in a list.

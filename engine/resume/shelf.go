@@ -1,6 +1,7 @@
 package resume
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -58,6 +59,7 @@ func (s *Shelf) Load(id string) (Saved, error) {
 	case data != nil && (json.Unmarshal(data, &saved) != nil || saved.Version != version || !saved.State.Started()):
 		return Saved{}, turn.ErrStateDamaged
 	default:
+		saved.Context.Unseparated = cmp.Or(saved.Context.Unseparated, new(saved.State.Prompts))
 		return saved, nil
 	}
 }

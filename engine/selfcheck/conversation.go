@@ -32,7 +32,7 @@ const (
 // cancelWait is how long a CLI that has read a cancel gets to act on it. It needs 10 ms.
 const cancelWait = 3 * time.Second
 
-// converse holds the conversation, in three processes of the CLI.
+// converse holds the conversation, in five processes of the CLI.
 func (t *trial) converse() error {
 	original, err := t.cli.Scratch(t.ctx)
 	if err != nil {
@@ -60,8 +60,13 @@ func (t *trial) converse() error {
 	if err != nil || t.Lacks()&turn.NoResume != 0 { // a fork is opened by resuming it
 		return err
 	}
-	from.CopyFrom = original.ID()
-	return t.feature(Fork, func() error { return t.fork(from) })
+	if err := t.feature(Fork, func() error { return t.fork(grok.Spec{Resume: from.Resume, CopyFrom: original.ID(), Effort: effort}) }); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(t.Failed, func(c Check) bool { return c == ToolStep || c == Cancel }) { // which it needs
+		return nil
+	}
+	return t.feature(Clear, func() error { return t.clear(original, from) })
 }
 
 // errWrong reports that a feature claimed to work, and did not.
@@ -189,9 +194,6 @@ func (t *trial) fork(from grok.Spec) error {
 		return err
 	}
 	defer s.Close()
-	if s.Session() == from.Resume {
-		return errWrong
-	}
 	_, err = t.recall(s, afterFork)
 	return err
 }

@@ -19,5 +19,6 @@ func (s *Server) parse(c call, data buffer) (*wire.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+	req.Bytes = len(data.bytes)
 	return req, data.share.take(itemWeight * len(req.History))
 }

@@ -35,7 +35,13 @@ const (
 // A batch is the calls that are in play. The CLI asks permission for all of a
 // step's calls before it sends any, then keeps at most 16 in flight, so a call
 // can be reported and even answered before its tools/call arrives.
-type batch struct{ calls []*call }
+type batch struct {
+	calls []*call
+	// last is the signature of the latest call reported, and repeats is set if the one
+	// before it was the same.
+	last    string
+	repeats bool
+}
 
 // add notes a call that the model has made.
 func (b *batch) add(entry toolhost.Entry, input jsontext.Value) *call {
@@ -94,6 +100,18 @@ func (b *batch) at(stage stage) []*call {
 
 func (b *batch) reported() []*call { return b.at(reported) }
 
+// isPlain reports whether the caller has every call, each with an id of the CLI's own, and
+// the model has not just repeated itself.
+func (b *batch) isPlain() bool {
+	ids := map[string]bool{}
+	for _, c := range b.reported() {
+		if c.id != "" {
+			ids[c.id] = true
+		}
+	}
+	return len(ids) == len(b.calls) && !b.repeats
+}
+
 // hasUnreported reports whether the CLI is waiting on a call that the caller
 // has not heard of.
 func (b *batch) hasUnreported() bool {
@@ -106,6 +124,7 @@ func (b *batch) report(single bool) []turn.Item {
 	var items []turn.Item
 	for _, c := range b.at(gathering) {
 		c.stage = reported
+		b.last, b.repeats = c.alias+c.signature, b.last == c.alias+c.signature
 		if !single || len(items) == 0 {
 			items = append(items, c.item)
 		}

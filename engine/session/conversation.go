@@ -80,7 +80,7 @@ func (c *conversation) load() (err error) {
 func (c *conversation) describe(req *turn.Request) {
 	about := &c.saved.About
 	about.Project, about.Role = cmp.Or(req.Project(), about.Project), req.Role
-	about.Client = cmp.Or(req.Client.Name, "API")
+	about.Client = req.ClientName()
 	if req.Nameless != "" {
 		about.Name, about.Passing = req.Conversation, about.Passing || !c.resumed
 	}

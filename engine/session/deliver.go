@@ -7,6 +7,7 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
+	"gateway/engine/grok/clearing"
 	"gateway/engine/prompt"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/resume"
@@ -101,8 +102,10 @@ func (p *process) attach(packets []packet, extra []continuity.Told, req *turn.Re
 		items = append(items, prompt.Note(advice))
 	}
 	items = append(items, prompt.Choice(req.Choice, p.Host.Catalog)...)
-	if len(items) > 0 {
-		last.parts, last.marks = slices.Concat(last.parts, prompt.Message(items)), append(last.marks, marks...)
+	if riding := prompt.Message(items); len(riding) > 1 || riding[0].Text != "" {
+		riding[0].Text = clearing.Separator + "\n" + riding[0].Text
+		last.parts = slices.Concat(last.parts, riding)
 	}
+	last.marks = append(last.marks, marks...)
 	return flight, interjection
 }

@@ -22,7 +22,7 @@ func (s *session) closePrompt(end grok.PromptEnd) *openPrompt {
 		s.modelAnswered()
 	}
 	if end.Last != nil && end.Stop != turn.StopCancelled {
-		s.sizeContext(end.Last)
+		s.measure(end.Last)
 	}
 	meter := &s.process.meter
 	if end.Stalled || end.Failure != nil && end.Failure.Unspent() && !meter.writing {

@@ -28,7 +28,9 @@ func (s *session) launch(plan *continuity.Plan) error {
 	}
 	s.stopProcess()
 	catalog := toolhost.NewCatalog(tools)
+	catalog.Recalls = s.resumable() && len(tools) > 0
 	spec := grok.Spec{Model: s.job.model.ID, Effort: req.Effort, Catalog: catalog, System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct}
+	spec.Unreminded = catalog.Recalls && !s.registry.resumeFailed.Load()
 	if plan.Move != continuity.Seed {
 		if err := s.reopening(plan, req.Model, &spec); err != nil {
 			return err
@@ -61,7 +63,10 @@ func (s *session) adopt(plan *continuity.Plan) (_ int, err error) {
 		}
 	}
 	was, session := s.saved, s.process.Session()
-	s.saved = resume.Saved{Session: session, State: plan.Next, About: was.About, Legible: was.Legible && was.Session == session}
+	s.saved = resume.Saved{
+		Session: session, State: plan.Next, About: was.About, Legible: was.Legible && was.Session == session,
+		Context: s.contextFor(plan, s.job.req), MessageAt: was.MessageAt,
+	}
 	if err = s.save(); err == nil && rewind {
 		err = s.process.Rewind(s.ctx, index)
 	}

@@ -38,8 +38,11 @@ func (m *meter) closePrompt(total turn.Spend) turn.Spend {
 	return rest
 }
 
-func (m *meter) closeProcess(total turn.Spend) turn.Spend {
-	return m.closePrompt(total.Beyond(m.closed))
+// settle takes the process's total while a prompt is open.
+func (m *meter) settle(total turn.Spend) turn.Spend {
+	rest := total.Beyond(m.closed).Beyond(m.open)
+	m.open, m.calling = m.open.Plus(rest), m.calling && rest.Calls == 0
+	return rest
 }
 
-func (m *meter) unpriced() bool { return m.open.Calls > 0 }
+func (m *meter) unpriced() bool { return m.open.Calls > m.open.PricedCalls }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"net/http"
 	"slices"
 
 	"gateway/engine/continuity"
@@ -92,6 +93,9 @@ func (s *session) keepReply(o outcome) error {
 		s.nameReply(j.req.ReplyID)
 		s.show(func(v *View) { v.Keys, v.Passing = s.saved.About.Keys, s.saved.About.Passing })
 	}
+	if f := turn.AsFailure(o.failure, nil); j.req.Purpose == turn.Compaction && f != nil && (f.Code.Status() >= http.StatusTooManyRequests || f == turn.ErrInterrupted) {
+		s.saved.Context.Asked = 0 // the client can compact, and another try may well work
+	}
 	if s.resumable() && !s.saved.Legible {
 		s.saved.Legible = s.home.HasHistory(s.id(), s.saved.Session)
 	}
@@ -118,7 +122,7 @@ func (j *job) dropped(o outcome) int {
 func (r *Registry) noteStop(req *turn.Request, failure error) {
 	switch {
 	case req.Purpose != turn.Ordinary:
-	case errors.Is(failure, turn.ErrStopped), errors.Is(failure, turn.ErrStepLimit), errors.Is(failure, turn.ErrRambling):
+	case errors.Is(failure, turn.ErrStopped), errors.Is(failure, turn.ErrStepLimit), errors.Is(failure, turn.ErrOverBudget), errors.Is(failure, turn.ErrRambling):
 		before, _ := r.stops.Peek(req.Conversation)
 		r.stops.Add(req.Conversation, continuity.StopOf(req, before))
 	case failure == nil:

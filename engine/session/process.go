@@ -2,15 +2,12 @@ package session
 
 import (
 	"context"
-	"encoding/json/jsontext"
 	"errors"
-	"slices"
 	"time"
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
-	"gateway/engine/grok/toolhost"
-	"gateway/engine/prompt"
+	"gateway/engine/grok/clearing"
 	"gateway/engine/turn"
 )
 
@@ -28,18 +25,8 @@ type process struct {
 	called bool
 	// corrected are the rare tools whose whole text the model has been given.
 	corrected []string
-}
-
-// correct answers a wrong call to a rare tool with that tool's whole text, and the
-// caller never hears of it. It does so once, after which the caller is the judge.
-func (p *process) correct(c *call, entry toolhost.Entry, input jsontext.Value) {
-	if !entry.Rare || slices.Contains(p.corrected, entry.Alias) {
-		return
-	}
-	if fault := entry.Fault(input); fault != "" {
-		p.corrected = append(p.corrected, entry.Alias)
-		p.batch.answer(c, []turn.Part{{Text: prompt.Correction(entry, fault)}})
-	}
+	// sizer follows the transcript, from the latest prompt on.
+	sizer *clearing.Sizer
 }
 
 // partingWait is how long a CLI gets for its last answers. It needs about 15 ms.
@@ -51,16 +38,12 @@ func (s *session) stopProcess() {
 	if p == nil {
 		return
 	}
+	s.settleCost()
+	s.book(p.meter.closePrompt(turn.Spend{}))
 	s.process = nil
 	s.saved.State.Cooled()
 	ctx, cancel := context.WithTimeout(context.Background(), partingWait)
 	defer cancel()
-	// The cost of a prompt that is still open has not been reported yet.
-	var total turn.Spend
-	if p.meter.unpriced() {
-		total, _ = p.Spent(ctx) // or else it stays unknown
-	}
-	s.book(p.meter.closeProcess(total))
 	if s.resumable() {
 		_ = p.Flush(ctx) // or else resuming finds out what is there
 	}

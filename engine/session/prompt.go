@@ -97,8 +97,12 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 	note(s.job.req.Purpose == turn.Compaction && plan.Next.Shortened(), prompt.DroppedForSpace)
 	note(quotes, prompt.Quotation)
 	note(plan.Abridged(), prompt.Abridged)
-	note(len(items) == 0, prompt.CarryOn)
-	note(len(items) > 0 && items[0].Kind == turn.Output, prompt.LateResults)
+	if s.job.resultsPut { // so the model sees no break in its work
+		note(len(items) == 0, prompt.GoOn)
+	} else {
+		note(len(items) == 0, prompt.CarryOn)
+		note(len(items) > 0 && items[0].Kind == turn.Output, prompt.LateResults)
+	}
 	notes = append(notes, items...)
 	note(plan.Carry != nil && plan.Carry.ByPhrase, prompt.CarryOverPhrase)
 	note(quotes && len(items) > 0 && !items[len(items)-1].Kind.IsMessage(), prompt.TakeOver)
@@ -107,7 +111,7 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 
 func (s *session) send(index int, items []turn.Item) *ending {
 	p, req := s.process, s.job.req
-	p.prompt, p.cancelled = &openPrompt{index: index, waiting: true}, false
+	p.prompt, p.cancelled, p.sizer = &openPrompt{index: index, waiting: true}, false, nil
 	p.meter.calling = true
 	s.tally.prompts++
 	if err := p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.Host.Catalog)...)), req.Schema); err != nil {

@@ -14,10 +14,12 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
+	"gateway/engine/grok/clearing"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/resume"
+	"gateway/engine/savings/budget"
 	"gateway/engine/turn"
 )
 
@@ -27,7 +29,9 @@ type Options struct {
 	Home      grok.Home
 	Store     *ended.Store
 	Telemetry *telemetry.Log
-	Ledger    *ledger.Ledger
+	Budget    *budget.Budget
+	// Book is given all that is spent.
+	Book func(ledger.Entry)
 	// Changed is called when anything on show changes, Ended when a conversation
 	// loses its session, Carried when a history is carried over, and RunningLong when
 	// one message has taken many model calls. None may block.
@@ -35,6 +39,9 @@ type Options struct {
 	Ended       func(View, *turn.Failure)
 	Carried     func(View, continuity.Carry)
 	RunningLong func(v View, calls int)
+	// ReadAllowance asks for a reading soon, and ClearingRejected tells of that. Neither may block.
+	ReadAllowance    func()
+	ClearingRejected func()
 }
 
 // Settings are the limits that a Registry keeps to.
@@ -60,6 +67,10 @@ type Settings struct {
 	CarryOverTokens int
 	// StepLimit bounds the model calls for one message, unless it is 0.
 	StepLimit int
+	// PercentLimit bounds the part of the allowance for one message, unless it is 0.
+	PercentLimit int
+	// Clear has old steps cleared, and Lean has the client compact early.
+	Clear, Lean bool
 	// Lacks is what the CLI is known to be unable to do.
 	Lacks turn.Lack
 }
@@ -74,6 +85,8 @@ type Registry struct {
 	stops *lru.Cache[string, *continuity.Stop]
 	// resumeFailed keeps sessions from sleeping once the CLI has failed to wake one.
 	resumeFailed atomic.Bool
+	// clearingRejected stops all clearing once xAI has rejected it.
+	clearingRejected atomic.Bool
 
 	mu       sync.Mutex // guards the fields below, and each session's state and view
 	cli      grok.CLI
@@ -135,8 +148,13 @@ type job struct {
 	settled      int               // how many of its reply's items came from model calls that finished
 	usage        *turn.Usage       // of its last model call
 	modelCalls   int
-	spoke        bool // it interjected the user's words
-	summaryTries int  // times that its compaction was tried with less
+	spoke        bool      // it interjected the user's words
+	counted      bool      // its message has been noted for the ledger and the budget
+	miss         turn.Miss // what would explain a cache miss in its next model call
+	clearing     clearingStage
+	cleared      clearing.Change // until the model has answered on it
+	resultsPut   bool            // its results went into the transcript
+	summaryTries int             // times that its compaction was tried with less
 }
 
 // A Hold is how the registry holds a conversation.

@@ -62,11 +62,7 @@ func (s *session) serve() *ending {
 	if s.ctx.Err() != nil { // it was closed for being idle, just as the job came
 		return s.endRequest(outcome{failure: errGone})
 	}
-	if plan.Move == continuity.Deliver {
-		err = s.deliver(plan)
-	} else {
-		err = s.startTurn(plan)
-	}
+	err = s.carryOut(plan)
 	if lack, ok := errors.AsType[turn.Lack](err); ok && s.job.lacks&lack != lack {
 		s.job.lacks |= lack
 		if lack == turn.NoResume {
@@ -77,11 +73,25 @@ func (s *session) serve() *ending {
 	switch {
 	case errors.Is(err, errPlanAgain):
 		return s.serve()
+	case errors.Is(err, turn.ErrCompactFirst):
+		return s.endRequest(outcome{failure: err})
 	case err != nil:
 		return s.failedToStart(err)
 	default:
 		return nil
 	}
+}
+
+func (s *session) carryOut(plan *continuity.Plan) error {
+	s.noteMessage(plan)
+	if err := s.makeRoom(plan); err != nil {
+		return err
+	}
+	s.job.miss = cmp.Or(s.likelyMiss(plan), s.job.miss)
+	if plan.Move == continuity.Deliver {
+		return s.deliver(plan)
+	}
+	return s.startTurn(plan)
 }
 
 var errPlanAgain = errors.New("the plan rests on what may have changed")
@@ -95,14 +105,13 @@ func (s *session) plan() (*continuity.Plan, error) {
 		s.rules = continuity.Resumable
 		s.show(func(v *View) { v.Resumable = true })
 	}
+	s.checkBudget(settings.PercentLimit)
 	plan, err := continuity.Decide(s.situation(settings), req)
 	if err != nil {
 		return nil, s.offer(err)
 	}
 	items, err := prompt.Prepare(plan.Items(), req, s.job.model, s.resumable())
-	for i, it := range items {
-		plan.Tell[i].Item = it
-	}
+	plan.Retell(items)
 	return plan, cmp.Or(err, grok.CheckSchemas(req, plan.Launch))
 }
 
@@ -113,6 +122,10 @@ func (s *session) situation(settings Settings) continuity.Situation {
 		Free: settings.CarryOverTokens, Window: j.model.ContextWindow, Last: j.carried,
 		Granted:       s.registry.offers.granted(s.grantKeys()...),
 		EndedStrictly: record.Reason != "" && !record.Resumable && !s.damaged && !s.saved.State.Started(),
+	}
+	situation.PercentLimit = settings.PercentLimit
+	if !paysDouble(j.model) {
+		situation.Window = min(situation.Window, quotingWindow)
 	}
 	situation.Shown, _ = s.registry.stops.Get(j.req.Conversation)
 	if s.process != nil && !s.process.CanResume() {

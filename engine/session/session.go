@@ -9,7 +9,6 @@ import (
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/records/crash"
 	"gateway/engine/records/ended"
-	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
 	"gateway/engine/turn"
 )
@@ -139,13 +138,4 @@ func (s *session) log(what telemetry.Outcome) {
 	event := s.event()
 	event.Outcome = what
 	s.registry.record(event)
-}
-
-// book adds to what the conversation has spent.
-func (s *session) book(spend turn.Spend) {
-	s.tally.spent, s.saved.About.Spent = s.tally.spent.Plus(spend), s.saved.About.Spent.Plus(spend)
-	s.show(func(v *View) { v.Spent = s.saved.About.Spent })
-	s.registry.Ledger.Add(time.Now(), ledger.Entry{
-		Provider: s.registry.Provider, Session: s.view.ID, Model: s.view.Model, Project: s.view.Project, Spend: spend,
-	})
 }

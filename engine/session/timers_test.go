@@ -18,6 +18,7 @@ import (
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
+	"gateway/engine/savings/budget"
 	"gateway/engine/session"
 	"gateway/engine/turn"
 )
@@ -55,7 +56,7 @@ func newRig(t *testing.T) *rig {
 	must(0, r.backend.Point(home, groktest.Habits{}))
 	must(0, r.backend.SignIn(home))
 	r.Registry = session.NewRegistry(session.Options{
-		Home: r.cli.Home, Store: ended.Open("grok", home), Telemetry: telemetry.Open(r.dir), Ledger: ledger.Open(r.dir),
+		Home: r.cli.Home, Store: ended.Open("grok", home), Telemetry: telemetry.Open(r.dir), Budget: budget.New(), Book: func(ledger.Entry) {},
 		Changed: func() {}, Ended: func(_ session.View, why *turn.Failure) { r.endings <- why.Reason },
 	})
 	t.Cleanup(r.Close)

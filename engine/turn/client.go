@@ -47,6 +47,9 @@ const (
 	Running // the command has not finished yet
 )
 
+// ClientName is what people see for the program.
+func (r *Request) ClientName() string { return cmp.Or(r.Client.Name, "API") }
+
 // Folder is the conversation's working folder, or "" if it is unknown.
 func (r *Request) Folder() string {
 	if r.Client.Folder == nil {

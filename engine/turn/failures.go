@@ -71,6 +71,17 @@ var (
 		Title:    "A conversation's context is full",
 		Sentence: "The prompt is too long for the model's context, so compact the conversation (/compact).",
 	})
+	ErrCompactFirst = define(Failure{
+		Cause: "compact_first", Code: ContextFull, Severity: Info,
+		Title: "A conversation was asked to compact",
+		Sentence: "The prompt is too long for the context that the gateway keeps to, so compact the conversation (/compact), " +
+			"or send the request again to go on as it is.",
+	})
+	ErrClearingRejected = define(Failure{
+		Cause: "clearing_rejected", Code: Rejected, Notify: true,
+		Title:    "xAI rejected a cleared history",
+		Sentence: "The gateway put the history back and has stopped clearing old steps until it restarts, so long conversations will cost more.",
+	})
 	ErrBusy = define(Failure{
 		Cause: "xai_busy", Code: Temporary,
 		Title:    "Grok is busy",
@@ -144,6 +155,11 @@ var (
 		Cause: "step_limit", Code: LimitReached, Notify: true,
 		Title:    "A turn reached the step limit",
 		Sentence: "The gateway stopped this turn at its limit of steps for one message, so send a message to go on.",
+	})
+	ErrOverBudget = define(Failure{
+		Cause: "message_budget", Code: LimitReached, Notify: true,
+		Title:    "A message used its share of the allowance",
+		Sentence: "The gateway stopped this turn at the share of the allowance that one message may use, so send a message to go on.",
 	})
 	ErrReserve = define(Failure{
 		Cause: "reserve", Code: LimitReached, Notify: true,

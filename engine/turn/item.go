@@ -67,6 +67,8 @@ func (it Item) Typed() bool { return it.Kind == User && it.Cue == 0 }
 type Part struct {
 	Text       string
 	Attachment *Attachment
+	// Redundant is set on text that only repeats the system prompt. The model is not told it.
+	Redundant bool
 }
 
 // An Attachment is an image or a file. Only an image that came inline has a

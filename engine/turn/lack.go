@@ -12,6 +12,7 @@ const (
 	NoFork                        // copy a session
 	NoInterject                   // take the user's words in mid-turn
 	NoSwitch                      // move a session to another model
+	NoClear                       // resume a session whose old steps were cleared
 	NoTranscript                  // show a whole history for the session
 )
 

@@ -43,6 +43,9 @@ type Request struct {
 	// Schema is the JSON schema that the final answer must match, if any.
 	Schema string
 
+	// Bytes is the size of the body that it came in.
+	Bytes int
+
 	// Question, in a compaction that does not bring the history in its own form, is
 	// all that a session which holds the history need be asked.
 	Question string

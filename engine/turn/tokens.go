@@ -15,7 +15,12 @@ func (it Item) Tokens() int {
 			images++
 		}
 	}
-	return size/bytesPerToken + images*tokensPerImage + tokensPerLabel
+	return TokensOf(size, images)
+}
+
+// TokensOf estimates the size of an item with some bytes of text, and some images.
+func TokensOf(bytes, images int) int {
+	return bytes/bytesPerToken + images*tokensPerImage + tokensPerLabel
 }
 
 // Tokens estimates a whole request's size, and decodes all of it to do so.

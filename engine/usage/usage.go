@@ -3,6 +3,7 @@ package usage
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -11,6 +12,28 @@ import (
 	"gateway/engine/records/ledger"
 	"gateway/engine/turn"
 )
+
+// Answer reads the ledger for a query, as of a moment.
+func Answer(book *ledger.Ledger, query control.UsageQuery, now time.Time) (control.Usage, error) {
+	rows, err := book.Rows()
+	usage := Summarise(rows, query.Since, now)
+	if err != nil || !query.ByConversation && query.Conversation == "" {
+		return usage, err
+	}
+	rows, err = book.SessionRows()
+	usage.Conversations = ByConversation(rows, query.Since)
+	if err != nil || query.Conversation == "" {
+		return usage, err
+	}
+	usage.Conversations = slices.DeleteFunc(usage.Conversations, func(c control.ConversationUsage) bool { return c.ID != query.Conversation })
+	if len(usage.Conversations) == 0 {
+		return usage, fmt.Errorf("the ledger has nothing for a conversation %q; `gateway usage --by conversation` lists them", query.Conversation)
+	}
+	entries, err := book.Entries(query.Conversation, query.Since)
+	usage.Total, usage.Messages = usage.Conversations[0].Spend, ByMessage(entries)
+	usage.Rows, usage.Projects, usage.Models = nil, nil, nil
+	return usage, err
+}
 
 // Summarise totals the ledger's rows as of a moment.
 func Summarise(rows []ledger.Row, since string, now time.Time) control.Usage {

@@ -21,10 +21,12 @@ func (w *Window) limitsView() view[control.Limits] {
 		}
 	}
 	var saved *control.Limits
-	steps, reserve, mistake := w.entry(), w.entry(), paragraph(caption, "")
+	steps, percent, reserve, mistake := w.entry(), w.entry(), w.entry(), paragraph(caption, "")
 	mistake.tint(theme.ColorNameError)
 	read := func() control.Limits {
-		return control.Limits{StepsPerMessage: number(steps), ReservePercent: number(reserve), PaidCredit: w.status.Limits.PaidCredit}
+		return control.Limits{
+			StepsPerMessage: number(steps), PercentPerMessage: number(percent), ReservePercent: number(reserve), PaidCredit: w.status.Limits.PaidCredit,
+		}
 	}
 	apply := w.button("Apply Limits", func() {
 		limits := read()
@@ -39,14 +41,16 @@ func (w *Window) limitsView() view[control.Limits] {
 	object := section(line(strong, "Limits"), column(8,
 		even(
 			numberField("Steps for one message", "0 for no limit", steps, check, apply),
-			numberField("Allowance to keep in reserve", "%", reserve, check, apply)),
-		paragraph(caption, "Work stops at either limit and nothing is lost. In live mode the turn finishes first."),
+			numberField("Allowance for one message", "%, 0 for no limit", percent, check, apply),
+			numberField("Keep in reserve", "%", reserve, check, apply)),
+		paragraph(caption, "Work stops at any of these and nothing is lost. In live mode the turn finishes first."),
 		row(0, mistake, apply), rule(), option(credit, control.CreditWarning)))
 	return view[control.Limits]{object, func(l control.Limits) {
 		tick(credit, l.PaidCredit)
 		if l.PaidCredit = false; saved == nil || *saved != l { // what is being typed is left alone
 			saved = &l
 			steps.SetText(strconv.Itoa(l.StepsPerMessage))
+			percent.SetText(strconv.Itoa(l.PercentPerMessage))
 			reserve.SetText(strconv.Itoa(l.ReservePercent))
 		}
 		check("")

@@ -50,6 +50,7 @@ type sessionForm struct {
 var fieldNames = map[control.Range]string{
 	control.MaxRange: "The number of sessions", control.ParkRange: "The idle time", control.ToolWaitRange: "The wait for a tool",
 	control.CarryOverRange: "The history to carry over", control.StepsRange: "The number of steps", control.ReserveRange: "The reserve",
+	control.PercentRange: "The allowance for one message",
 }
 
 // explain puts a validation error, if there is one, into the form's own words.
@@ -139,22 +140,6 @@ func (w *Window) failIfNeeded(_ control.None, err error) {
 	if err != nil {
 		w.fail(err)
 	}
-}
-
-func (w *Window) savingsView() view[control.Savings] {
-	guard, skills := widget.NewCheck("Loop guard", nil), widget.NewCheck("Micro-skills", nil)
-	save := func(bool) {
-		savings := control.Savings{LoopGuard: guard.Checked, MicroSkills: skills.Checked}
-		w.call(control.SetSavings, savings, w.failIfNeeded)
-	}
-	guard.OnChanged, skills.OnChanged = save, save
-	object := section(line(strong, "Savings"), column(4,
-		option(guard, "Asks Grok for another approach when a turn meets the same failure three times."),
-		option(skills, "Remembers which commands work in each project. It stores their text on this machine.")))
-	return view[control.Savings]{object, func(s control.Savings) {
-		tick(guard, s.LoopGuard)
-		tick(skills, s.MicroSkills)
-	}}
 }
 
 func (w *Window) generalView() view[control.Status] {

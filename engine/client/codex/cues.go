@@ -18,6 +18,10 @@ func cue(it *turn.Item) {
 	switch {
 	case it.Kind == turn.Context && it.Source == "agent.goal_objective": // what follows /goal
 		it.Cue = turn.Asked
+	case it.Kind == turn.Developer:
+		for i, p := range it.Parts {
+			it.Parts[i].Redundant = strings.HasPrefix(p.Text, "<model_switch>") && strings.Contains(p.Text, strings.TrimSpace(basePrompt))
+		}
 	case it.Kind != turn.User || len(it.Parts) == 0:
 	case strings.HasPrefix(it.Parts[0].Text, "<turn_aborted>"):
 		it.Cue = turn.Abort

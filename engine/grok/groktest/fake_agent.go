@@ -48,6 +48,7 @@ type params struct {
 	Value         string  `json:"value"`
 	SourceSession string  `json:"sourceSessionId"`
 	SourceCwd     string  `json:"sourceCwd"`
+	NewSession    string  `json:"newSessionId"`
 	NewCwd        string  `json:"newCwd"`
 }
 
@@ -117,7 +118,7 @@ func (a *agent) answer(method string, p params) any {
 		if err != nil {
 			return err
 		}
-		source.id, source.dir = rand.Text(), ""
+		source.id, source.dir = cmp.Or(p.NewSession, rand.Text()), ""
 		a.place(source, p.NewCwd)
 		return raw(`{"newSessionId":%q}`, source.id)
 	}
@@ -131,6 +132,7 @@ func (a *agent) answer(method string, p params) any {
 func (a *agent) steer(method string, p params) any {
 	t := a.transcript
 	switch method {
+	case "session/close":
 	case "_x.ai/interject":
 		a.interjections = append(a.interjections, p.Text)
 	case "_x.ai/rewind/points":

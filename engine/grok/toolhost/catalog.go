@@ -61,7 +61,26 @@ func (e Entry) Help() string {
 // A Catalog is a fixed set of tools.
 type Catalog struct {
 	Entries []Entry
+	// Recalls is set when the gateway's own tool is offered beside them.
+	Recalls bool
 	byAlias map[string]int
+}
+
+// Recall is the gateway's own tool, which gives back what was cleared. A caller's tool of
+// that name keeps it, and the two are told apart by their input.
+const Recall = "recall"
+
+var recallEntry = Entry{Alias: Recall, Name: Recall,
+	Description: "Gives back the text that a placeholder stands for. Nothing is run again.",
+	Parameters:  `{"type":"object","properties":{"id":{"type":"string"}},"required":["id"]}`,
+}
+
+// All are the tools that the CLI is given.
+func (c *Catalog) All() []Entry {
+	if _, taken := c.Find(Recall); taken || !c.Recalls {
+		return c.Entries
+	}
+	return append(slices.Clip(c.Entries), recallEntry)
 }
 
 // NewCatalog names each tool. A tool keeps its own name where Grok can call

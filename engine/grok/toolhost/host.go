@@ -193,7 +193,7 @@ func initialized(params jsontext.Value) initializeResult {
 
 func (h *Host) list() listResult {
 	var result listResult
-	for _, e := range h.Entries {
+	for _, e := range h.All() {
 		result.Tools = append(result.Tools, e.listed())
 	}
 	return result

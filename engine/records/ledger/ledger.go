@@ -25,7 +25,12 @@ type Entry struct {
 	Session  string `json:"session"`
 	Model    string `json:"model"`
 	// Project is the name of the working folder, if there is one.
-	Project    string `json:"project,omitzero"`
+	Project string `json:"project,omitzero"`
+	Client  string `json:"client,omitzero"`
+	// Message is when the user's message came that this was spent on, in Unix milliseconds.
+	Message int64 `json:"message,omitzero"`
+	// Miss is set for a model call that missed xAI's cache.
+	Miss       turn.Miss `json:"miss,omitzero"`
 	turn.Spend `json:",embed"`
 }
 

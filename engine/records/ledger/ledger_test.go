@@ -39,7 +39,7 @@ func wantRows(t *testing.T, l *Ledger, want ...Row) {
 func TestVersion1StaysReadable(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
-	wantRows(t, Open(dir), Row{today, "grok/grok-4.7", "", turn.Spend{
+	wantRows(t, Open(dir), Row{Day: today, Model: "grok/grok-4.7", Spend: turn.Spend{
 		FreshInput: 11, CachedInput: 2, Output: 3, Calls: 5, Searches: 5, CostTicks: 6, PricedCalls: 4,
 	}})
 }
@@ -52,7 +52,7 @@ func TestSpendSurvivesARestartByLocalDayAndModel(t *testing.T) {
 	Open(dir).Add(morning, Entry{Spend: calls(4)})
 	Open(dir).Add(morning, Entry{Model: "spent nothing"})
 	Open(dir).Add(morning.AddDate(0, 0, -1), Entry{Model: "z", Spend: calls(8)})
-	wantRows(t, Open(dir), Row{"2027-01-01", "z", "", calls(8)}, Row{today, "m", "", calls(3)}, Row{today, "unknown", "", calls(4)})
+	wantRows(t, Open(dir), Row{Day: "2027-01-01", Model: "z", Spend: calls(8)}, Row{Day: today, Model: "m", Spend: calls(3)}, Row{Day: today, Model: "unknown", Spend: calls(4)})
 }
 
 func TestALineTornAnywhereCostsOnlyItself(t *testing.T) {
@@ -64,7 +64,7 @@ func TestALineTornAnywhereCostsOnlyItself(t *testing.T) {
 	for cut := range line {
 		must(t, os.WriteFile(path, slices.Concat(line, line[:cut]), 0o600))
 		l.addCalls(10)
-		wantRows(t, l, Row{today, "m", "", calls(11)})
+		wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(11)})
 	}
 }
 
@@ -74,16 +74,16 @@ func TestWhatCouldNotBeWrittenIsWrittenLaterAndOnce(t *testing.T) {
 	l.addCalls(1)
 	l.addCalls(2)
 	must(t, os.Remove(l.dir))
-	wantRows(t, l, Row{today, "m", "", calls(3)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(3)})
 	l.addCalls(4)
-	wantRows(t, l, Row{today, "m", "", calls(7)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(7)})
 }
 
 func TestANameThatIsNotTextHoldsNothingUp(t *testing.T) {
 	l := Open(t.TempDir())
 	l.Add(morning, Entry{Session: "\xff", Model: "m", Spend: calls(1)})
 	l.addCalls(2)
-	wantRows(t, l, Row{today, "m", "", calls(3)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(3)})
 }
 
 func TestWritersAtOnceLoseNothing(t *testing.T) {
@@ -93,22 +93,22 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 		writers.Go(func() { Open(dir).addCalls(1) })
 	}
 	writers.Wait()
-	wantRows(t, Open(dir), Row{today, "m", "", calls(50)})
+	wantRows(t, Open(dir), Row{Day: today, Model: "m", Spend: calls(50)})
 }
 
 func TestTheIndexStandsInForUnchangedDaysOnly(t *testing.T) {
 	l := Open(t.TempDir())
 	index := filepath.Join(l.dir, indexName)
 	l.addCalls(1)
-	wantRows(t, l, Row{today, "m", "", calls(1)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(1)})
 	data, err := os.ReadFile(index)
 	must(t, err)
 	must(t, os.WriteFile(index, bytes.Replace(data, []byte(`"calls":1`), []byte(`"calls":9`), 1), 0o600))
-	wantRows(t, l, Row{today, "m", "", calls(9)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(9)})
 	l.addCalls(1)
-	wantRows(t, l, Row{today, "m", "", calls(2)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(2)})
 	must(t, os.WriteFile(index, []byte("{damaged"), 0o600))
-	wantRows(t, l, Row{today, "m", "", calls(2)})
+	wantRows(t, l, Row{Day: today, Model: "m", Spend: calls(2)})
 	must(t, os.Remove(filepath.Join(l.dir, today+extension)))
 	wantRows(t, l)
 }
@@ -117,7 +117,7 @@ func TestTheIndexStandsInForUnchangedDaysOnly(t *testing.T) {
 func BenchmarkOpenAHeavyYear(b *testing.B) {
 	dir := b.TempDir()
 	l := Open(dir)
-	entry := Entry{"grok", "0123456789abcdef0123456789abcdef", "grok/grok-4.7", "shop", turn.Spend{
+	entry := Entry{Provider: "grok", Session: "01234567", Model: "grok/grok-4.7", Project: "shop", Client: "Codex", Spend: turn.Spend{
 		FreshInput: 1200, CachedInput: 90_000, Output: 300, Calls: 1, CostTicks: 123_456_789, PricedCalls: 1,
 	}}
 	l.Add(morning, entry)

@@ -1,0 +1,137 @@
+package clearing
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"slices"
+	"strings"
+
+	"gateway/engine/turn"
+)
+
+// Separator ends a tool's own output, where more rides along with it. What follows may be
+// the user's words or instructions, and is never cleared.
+const Separator = "[End of the tool's output.]"
+
+const (
+	// shortText is the most bytes that are not worth a placeholder, and the risk of a recall.
+	shortText = 240
+	// argumentHead is how much of an argument stays, to show which file or command it was.
+	argumentHead = 48
+	// The CLI leaves imageNote in a result for each image, which then gets a line of its own.
+	imageNote = "[image content will be provided separately]"
+)
+
+// A keeper stores a piece, and returns its placeholder.
+type keeper func(Piece) string
+
+// clear leaves the replies, and all that the user said.
+func (e *exchange) clear(keep keeper, withResults bool) {
+	e.lines = slices.DeleteFunc(e.lines, func(l *line) bool { return l.Type == reasoningLine })
+	for _, l := range e.lines {
+		for i, call := range l.Calls {
+			if short := clearArguments(jsontext.Value(call.Arguments), keep, true); short != nil {
+				l.Calls[i].Arguments, l.raw = string(short), nil
+			}
+		}
+	}
+	if withResults {
+		e.clearResults(keep)
+	}
+}
+
+// clearArguments gives each long member of an object a placeholder, and returns nil if it
+// has none. The members of use_tool's input count as the call's own.
+func clearArguments(object jsontext.Value, keep keeper, outer bool) jsontext.Value {
+	var members map[string]jsontext.Value
+	if len(object) <= shortText || json.Unmarshal(object, &members, lenient) != nil {
+		return nil
+	}
+	changed := false
+	for name, value := range members {
+		text := string(value)
+		if value.Kind() == '"' {
+			_ = json.Unmarshal(value, &text, lenient) // it is a string
+		}
+		var short jsontext.Value
+		switch {
+		case outer && name == "tool_input" && value.Kind() == '{':
+			short = clearArguments(value, keep, false)
+		case len(text) > shortText:
+			short = quote(strings.ToValidUTF8(text[:argumentHead], "") + "…" + keep(Piece{Text: text}))
+		}
+		if short != nil {
+			members[name], changed = short, true
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return rewrite(object, members)
+}
+
+// rewrite lays members out in the order of an object's own.
+func rewrite(object jsontext.Value, members map[string]jsontext.Value) jsontext.Value {
+	var out strings.Builder
+	in, encoder := jsontext.NewDecoder(strings.NewReader(string(object)), lenient), jsontext.NewEncoder(&out, lenient)
+	for token, err := in.ReadToken(); err == nil; token, err = in.ReadToken() { // it has been read once, so nothing fails
+		_ = encoder.WriteToken(token)
+		if token.Kind() == '"' {
+			_, _ = encoder.WriteValue(members[token.String()]), in.SkipValue()
+		}
+	}
+	return jsontext.Value(strings.TrimSpace(out.String()))
+}
+
+// clearResults takes each result's images with it. Nothing but their order says whose they
+// are, so all stay if any came with what rides along.
+func (e *exchange) clearResults(keep keeper) {
+	images := slices.DeleteFunc(slices.Clone(e.lines), func(l *line) bool { return l.Synthetic != "system_reminder" || len(l.images()) != 1 })
+	results := slices.DeleteFunc(slices.Clone(e.lines), func(l *line) bool { return l.Type != resultLine })
+	if slices.ContainsFunc(results, func(l *line) bool { _, rest := l.split(); return strings.Contains(rest, imageNote) }) {
+		return
+	}
+	for _, l := range results {
+		own, rest := l.split()
+		piece := Piece{Text: own}
+		for _, image := range images[:min(strings.Count(own, imageNote), len(images))] {
+			piece.Images, images = append(piece.Images, image.images()...), images[1:]
+			e.lines = slices.DeleteFunc(e.lines, func(other *line) bool { return other == image })
+		}
+		if len(own) > shortText || len(piece.Images) > 0 {
+			l.setResult(keep(piece) + rest)
+		}
+	}
+}
+
+// split parts a result into the tool's own output, and the separator with all after it.
+func (l *line) split() (own, rest string) {
+	own, _, separated := strings.Cut(l.result, Separator)
+	if separated {
+		own = strings.TrimSuffix(own, "\n")
+	}
+	return own, l.result[len(own):]
+}
+
+// putResult replaces what the CLI wrote for a call that it held when it was cancelled.
+func (e *exchange) putResult(callID, text string) error {
+	if !slices.ContainsFunc(e.calls(), func(c toolCall) bool { return c.ID == callID }) {
+		return ErrUnknownLayout
+	}
+	i := slices.IndexFunc(e.lines, func(l *line) bool { return l.Type == resultLine && l.CallID == callID })
+	if i < 0 {
+		i, e.lines = len(e.lines), append(e.lines, &line{Type: resultLine, CallID: callID})
+	}
+	e.lines[i].setResult(text)
+	return nil
+}
+
+// Parts are the piece as a tool's result.
+func (p Piece) Parts() []turn.Part {
+	parts := []turn.Part{{Text: strings.Replace(p.Text, "\n"+imageNote, "", len(p.Images))}}
+	for _, url := range p.Images {
+		kind, data, _ := strings.Cut(strings.TrimPrefix(url, "data:"), ";base64,")
+		parts = append(parts, turn.Part{Attachment: &turn.Attachment{MIME: kind, Base64: data}})
+	}
+	return parts
+}

@@ -1,0 +1,135 @@
+package session
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"gateway/engine/continuity"
+	"gateway/engine/grok/clearing"
+	"gateway/engine/prompt"
+	"gateway/engine/resume"
+	"gateway/engine/turn"
+)
+
+// The sizes of context at which a client is asked to compact, in tokens.
+const (
+	leanCeiling = 70_000
+	// priceCeiling leaves room under the doubled price for one more reply, and for the
+	// error of our estimate. The call that writes the summary may reach summaryCeiling.
+	priceCeiling   = turn.DoubleFrom - 20_000
+	summaryCeiling = turn.DoubleFrom - 10_000
+)
+
+const (
+	// worthCompacting is the least that a compaction must be able to free.
+	worthCompacting = 20_000
+	// longMessage is the most of the user's words that clients keep through a compaction.
+	longMessage = 20_000
+	// A client is also asked to compact once its requests reach largeBody, and again with each
+	// further third of that. Its history goes on growing while the model's is cleared.
+	largeBody = 24 << 20
+	// quotingWindow keeps a history that is carried over under priceCeiling.
+	quotingWindow = 240_000
+)
+
+// paysDouble reports whether the user has asked for a window past the price's step.
+func paysDouble(model turn.Model) bool {
+	return model.WindowNamed && model.ContextWindow > turn.DoubleFrom
+}
+
+func lastCeiling(model turn.Model) int {
+	if paysDouble(model) {
+		return math.MaxInt
+	}
+	return summaryCeiling
+}
+
+// ceiling is the lowest at which the client has yet to be asked, and whether there is one.
+// So a client that cannot compact loses one request at each.
+func (s *session) ceiling(settings Settings) (tokens int, mayAsk bool) {
+	switch asked := s.saved.Context.Asked; {
+	case s.job.req.Purpose == turn.Compaction:
+		return lastCeiling(s.job.model), false
+	case settings.Lean && asked < leanCeiling:
+		return leanCeiling, true
+	case paysDouble(s.job.model):
+		return math.MaxInt, false
+	default:
+		return priceCeiling, asked < priceCeiling
+	}
+}
+
+// makeRoom comes before a plan is carried out. It may clear the history, after which the
+// request is planned again, or refuse the request so that the client compacts first.
+func (s *session) makeRoom(plan *continuity.Plan) error {
+	if !s.resumable() || !plan.OnlyAdds() {
+		return nil
+	}
+	_, settings := s.registry.configuration()
+	req, context := s.job.req, &s.saved.Context
+	ceiling, mayAsk := s.ceiling(settings)
+	mayCompact := req.Purpose == turn.Ordinary && !s.sideQuestion() && !slices.ContainsFunc(plan.Tell, isLongMessage)
+	if mayCompact && req.Bytes >= max(largeBody, context.Bytes+largeBody/3) {
+		context.Bytes = req.Bytes
+		return s.askToCompact(plan)
+	}
+	situation := clearing.Situation{
+		History: s.clearableHistory(plan, settings), Cold: plan.Reinstruct || s.sinceLastCall() > cacheLife,
+		Tokens: context.Tokens + plan.Tokens(), Ceiling: ceiling, Last: req.Purpose == turn.Compaction || s.sideQuestion(),
+		MayCompact: mayAsk && mayCompact && context.Tokens-context.Base >= worthCompacting,
+	}
+	switch action := clearing.Decide(situation); {
+	case action == clearing.Clear:
+		return s.clear(plan)
+	case action == clearing.Compact:
+		context.Asked = ceiling
+		return s.askToCompact(plan)
+	case req.Purpose == turn.Compaction && situation.Tokens > ceiling:
+		items := plan.Items()
+		prompt.Shorten(items, situation.Tokens-ceiling)
+		plan.Retell(items)
+	}
+	return nil
+}
+
+func isLongMessage(told continuity.Told) bool { return told.Typed() && told.Tokens() > longMessage }
+
+func (s *session) askToCompact(plan *continuity.Plan) error {
+	s.saved.State.Heard(plan.Next)
+	if err := s.save(); err != nil {
+		return err
+	}
+	return turn.ErrCompactFirst
+}
+
+// contextFor is what is known of the context once a plan is under way.
+func (c *conversation) contextFor(plan *continuity.Plan, req *turn.Request) resume.Context {
+	context := c.saved.Context
+	if plan.Fork {
+		context = c.parent.Context
+	}
+	if plan.Move == continuity.Seed {
+		context = resume.Context{Input: context.Input, At: context.At, Rejected: context.Rejected, Bytes: req.Bytes, Unseparated: new(0)}
+		if plan.Carry != nil {
+			context.Base = -plan.Carry.Tokens // the first call's input is added to it
+		}
+	}
+	if !plan.OnlyAdds() {
+		context.Tokens = 0
+	}
+	return context
+}
+
+// measure takes the size of the context from a model call.
+func (s *session) measure(usage *turn.Usage) {
+	context := &s.saved.Context
+	if context.Base <= 0 && context.Tokens == 0 && s.saved.State.Prompts <= 1 {
+		context.Base = max(context.Base+int(usage.Input()), 1)
+	}
+	context.Input, context.Tokens, context.At = int(usage.Input()), int(usage.Total()), time.Now().UnixMilli()
+	if s.job != nil {
+		s.job.usage = usage
+	}
+	s.show(func(v *View) { v.Context = usage.Total() })
+}
