@@ -176,6 +176,19 @@ func (c *codex) GetAnAnswer(t *rapid.T)  { c.ask(t, steps(scripted.Thought("hm")
 func (c *codex) GetCalls(t *rapid.T)     { c.ask(t, c.someCalls(t)) }
 func (c *codex) GetMoreCalls(t *rapid.T) { c.GetCalls(t) }
 
+// ReadManyPages stops just before or after a clearing, which the next action may so meet.
+func (c *codex) ReadManyPages(t *rapid.T) {
+	billed := func() []scripted.Step {
+		c.serial++
+		return steps(scripted.Use("echo", `{"n":`+strconv.Itoa(c.serial)+`}`), scripted.Bill(scripted.Usage{Input: 50_000}))
+	}
+	c.ask(t, billed())
+	for range rapid.IntRange(15, 19).Draw(t, "pages") {
+		c.chat.History = append(c.chat.History, result(lastCall(c.chat), tokens(1000)))
+		c.send(t, c.chat, billed())
+	}
+}
+
 func (c *codex) LoseTheEndOfAReply(t *rapid.T) {
 	reply := c.ask(t, append(steps(text("first")), c.someCalls(t)...))
 	c.chat.History = c.chat.History[:len(c.chat.History)-rapid.IntRange(1, len(reply.Items)).Draw(t, "lost")]

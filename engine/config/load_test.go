@@ -33,7 +33,7 @@ func loaded(t *testing.T, path string) *Config {
 
 // The fixture is frozen: every later release must read it the same way.
 func TestVersion1StaysReadable(t *testing.T) {
-	want := &Config{Listen: "127.0.0.1:5000", StateDirectory: "/state", Savings: Savings{MicroSkills: true}, Limits: Limits{StepsPerMessage: 250}, Providers: []Provider{{
+	want := &Config{Listen: "127.0.0.1:5000", StateDirectory: "/state", Savings: Savings{MicroSkills: true, Context: StandardContext}, Limits: Limits{StepsPerMessage: 250, PercentPerMessage: 10}, Providers: []Provider{{
 		ID: "grok", Type: GrokSubscription, Label: "Café", GrokPath: "/opt/grok", GrokHome: "/homes/grok", ModelPrefix: "grok/",
 		Sessions:      Sessions{Resumable, 2, 10, 20, 20_000},
 		Models:        map[string]string{"grok/grok-4.7": "grok-4.7"},
@@ -54,7 +54,7 @@ func TestWhatIsNotGivenHasItsDefault(t *testing.T) {
 	if runtime.GOOS == "darwin" { // whatever XDG_STATE_HOME says
 		state = filepath.Join(xdg.Home, "Library", "Application Support", "grok-gateway")
 	}
-	want := &Config{Listen: "127.0.0.1:47650", StateDirectory: state, Savings: Savings{LoopGuard: true}, Limits: Limits{StepsPerMessage: 250}, Providers: []Provider{{
+	want := &Config{Listen: "127.0.0.1:47650", StateDirectory: state, Savings: Savings{LoopGuard: true, Context: StandardContext}, Limits: Limits{StepsPerMessage: 250, PercentPerMessage: 10}, Providers: []Provider{{
 		ID: "grok", Type: GrokSubscription, Label: "Grok", GrokHome: state + "/grok-home", ModelPrefix: "grok/", Sessions: Sessions{Live, 4, 30, 25, 20_000},
 	}}}
 	if got := loaded(t, filepath.Join(t.TempDir(), "missing")); !reflect.DeepEqual(got, want) {

@@ -109,7 +109,9 @@ func (p *planner) alignAfterReply() (err error) {
 		return cannotFollow{turn.ErrSessionMissing}
 	}
 	p.unsent = p.State.Replies[i].Marks
+	optional := p.optional()
+	p.alignment, err = align(marks[p.unsent:], p.history, func(i int) bool { return optional(p.unsent + i) })
+	p.matched = slices.Concat(marks[:p.unsent], p.matched)
 	p.history = slices.Concat(slices.Repeat(turn.HistoryOf(turn.Item{Kind: turn.Blank}), p.unsent), p.history)
-	p.alignment, err = alignment{matched: slices.Clone(marks[:p.unsent]), missing: marks[p.unsent:]}.ending(p.history)
 	return err
 }
