@@ -211,3 +211,20 @@ func TestAForkKeepsItsParentsCacheKey(t *testing.T) {
 		w.neverHeard("FORK")
 	})
 }
+
+func TestResultsThatComeAfterTheirProcessHasGoneAreOrdinaryResults(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat := w.chat()
+		w.reading(nil)
+		w.say(chat, user("FIRST"))
+		for n, lose := range []func(){w.restart, func() { w.killCLIs(); w.awaitSessions(0) }} {
+			lose()
+			w.read(chat, n, n+1)
+			w.heard("FIRST", page(n))
+		}
+		if w.backend.Last().LastResult() == page(1) { // or else the kill took the step itself
+			w.neverHeard("not executed")
+		}
+		w.equal("the first result", w.backend.Requests()[1].LastResult(), page(0))
+	})
+}

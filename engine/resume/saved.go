@@ -26,6 +26,8 @@ type Saved struct {
 	Cuts []string `json:"cuts,omitempty"`
 	// InFlight is a batch of results that the model has not answered yet.
 	InFlight *Flight `json:"inFlight,omitzero"`
+	// Held are the CLI's ids of the latest step's calls, by the ids that the caller knows.
+	Held map[string]string `json:"held,omitempty"`
 	// Legible is set once the transcript has been seen where we know it to be, so
 	// that its absence means loss, and not a CLI that files it elsewhere.
 	Legible bool    `json:"legible,omitzero"`

@@ -100,16 +100,16 @@ func (b *batch) at(stage stage) []*call {
 
 func (b *batch) reported() []*call { return b.at(reported) }
 
-// isPlain reports whether the caller has every call, each with an id of the CLI's own, and
-// the model has not just repeated itself.
-func (b *batch) isPlain() bool {
-	ids := map[string]bool{}
+// ids are the CLI's for the reported calls, by the caller's. It is nil unless each has its own.
+func (b *batch) ids() map[string]string {
+	ids, seen := map[string]string{}, map[string]bool{"": true}
 	for _, c := range b.reported() {
-		if c.id != "" {
-			ids[c.id] = true
+		if seen[c.id] {
+			return nil
 		}
+		ids[c.item.CallID], seen[c.id] = c.id, true
 	}
-	return len(ids) == len(b.calls) && !b.repeats
+	return ids
 }
 
 // hasUnreported reports whether the CLI is waiting on a call that the caller

@@ -1,7 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"errors"
+	"maps"
+	"slices"
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
@@ -31,24 +34,29 @@ func (c *conversation) transcript() clearing.Transcript {
 	return transcript
 }
 
-// clearableHistory is nil unless the history can be cleared ahead of a plan.
-func (s *session) clearableHistory(plan *continuity.Plan, settings Settings) []clearing.Size {
-	p, context := s.process, s.saved.Context
-	switch {
-	case context.Tokens < smallContext || len(s.saved.State.Steps) < clearing.RecentSteps:
-		return nil
-	case !settings.Clear || context.Rejected || s.registry.clearingRejected.Load() || s.registry.resumeFailed.Load():
-		return nil
+// mayEditTranscript reports whether that is allowed, and safe, ahead of a plan.
+func (s *session) mayEditTranscript(plan *continuity.Plan, settings Settings) bool {
+	switch p := s.process; {
+	case !settings.Clear || s.saved.Context.Rejected || s.registry.clearingRejected.Load() || s.registry.resumeFailed.Load():
+		return false
 	case (s.job.lacks|settings.Lacks)&(turn.NoClear|turn.NoCut|turn.NoResume|turn.NoTranscript) != 0:
+		return false
+	case s.job.clearing != notCleared || plan.Carry != nil || p != nil && !p.CanResume():
+		return false
+	case plan.Move == continuity.Deliver: // a new prompt would hide from the CLI that the model repeats itself
+		return !p.prompt.denied && !p.batch.repeats && s.job.req.Advice == "" && len(s.saved.Held) == len(p.batch.calls)
+	default:
+		return true
+	}
+}
+
+// sizes is nil for a history that is too short to clear, or that we do not understand.
+func (s *session) sizes() []clearing.Size {
+	if s.saved.Context.Tokens < smallContext || len(s.saved.State.Steps) < clearing.RecentSteps {
 		return nil
-	case s.job.clearing != notCleared || plan.Carry != nil:
-		return nil
-	case p == nil:
-		sizes, _ := (&clearing.Sizer{Transcript: s.transcript()}).Sizes() // one that we do not understand is left alone
-		return sizes
-	case !p.CanResume() || plan.Move == continuity.Deliver && !p.canPutResults(s.job.req):
-		return nil
-	case p.sizer == nil:
+	}
+	p := cmp.Or(s.process, new(process))
+	if p.sizer == nil {
 		p.sizer = &clearing.Sizer{Transcript: s.transcript()}
 	}
 	if sizes, err := p.sizer.Sizes(); err == nil {
@@ -57,19 +65,14 @@ func (s *session) clearableHistory(plan *continuity.Plan, settings Settings) []c
 	return nil
 }
 
-// canPutResults reports whether the held calls can be answered through the transcript, with
-// nothing lost. A new prompt would hide from the CLI that the model repeats itself.
-func (p *process) canPutResults(req *turn.Request) bool {
-	return !p.prompt.denied && req.Advice == "" && p.batch.isPlain()
-}
-
-// clear stops the process and clears its transcript. The results of any held calls go into
-// that, and so are in flight as if they had been delivered: after a kill, an audit finds
-// out whether they arrived.
-func (s *session) clear(plan *continuity.Plan) error {
-	results, was := map[string]string{}, s.saved
-	if plan.Move == continuity.Deliver {
-		s.saved.State, s.saved.InFlight = plan.Next, s.process.resultsForTranscript(plan.Tell, results)
+// editTranscript stops the process, clears all but some recent steps, and has the request
+// planned again. The results of the latest step go into the transcript, where the CLI would
+// say that its calls were not executed. They are in flight as if they had been delivered,
+// so after a kill an audit finds out whether they arrived.
+func (s *session) editTranscript(plan *continuity.Plan, recent int) error {
+	results, flight := s.heldResults(plan)
+	if was := s.saved; flight != nil {
+		s.saved.State, s.saved.InFlight = plan.Next.Awaiting(was.State.Setup), flight
 		if err := s.saveStep(); err != nil {
 			s.saved = was
 			return err
@@ -79,31 +82,48 @@ func (s *session) clear(plan *continuity.Plan) error {
 		_ = s.cancelPrompt() // it is stopped in any case
 	}
 	s.stopProcess()
-	s.job.clearing = settled
-	change, err := s.transcript().Clear(results, clearing.RecentSteps)
-	if err == nil { // or else the results are told as they are after a crash
+	change, err := s.transcript().Clear(results, recent)
+	s.job.clearing, s.job.resultsPut = settled, err == nil && flight != nil
+	if err != nil { // the results are then told in the next prompt
+		s.saved.InFlight = nil
+	} else if context := &s.saved.Context; change.Freed > 0 {
 		s.job.clearing, s.job.cleared, s.job.miss = unproven, change, turn.AfterClearing
-		s.job.resultsPut = len(results) > 0
-		s.saved.Context.Cleared = true
-		s.saved.Context.Tokens = max(s.saved.Context.Tokens-change.Freed, 0) + change.Added
+		context.Cleared, context.Tokens = true, max(context.Tokens-change.Freed, 0)+change.Added
+	} else {
+		context.Tokens += change.Added
 	}
 	s.job.lacks |= s.recover()
 	return errPlanAgain
 }
 
-// resultsForTranscript fills in the text for each held call. A result with an image stays
-// owed, and goes in the next prompt with all that is no result.
-func (p *process) resultsForTranscript(tell []continuity.Told, results map[string]string) *resume.Flight {
-	flight := new(resume.Flight)
-	packets, _ := p.pack(tell)
-	for _, packet := range packets {
-		if turn.HasAttachment(packet.parts) {
-			packet.parts, packet.marks = []turn.Part{{Text: prompt.ResultFollows}}, nil
-		}
-		results[packet.call.id] = toolhost.KeepDataURIs(turn.JoinText(packet.parts))
-		flight.Results = append(flight.Results, resume.Result{Receipt: grok.NewReceipt(packet.call.id, packet.parts), Marks: packet.marks})
+// heldResults are the texts that a plan has for the latest step's calls, by the CLI's ids,
+// or nil if it has none. A result with an image stays owed, and goes in the next prompt.
+func (c *conversation) heldResults(plan *continuity.Plan) (results map[string]string, flight *resume.Flight) {
+	steps, held := plan.Next.Steps, c.saved.Held
+	if len(steps) == 0 || !slices.Contains(slices.Collect(maps.Values(held)), steps[len(steps)-1].Call) {
+		return nil, nil
 	}
-	return flight
+	told := map[string]continuity.Told{}
+	for _, t := range slices.Backward(plan.Tell) { // a tool that reports as it goes has further outputs
+		if t.Kind == turn.Output && held[t.CallID] != "" {
+			told[t.CallID] = t
+		}
+	}
+	if len(told) == 0 && plan.Move != continuity.Deliver {
+		return nil, nil
+	}
+	results, flight = map[string]string{}, new(resume.Flight)
+	for callID, id := range held {
+		parts, marks := told[callID].Parts, []int{told[callID].Mark}
+		if told[callID].Kind == 0 {
+			parts, marks = []turn.Part{{Text: prompt.NotRun}}, nil
+		} else if turn.HasAttachment(parts) {
+			parts, marks = []turn.Part{{Text: prompt.ResultFollows}}, nil
+		}
+		results[id] = toolhost.KeepDataURIs(turn.JoinText(parts))
+		flight.Results = append(flight.Results, resume.Result{Receipt: grok.NewReceipt(id, parts), Marks: marks})
+	}
+	return results, flight
 }
 
 // undoClearing deals with a model call that xAI rejected just after a clearing.

@@ -75,22 +75,47 @@ func (s *session) makeRoom(plan *continuity.Plan) error {
 		return s.askToCompact(plan)
 	}
 	situation := clearing.Situation{
-		History: s.clearableHistory(plan, settings), Cold: plan.Reinstruct || s.sinceLastCall() > cacheLife,
-		Tokens: context.Tokens + plan.Tokens(), Ceiling: ceiling, Last: req.Purpose == turn.Compaction || s.sideQuestion(),
+		Cold: plan.Reinstruct || s.sinceLastCall() > cacheLife, Tokens: context.Tokens + plan.Tokens(), Ceiling: ceiling,
+		Last:       req.Purpose == turn.Compaction || s.sideQuestion(),
 		MayCompact: mayAsk && mayCompact && context.Tokens-context.Base >= worthCompacting,
 	}
-	switch action := clearing.Decide(situation); {
+	mayEdit := s.mayEditTranscript(plan, settings)
+	if mayEdit {
+		situation.History = s.sizes()
+	}
+	action := clearing.Decide(situation)
+	if req.Purpose == turn.Compaction {
+		shorten(plan, situation.Tokens-ceiling-clearing.Freeable(situation.History))
+	}
+	switch {
 	case action == clearing.Clear:
-		return s.clear(plan)
+		return s.editTranscript(plan, clearing.RecentSteps)
 	case action == clearing.Compact:
 		context.Asked = ceiling
 		return s.askToCompact(plan)
-	case req.Purpose == turn.Compaction && situation.Tokens > ceiling:
+	case mayEdit && s.bringsLateResults(plan):
+		return s.editTranscript(plan, math.MaxInt)
+	default:
+		return nil
+	}
+}
+
+// bringsLateResults reports whether a plan answers calls that a process took with it.
+func (s *session) bringsLateResults(plan *continuity.Plan) bool {
+	if s.process != nil {
+		return false
+	}
+	results, _ := s.heldResults(plan)
+	return results != nil
+}
+
+// shorten takes some tokens out of a plan's tool results, for a call that writes a summary.
+func shorten(plan *continuity.Plan, excess int) {
+	if excess > 0 {
 		items := plan.Items()
-		prompt.Shorten(items, situation.Tokens-ceiling)
+		prompt.Shorten(items, excess)
 		plan.Retell(items)
 	}
-	return nil
 }
 
 func isLongMessage(told continuity.Told) bool { return told.Typed() && told.Tokens() > longMessage }

@@ -81,7 +81,7 @@ func (s *session) keepReply(o outcome) error {
 	}
 	cliCall, modelCalls, before := "", j.modelCalls, state.Calls
 	if len(o.calls) > 0 {
-		cliCall, modelCalls = s.process.batch.reported()[0].id, max(modelCalls, 1)
+		cliCall, modelCalls, s.saved.Held = s.process.batch.reported()[0].id, max(modelCalls, 1), s.process.batch.ids()
 	}
 	state.Calls += modelCalls
 	state.Replied(j.req.Echo.Of(slices.Concat(j.reply.Items(), o.calls)), o.phase, cliCall)

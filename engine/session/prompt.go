@@ -97,12 +97,10 @@ func (s *session) compose(plan *continuity.Plan) []turn.Item {
 	note(s.job.req.Purpose == turn.Compaction && plan.Next.Shortened(), prompt.DroppedForSpace)
 	note(quotes, prompt.Quotation)
 	note(plan.Abridged(), prompt.Abridged)
-	if s.job.resultsPut { // so the model sees no break in its work
-		note(len(items) == 0, prompt.GoOn)
-	} else {
-		note(len(items) == 0, prompt.CarryOn)
-		note(len(items) > 0 && items[0].Kind == turn.Output, prompt.LateResults)
-	}
+	put := s.job.resultsPut // so the model sees no break in its work
+	note(len(items) == 0 && put, prompt.GoOn)
+	note(len(items) == 0 && !put, prompt.CarryOn)
+	note(len(items) > 0 && items[0].Kind == turn.Output && (!put || !turn.HasAttachment(items[0].Parts)), prompt.LateResults)
 	notes = append(notes, items...)
 	note(plan.Carry != nil && plan.Carry.ByPhrase, prompt.CarryOverPhrase)
 	note(quotes && len(items) > 0 && !items[len(items)-1].Kind.IsMessage(), prompt.TakeOver)

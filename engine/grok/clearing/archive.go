@@ -86,6 +86,9 @@ func (a Archive) lines(ids map[string]bool) iter.Seq[[]byte] {
 
 // add waits for the disk, since the transcript is about to lose what this keeps.
 func (a Archive) add(lines []byte) error {
+	if len(lines) == 0 {
+		return nil
+	}
 	file, err := os.OpenFile(string(a), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -113,7 +113,8 @@ func (l *line) split() (own, rest string) {
 	return own, l.result[len(own):]
 }
 
-// putResult replaces what the CLI wrote for a call that it held when it was cancelled.
+// putResult replaces what the CLI wrote for a call that it held when it was stopped. A real
+// result stays, since equal calls may have changed places.
 func (e *exchange) putResult(callID, text string) error {
 	if !slices.ContainsFunc(e.calls(), func(c toolCall) bool { return c.ID == callID }) {
 		return ErrUnknownLayout
@@ -122,7 +123,9 @@ func (e *exchange) putResult(callID, text string) error {
 	if i < 0 {
 		i, e.lines = len(e.lines), append(e.lines, &line{Type: resultLine, CallID: callID})
 	}
-	e.lines[i].setResult(text)
+	if l := e.lines[i]; l.raw == nil || strings.HasPrefix(l.result, "Tool ") { // as all the CLI's own notes begin
+		l.setResult(text)
+	}
 	return nil
 }
 

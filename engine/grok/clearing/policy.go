@@ -78,6 +78,14 @@ func Decide(s Situation) Action {
 	}
 }
 
+// Freeable is how many tokens a clearing would free.
+func Freeable(history []Size) (tokens int) {
+	for _, size := range history[:recentFrom(history, RecentSteps)] {
+		tokens += size.Clearable
+	}
+	return tokens
+}
+
 // recentFrom is where the recent steps start.
 func recentFrom(history []Size, recent int) int {
 	i := len(history)

@@ -108,7 +108,7 @@ func TestAResultTakesItsImagesAlong(t *testing.T) {
 }
 
 func TestHeldCallsGetTheirResultsAndNoEarlierCallOfTheSameID(t *testing.T) {
-	tr := write(t, said(0, "a"), step("a", "", "first"), step("a", "", "not executed"))
+	tr := write(t, said(0, "a"), step("a", "", "first"), step("a", "", "Tool not executed"))
 	must(tr.Clear(map[string]string{"a": "REAL"}, 2))
 	if got := tr.text(); !strings.Contains(got, "first") || !strings.Contains(got, "REAL") || strings.Contains(got, "not executed") {
 		t.Errorf("it left %s", got)
