@@ -17,7 +17,10 @@ func (e *Engine) Models(ctx context.Context) []turn.Model {
 	var models []turn.Model
 	for _, p := range e.allProviders() {
 		settings, _, _ := p.Settings()
-		models = append(models, p.Account.Models(ctx, settings)...)
+		for _, m := range p.Account.Models(ctx, settings) {
+			m.CompactAt = p.SessionSettings().CompactAt(m)
+			models = append(models, m)
+		}
 	}
 	return models
 }

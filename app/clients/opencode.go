@@ -19,7 +19,9 @@ var Opencode = Client{
 
 const (
 	opencodeProvider = "grok-gateway"
-	configVariable   = "OPENCODE_CONFIG_CONTENT"
+	// opencodeReserve is how far short of a limit on input it compacts, in tokens.
+	opencodeReserve = 20_000
+	configVariable  = "OPENCODE_CONFIG_CONTENT"
 )
 
 type opencodeConfig struct {
@@ -46,6 +48,7 @@ type opencodeModel struct {
 	Attachment bool   `json:"attachment"`
 	Limit      struct {
 		Context int `json:"context"`
+		Input   int `json:"input,omitzero"`
 		Output  int `json:"output"`
 	} `json:"limit"`
 	Modalities struct {
@@ -140,6 +143,9 @@ func newOpencodeConfig(r Request) opencodeConfig {
 		// opencode would expand a name that held braces.
 		model := opencodeModel{Name: strings.ReplaceAll(m.DisplayName, "{", "("), Reasoning: true, Attachment: m.Images}
 		model.Limit.Context, model.Limit.Output = m.ContextWindow, min(32_000, m.ContextWindow/4)
+		if input := m.CompactAt + opencodeReserve; m.CompactAt > 0 && input < m.ContextWindow-model.Limit.Output {
+			model.Limit.Input = input
+		}
 		model.Modalities.Input, model.Modalities.Output = []string{"text"}, []string{"text"}
 		if m.Images {
 			model.Modalities.Input = []string{"text", "image"}

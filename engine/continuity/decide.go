@@ -120,7 +120,7 @@ func (p *planner) follow() (plan *Plan, err error) {
 		return p.seed()
 	case !p.State.Started():
 		return nil, cannotFollow{turn.ErrSessionMissing}
-	case compacted && hasCue(p.tail, turn.Summary) && !p.keepsAReply():
+	case compacted && p.hasSummary() && !p.keepsAReply():
 		return p.seedWithKeptSteps()
 	case p.req.Question != "":
 		return p.ask()

@@ -44,5 +44,15 @@ func (p *planner) ask() (*Plan, error) {
 // keepsAReply reports whether the history still starts with some of the model's work,
 // as it does when only its end was summarised. A rewind serves that.
 func (p *planner) keepsAReply() bool {
-	return slices.ContainsFunc(p.matched, func(m Mark) bool { return m.Kind == turn.Assistant || m.Kind == turn.Call })
+	return slices.ContainsFunc(p.matched, func(m Mark) bool { return (m.Kind == turn.Assistant || m.Kind == turn.Call) && m.Form == original })
+}
+
+// hasSummary also finds one that opens with the same words as the summary before it.
+func (p *planner) hasSummary() bool {
+	for i := range p.history {
+		if it, _ := p.history[i].Get(); it.Cue == turn.Summary { // aligning has found any error
+			return true
+		}
+	}
+	return false
 }

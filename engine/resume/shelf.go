@@ -51,12 +51,12 @@ func (s *Shelf) Has(id string) bool {
 // Load returns the zero value when nothing is saved. Its error is
 // turn.ErrStateDamaged, or turn.ErrStateUnread when trying again may help.
 func (s *Shelf) Load(id string) (Saved, error) {
-	var saved Saved
-	switch data, err := private.ReadFile(s.path(id)); {
+	data, err := private.ReadFile(s.path(id))
+	switch saved, ok := replay(data); {
 	case err != nil:
 		return Saved{}, turn.ErrStateUnread.Saying(
 			"The gateway cannot read what it saved of this conversation (%v), so fix that and send the message again.", err)
-	case data != nil && (json.Unmarshal(data, &saved) != nil || saved.Version != version || !saved.State.Started()):
+	case data != nil && (!ok || !saved.State.Started()):
 		return Saved{}, turn.ErrStateDamaged
 	default:
 		saved.Context.Unseparated = cmp.Or(saved.Context.Unseparated, new(saved.State.Prompts))
@@ -66,12 +66,6 @@ func (s *Shelf) Load(id string) (Saved, error) {
 
 // Save writes a conversation's file, and waits for the disk.
 func (s *Shelf) Save(id string, saved Saved) error { return s.save(id, saved, private.WriteFile) }
-
-// SaveStep is Save for a tool step, which does not wait for the disk. What a loss
-// of power takes is carried over.
-func (s *Shelf) SaveStep(id string, saved Saved) error {
-	return s.save(id, saved, private.WriteFileQuickly)
-}
 
 func (s *Shelf) save(id string, saved Saved, write func(string, []byte) error) error {
 	saved.Version = version

@@ -22,6 +22,8 @@ const (
 )
 
 const (
+	// largeStep is more than most steps add.
+	largeStep = 20_000
 	// worthCompacting is the least that a compaction must be able to free.
 	worthCompacting = 20_000
 	// longMessage is the most of the user's words that clients keep through a compaction.
@@ -38,6 +40,18 @@ func paysDouble(model turn.Model) bool {
 	return model.WindowNamed && model.ContextWindow > turn.DoubleFrom
 }
 
+// CompactAt is for Model.CompactAt. A client that keeps to it is seldom asked to compact.
+func (s Settings) CompactAt(model turn.Model) int {
+	switch {
+	case s.Rules == continuity.Resumable && s.Lean:
+		return leanCeiling
+	case s.Rules == continuity.Resumable && !paysDouble(model):
+		return priceCeiling - largeStep
+	default:
+		return 0
+	}
+}
+
 func lastCeiling(model turn.Model) int {
 	if paysDouble(model) {
 		return math.MaxInt
@@ -51,6 +65,8 @@ func (s *session) ceiling(settings Settings) (tokens int, mayAsk bool) {
 	switch asked := s.saved.Context.Asked; {
 	case s.job.req.Purpose == turn.Compaction:
 		return lastCeiling(s.job.model), false
+	case settings.Lean && asked < leanCeiling && s.job.req.Traits.CompactsUnasked:
+		return leanCeiling + largeStep, true
 	case settings.Lean && asked < leanCeiling:
 		return leanCeiling, true
 	case paysDouble(s.job.model):

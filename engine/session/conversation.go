@@ -17,10 +17,11 @@ import (
 // A conversation is what outlives a session: its saved state, its transcript and its
 // record. Only the session's goroutine uses it.
 type conversation struct {
-	key   ended.Key
-	home  grok.Home
-	shelf *resume.Shelf
-	store *ended.Store
+	key     ended.Key
+	home    grok.Home
+	shelf   *resume.Shelf
+	journal *resume.Journal
+	store   *ended.Store
 
 	rules     continuity.Rules
 	saved     resume.Saved
@@ -124,14 +125,14 @@ func (c *conversation) lost() *turn.Failure {
 }
 
 // save and saveStep do nothing for a conversation that cannot be resumed.
-func (c *conversation) save() error     { return c.saveWith(c.shelf.Save) }
-func (c *conversation) saveStep() error { return c.saveWith(c.shelf.SaveStep) }
+func (c *conversation) save() error     { return c.saveWith(c.journal.Save) }
+func (c *conversation) saveStep() error { return c.saveWith(c.journal.SaveStep) }
 
-func (c *conversation) saveWith(write func(string, resume.Saved) error) error {
+func (c *conversation) saveWith(write func(resume.Saved) error) error {
 	if !c.resumable() {
 		return nil
 	}
-	return write(c.id(), c.saved)
+	return write(c.saved)
 }
 
 // recover checks the state that a new process would start from against its transcript,

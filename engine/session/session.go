@@ -51,7 +51,7 @@ type tally struct {
 // newSession needs the registry's mutex.
 func newSession(r *Registry, key ended.Key) *session {
 	s := &session{
-		registry: r, key: key, home: r.Home, shelf: r.shelf, store: r.Store,
+		registry: r, key: key, home: r.Home, shelf: r.shelf, journal: r.shelf.Journal(key.ID()), store: r.Store,
 		rules: r.settings.Rules, view: View{ID: short(key.ID()), Started: time.Now()},
 		jobs: make(chan *job), reconfigured: make(chan struct{}, 1), turnedAway: make(chan struct{}), done: make(chan struct{}),
 		timer: time.NewTimer(time.Hour),

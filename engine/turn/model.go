@@ -14,6 +14,8 @@ type Model struct {
 	// Guessed is set on the stand-in for an account that was never read.
 	Guessed bool `json:"-"`
 	Images  bool `json:"images,omitzero"`
+	// CompactAt is the size of context at which a client had best compact by itself, or 0.
+	CompactAt int `json:"compactAt,omitzero"`
 	// WindowNamed is set when ContextWindow is the user's own figure.
 	WindowNamed bool `json:"-"`
 	// Dear is set on a model that seems to cost more than the standard one.

@@ -76,6 +76,8 @@ type Traits struct {
 	ResendsFailedReply bool
 	// CompactsWhenFull compacts and carries on after a reply that ends in StopFull.
 	CompactsWhenFull bool
+	// CompactsUnasked is told of Model.CompactAt, and takes a request to compact badly.
+	CompactsUnasked bool
 }
 
 // Echo says how a reply comes back in the requests that follow it.

@@ -34,7 +34,7 @@ func interpret(header http.Header, req *wire.Request) error {
 	if req.Traits.WholeMessages {
 		req.History = splitReminders(req.History)
 	}
-	req.Traits, req.Echo = turn.Traits{}, max(req.Echo, turn.InBlocks)
+	req.Traits, req.Echo = turn.Traits{CompactsUnasked: true}, max(req.Echo, turn.InBlocks)
 	cueMedia(req.History)
 	classify(&req.Request)
 	return nil
