@@ -1,17 +1,20 @@
 # The releases of the real programs that the tests run, and of the linter.
 GROK_VERSION := $(shell sed -n 's/^const TestedVersion = "\(.*\)"/\1/p' engine/grok/cli.go)
-CODEX_VERSION := 0.177.4
-CLAUDE_VERSION := 2.1.358
+CODEX_VERSION := 0.182.0
+CLAUDE_VERSION := 2.1.361
 OPENCODE_VERSION := 1.19.6
 OPENCODE2_VERSION := 2.2.5
+OPENAI_SDK_VERSION := 7.83.0
+ANTHROPIC_SDK_VERSION := 1.25.0
 LINT_VERSION := v2.16.0
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/grok-gateway-dev
 PROGRAMS := $(CACHE)/grok-$(GROK_VERSION)-codex-$(CODEX_VERSION)
 LINTER := $(CACHE)/lint-$(LINT_VERSION)/golangci-lint
 CLIENTS := $(CACHE)/claude-$(CLAUDE_VERSION)-opencode-$(OPENCODE_VERSION)-$(OPENCODE2_VERSION)
+SDKS := $(CACHE)/openai-$(OPENAI_SDK_VERSION)-anthropic-$(ANTHROPIC_SDK_VERSION)
 REAL := GROK_BIN="$(PROGRAMS)/grok" CODEX_BIN="$(PROGRAMS)/codex" CLAUDE_BIN="$(CLIENTS)/claude" OPENCODE_BIN="$(CLIENTS)/opencode" \
-	OPENCODE2_BIN="$(CLIENTS)/opencode2"
+	OPENCODE2_BIN="$(CLIENTS)/opencode2" SDKS_DIR="$(SDKS)"
 
 .PHONY: run demo test slow-fsync soak bench fuzz lint package programs
 
@@ -21,11 +24,8 @@ run: ## Build and start the app, installing what it needs
 demo: ## Start the app against stand-ins, with no account
 	@packaging/demo.sh
 
-# Compiling is half of a first run, so it makes no debug information, and does not optimise the API
-# makers' huge SDKs, which only tests call. With gcstart, the compiler collects no garbage below 1 GB.
-# The SDKs must keep the race detector, which otherwise reports false races in what they allocate.
-SDKS := github.com/openai/... github.com/anthropics/...
-TEST_GOFLAGS := -ldflags=-w -gcflags=all=-dwarf=false $(patsubst %,'-gcflags=%=-dwarf=false -N -l -d=gcstart=1024',$(SDKS))
+# Compiling is much of a first run, so it makes no debug information.
+TEST_GOFLAGS := -ldflags=-w -gcflags=all=-dwarf=false
 
 # cgo learns what each C name is from the errors in a probe. One is an undeclared variable, for
 # which GCC searches every name for a likely spelling: two minutes, for OpenGL's bindings.
@@ -79,3 +79,4 @@ package: ## Put the packages for this system in dist/
 programs:
 	@.ci/programs "$(PROGRAMS)" $(GROK_VERSION) $(CODEX_VERSION)
 	@.ci/clients "$(CLIENTS)" $(CLAUDE_VERSION) $(OPENCODE_VERSION) $(OPENCODE2_VERSION)
+	@.ci/sdks "$(SDKS)" $(OPENAI_SDK_VERSION) $(ANTHROPIC_SDK_VERSION)

@@ -151,7 +151,7 @@ func TestEditingForkingAndChangingTheModel(t *testing.T) {
 		m.heard("FIRST", "SECOND", "FORKED")
 		parent.ask("THIRD")
 		m.neverHeard("FORKED")
-		m.equal("the seeds and model calls", []int{m.backend.Seeds(), len(m.backend.Requests())}, "[2 5]")
+		m.equal("the cache keys and model calls", []int{m.backend.Seeds(), len(m.backend.Requests())}, "[1 5]")
 	})
 }
 

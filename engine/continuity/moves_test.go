@@ -198,12 +198,13 @@ func TestAClientsHabitsAreNoEditAndNoCarryOver(t *testing.T) {
 		phase        Phase
 		next, want   string
 	}{
-		"rewritten arguments":       {"U1", "C1", Holding, "U1 C1 O1", "deliver 1 O1"},
-		"a reminder taken away":     {"U1 U2~", "A1", Idle, "U1 A1 U3 U2~", "prompt 1 U3 U2"},
-		"a note that moves":         {"U1 D1~", "", Unfinished, "U1 U2 D1~", "prompt 1 U2"},
-		"half a reply kept":         {"U1", "", Unfinished, "U1 A9 U2", "prompt 1 A9 U2"},
-		"half of a finished reply":  {"U1", "A1", Idle, "U1 A9 U2! U3", "prompt 1 A9 U2 U3"},
-		"steps kept with a summary": {"U1", "A1", Summarised, "U8* C2 O2", "seed 0 U8 C2 O2"},
+		"rewritten arguments":                  {"U1", "C1", Holding, "U1 C1 O1", "deliver 1 O1"},
+		"a reminder taken away":                {"U1 U2~", "A1", Idle, "U1 A1 U3 U2~", "prompt 1 U3 U2"},
+		"a note that moves":                    {"U1 D1~", "", Unfinished, "U1 U2 D1~", "prompt 1 U2"},
+		"half a reply kept":                    {"U1", "", Unfinished, "U1 A9 U2", "prompt 1 A9 U2"},
+		"half of a finished reply":             {"U1", "A1", Idle, "U1 A9 U2! U3", "prompt 1 A9 U2 U3"},
+		"steps kept with a summary":            {"U1", "A1", Summarised, "U8* C2 O2", "seed 0 U8 C2 O2"},
+		"a summary that opens as the last did": {"U8*", "", Summarised, "U8* C2 O2", "seed 0 U8 C2 O2"},
 	} {
 		plan, err := Decide(Situation{Rules: Resumable, State: new(State)}, lax(test.first))
 		if err != nil {

@@ -28,6 +28,9 @@ func RealOpencode(t testing.TB) string { return realProgram(t, "OPENCODE_BIN", "
 // RealOpencode2 returns the real opencode 2, or skips the test.
 func RealOpencode2(t testing.TB) string { return realProgram(t, "OPENCODE2_BIN", "opencode 2") }
 
+// RealSDKs returns the folder in which the makers' SDKs are installed, or skips the test.
+func RealSDKs(t testing.TB) string { return realProgram(t, "SDKS_DIR", "SDKs") }
+
 func realProgram(t testing.TB, variable, name string) string {
 	t.Helper()
 	path := os.Getenv(variable)
