@@ -83,5 +83,5 @@ const (
 	CreditWarning  = "Once the allowance is spent, work goes on and xAI charges it to your prepaid or on-demand credit, which is real money."
 	ForgetWarning  = "Forgetting deletes the gateway's transcript. To go on with the conversation afterwards, its history has to be sent to Grok again."
 	ResumableGain  = "Resumable mode keeps a conversation going through Esc, steering, compaction, pauses and restarts."
-	ResumablePrice = "Transcripts stay on this machine for 7 days, and a history is billed once as fresh input after a fork, a change of model or a long pause."
+	ResumablePrice = "Transcripts stay on this machine for 7 days, and a history is billed once as fresh input after a change of model or a long pause."
 )
