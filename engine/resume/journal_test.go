@@ -31,8 +31,8 @@ func TestAFileCutAnywhereInItsLastChangeHoldsTheSaveBefore(t *testing.T) {
 		var whole, last []byte
 		for n := range rapid.IntRange(2, 8).Draw(t, "saves") {
 			before, whole = saved, last
-			marks := slices.Clone(saved.State.Marks[:rapid.IntRange(0, len(saved.State.Marks)).Draw(t, "kept")])
-			saved.State.Marks = append(marks, slices.Repeat([]continuity.Mark{{Prompt: n}}, rapid.IntRange(0, 3).Draw(t, "added"))...)
+			marks := saved.State.Marks[:rapid.IntRange(0, len(saved.State.Marks)).Draw(t, "kept")]
+			saved.State.Marks = slices.Concat(marks, slices.Repeat([]continuity.Mark{{Prompt: n}}, rapid.IntRange(0, 3).Draw(t, "added")))
 			saved.State.Steps = append(slices.Clip(saved.State.Steps), continuity.Step{Prompt: n})
 			if err := journal.SaveStep(saved); err != nil {
 				t.Fatal(err)

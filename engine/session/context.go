@@ -85,7 +85,7 @@ func (s *session) makeRoom(plan *continuity.Plan) error {
 	_, settings := s.registry.configuration()
 	req, context := s.job.req, &s.saved.Context
 	ceiling, mayAsk := s.ceiling(settings)
-	mayCompact := req.Purpose == turn.Ordinary && !s.sideQuestion() && !slices.ContainsFunc(plan.Tell, isLongMessage)
+	mayCompact := s.mayCompact(plan)
 	if mayCompact && req.Bytes >= max(largeBody, context.Bytes+largeBody/3) {
 		context.Bytes = req.Bytes
 		return s.askToCompact(plan)
@@ -134,7 +134,11 @@ func shorten(plan *continuity.Plan, excess int) {
 	}
 }
 
-func isLongMessage(told continuity.Told) bool { return told.Typed() && told.Tokens() > longMessage }
+// mayCompact reports whether a client could compact ahead of a plan, and lose none of its words.
+func (s *session) mayCompact(plan *continuity.Plan) bool {
+	isLong := func(told continuity.Told) bool { return told.Typed() && told.Tokens() > longMessage }
+	return s.job.req.Purpose == turn.Ordinary && !s.sideQuestion() && !slices.ContainsFunc(plan.Tell, isLong)
+}
 
 func (s *session) askToCompact(plan *continuity.Plan) error {
 	s.saved.State.Heard(plan.Next)

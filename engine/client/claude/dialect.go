@@ -16,7 +16,7 @@ import (
 
 // Dialect is Claude Code's.
 var Dialect = client.Dialect{
-	Client:       turn.Client{Name: "Claude Code", Folder: folder, Title: title, Run: readRun},
+	Name: "Claude Code", Folder: folder, Title: title, Run: readRun,
 	Matches:      func(route string, h http.Header) bool { return route == "/v1/messages" && h.Get(sessionHeader) != "" },
 	Conversation: func(h http.Header) string { return path.Join(h.Get(sessionHeader), h.Get(agentHeader)) },
 	Interpret:    interpret, AdaptFailure: adaptFailure,

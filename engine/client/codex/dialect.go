@@ -16,7 +16,7 @@ import (
 
 // Dialect is that of Codex, and of any program that borrows one of its headers.
 var Dialect = client.Dialect{
-	Client: turn.Client{Name: "Codex", Folder: folder, Title: title, Repair: repair, Run: readRun},
+	Name: "Codex", Folder: folder, Title: title, Repair: repair, Run: readRun,
 	Matches: func(route string, h http.Header) bool {
 		return route == "/v1/responses" && slices.ContainsFunc(ownHeaders, func(name string) bool { return h.Get(name) != "" })
 	},

@@ -14,7 +14,7 @@ import (
 
 // Dialect is opencode's.
 var Dialect = client.Dialect{
-	Client: turn.Client{Name: "opencode", Folder: folder, Title: title, Run: readRun},
+	Name: "opencode", Folder: folder, Title: title, Run: readRun,
 	Matches: func(route string, h http.Header) bool {
 		return !strings.HasPrefix(route, "/v1/messages") && (h.Get(sessionHeader) != "" || strings.HasPrefix(h.Get("User-Agent"), "opencode/"))
 	},

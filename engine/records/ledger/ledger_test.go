@@ -39,9 +39,8 @@ func wantRows(t *testing.T, l *Ledger, want ...Row) {
 func TestVersion1StaysReadable(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
-	wantRows(t, Open(dir), Row{Day: today, Model: "grok/grok-4.7", Spend: turn.Spend{
-		FreshInput: 11, CachedInput: 2, Output: 3, Calls: 5, Searches: 5, CostTicks: 6, PricedCalls: 4,
-	}})
+	wantRows(t, Open(dir), Row{Day: today, Model: "grok/grok-4.7",
+		FreshInput: 11, CachedInput: 2, Output: 3, Calls: 5, Searches: 5, CostTicks: 6, PricedCalls: 4})
 }
 
 func TestSpendSurvivesARestartByLocalDayAndModel(t *testing.T) {
@@ -117,9 +116,8 @@ func TestTheIndexStandsInForUnchangedDaysOnly(t *testing.T) {
 func BenchmarkOpenAHeavyYear(b *testing.B) {
 	dir := b.TempDir()
 	l := Open(dir)
-	entry := Entry{Provider: "grok", Session: "01234567", Model: "grok/grok-4.7", Project: "shop", Client: "Codex", Spend: turn.Spend{
-		FreshInput: 1200, CachedInput: 90_000, Output: 300, Calls: 1, CostTicks: 123_456_789, PricedCalls: 1,
-	}}
+	entry := Entry{Provider: "grok", Session: "01234567", Model: "grok/grok-4.7", Project: "shop", Client: "Codex",
+		FreshInput: 1200, CachedInput: 90_000, Output: 300, Calls: 1, CostTicks: 123_456_789, PricedCalls: 1}
 	l.Add(morning, entry)
 	line, err := os.ReadFile(filepath.Join(l.dir, today+extension))
 	must(b, err)
