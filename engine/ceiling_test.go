@@ -88,3 +88,23 @@ func TestAHistoryThatOutgrowsTheContextIsCompactedBeforeTheLimitOnABody(t *testi
 	w.fails(400, "context_length_exceeded", chat, step)
 	w.say(chat, step)
 }
+
+func TestAForkKeepsToTheCeilingToo(t *testing.T) {
+	w := onFake(t, resumable)
+	chat := w.chat()
+	w.say(chat, user("FIRST"))
+	w.backend.Next(text("ok"), scripted.Bill(scripted.Usage{Input: 179_000}))
+	w.say(chat, user("SECOND"))
+	fork := forkOf(chat)
+	w.fails(400, "context_length_exceeded", fork, user(tokens(2000)))
+	w.say(fork, user(tokens(2000)))
+}
+
+func TestAStepThatASummaryLeavesOutIsNotSaidToHaveFailed(t *testing.T) {
+	onBoth(t, resumable, func(_ *testing.T, w *world) {
+		chat := w.grown(100)
+		w.say(chat.With(func(c *groktest.Chat) { compaction(c); c.History = c.History[:len(c.History)-1] }), user("Summarise."))
+		w.heard("FIRST", "SECOND", "Summarise.")
+		w.neverHeard("not executed")
+	})
+}

@@ -228,3 +228,40 @@ func TestResultsThatComeAfterTheirProcessHasGoneAreOrdinaryResults(t *testing.T)
 		w.equal("the first result", w.backend.Requests()[1].LastResult(), page(0))
 	})
 }
+
+func TestAClearingCanStillBeUndoneAfterAnotherFailureAndARestart(t *testing.T) {
+	w := onFake(t, resumable)
+	var failed atomic.Bool
+	w.reading(func(r *scripted.Request) []scripted.Step {
+		switch {
+		case !anyPlaceholder.MatchString(r.Text()):
+			return nil
+		case failed.Swap(true):
+			return steps(scripted.Reject(400, "no"))
+		default:
+			return steps(scripted.Reject(503, "later"))
+		}
+	})
+	chat := w.chat()
+	w.say(chat, user("FIRST"))
+	for n := range clearedBy {
+		if reply, _ := chat.Say(w.Context(), result(lastCall(chat), page(n))); !reply.OK() {
+			w.restart()
+			w.say(chat)
+		}
+		w.heard(page(0))
+	}
+	w.equal("it failed", failed.Load(), true)
+	w.carriedOver(0)
+}
+
+func TestAClearedHistoryIsGivenUpOnlyOnceASecondMessageIsRejected(t *testing.T) {
+	w := onFake(t, resumable)
+	chat := w.chat()
+	placeholder := w.longTurn(chat)
+	w.recalled(chat, placeholder, result(lastCall(chat), "LAST"))
+	w.backend.Next(scripted.Reject(400, "no"))
+	w.fails(400, "provider_rejected", chat, user("SECOND"))
+	w.backend.Next(scripted.Reject(400, "no"))
+	w.equal("the size to carry over", w.try(chat, user("THIRD")).Error.CarryOverTokens > 0, true)
+}

@@ -13,6 +13,8 @@ func (p *planner) extend() (*Plan, error) {
 		return nil, err
 	case !hasNews(p.results()):
 		return p.repeat()
+	case p.leavesStepOut():
+		return p.plan(Prompt, p.State.beforeStep(len(p.State.Steps)))
 	case holding && digestOptional(p.req.Schema) == p.State.Schema && !p.needsOwnPrompt():
 		return p.plan(Deliver, p.limit)
 	case holding && p.Rules == Strict: // a schema is fixed for the length of a prompt
@@ -20,6 +22,14 @@ func (p *planner) extend() (*Plan, error) {
 	default:
 		return p.plan(Prompt, p.limit)
 	}
+}
+
+// leavesStepOut reports whether a summary is asked for as of the step before the open one.
+// That one is then cut, or the CLI would say that its calls were not executed.
+func (p *planner) leavesStepOut() bool {
+	steps := p.State.Steps
+	mayCut := p.Rules != Strict && p.Lacks&(turn.NoCut|turn.NoResume|turn.NoTranscript) == 0 && len(steps) > 0 && steps[len(steps)-1].Call != ""
+	return mayCut && p.req.Purpose == turn.Compaction && len(p.State.Pending) > 0 && len(p.openCalls()) == 0
 }
 
 // needsOwnPrompt reports whether what follows the held calls cannot go with their

@@ -24,8 +24,14 @@ func (p *planner) ask() (*Plan, error) {
 	if p.setup.Model != was.Setup.Model || was.Prompts == 0 || was.Phase == Summarised {
 		return p.seed() // the request has all that a new session needs
 	}
+	var cut *Step
+	if p.leavesStepOut() { // the question has that step, with its results
+		was = new(*was)
+		was.Marks = slices.Clone(was.Marks)
+		cut = was.takeBack(was.beforeStep(len(was.Steps)), original)
+	}
 	question := turn.Message(turn.User, p.req.Question)
-	plan := &Plan{Move: Prompt, Launch: !was.warm, Next: *was}
+	plan := &Plan{Move: Prompt, Launch: !was.warm, Cut: cut, Next: *was}
 	next := &plan.Next
 	next.Marks = slices.DeleteFunc(slices.Clone(was.Marks), func(m Mark) bool { return m.Prompt == owed })
 	next.Marks = append(next.Marks, Mark{Kind: turn.User, Digest: digestItem(question), Prompt: owed, Aside: true})

@@ -50,7 +50,7 @@ func (a *Agent) prepareFiles(ctx context.Context, spec Spec, cwd string) error {
 	if spec.Trim != nil && w.trim(a.session, *spec.Trim) != nil {
 		return turn.NoTranscript
 	}
-	if home := w.cli.Home; spec.CopyFrom != "" && home.Transcript(w.id, a.session).Inherit(home.Transcript(spec.CopyFrom, spec.Resume)) != nil {
+	if home := w.cli.Home; spec.CopyFrom != "" && home.Transcript(w.id, a.session).Inherit(home.Transcript(spec.CopyFrom, spec.Resume), "") != nil {
 		return turn.NoFork
 	}
 	a.markAnnounced()

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 
 	"gateway/engine/config"
 	"gateway/engine/records/ended"
@@ -96,7 +97,7 @@ func (p *Provider) respondInSession(ctx context.Context, req *turn.Request, mode
 	switch {
 	case err == nil && req.Purpose == turn.Ordinary:
 		p.askedToCompact.Remove(req.Conversation)
-	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.mayAskToCompact(req, reply):
+	case turn.AsFailure(err, turn.ErrTemporary).Code == turn.ContextFull && p.mayAskToCompact(req, reply, err):
 		p.askedToCompact.Add(req.Conversation, req.Turn)
 		reply.Finish(turn.StopFull, &turn.Usage{FreshInput: int64(model.ContextWindow)})
 		return nil
@@ -151,8 +152,8 @@ func (p *Provider) respondOnce(ctx context.Context, req *turn.Request, model tur
 
 // mayAskToCompact reports whether a full context can be answered in the way that makes
 // the client compact and carry on.
-func (p *Provider) mayAskToCompact(req *turn.Request, reply *turn.Reply) bool {
+func (p *Provider) mayAskToCompact(req *turn.Request, reply *turn.Reply, full error) bool {
 	last, asked := p.askedToCompact.Get(req.Conversation)
 	return req.Purpose == turn.Ordinary && req.Traits.CompactsWhenFull && reply.Empty() &&
-		p.Sessions.Holds(req.Conversation).Resumable && (!asked || last != req.Turn)
+		(errors.Is(full, turn.ErrCompactFirst) || p.Sessions.Holds(req.Conversation).Resumable) && (!asked || last != req.Turn)
 }

@@ -43,9 +43,12 @@ type Context struct {
 	// Input is what the last model call read, and At when, in Unix milliseconds.
 	Input int   `json:"input,omitzero"`
 	At    int64 `json:"at,omitzero"`
-	// Tokens is the size of the history now, and Base the part that no compaction would shrink.
+	// Tokens is the size of the history now.
 	Tokens int `json:"tokens,omitzero"`
-	Base   int `json:"base,omitzero"`
+	// First is what the session's first call read, and Quoted how much of that was carried
+	// over. No compaction would shrink the rest.
+	First  int `json:"first,omitzero"`
+	Quoted int `json:"quoted,omitzero"`
 	// Asked is the ceiling at which the client was last asked to compact.
 	Asked int `json:"asked,omitzero"`
 	// Bytes is the size of the session's first request, or of the last that was too large.
@@ -55,6 +58,8 @@ type Context struct {
 	// Cleared is set once anything has been, and Rejected once xAI has rejected that.
 	Cleared  bool `json:"cleared,omitzero"`
 	Rejected bool `json:"rejected,omitzero"`
+	// Refused is the message on which xAI rejected a cleared history, if it has taken none since.
+	Refused continuity.Digest `json:"refused,omitzero"`
 }
 
 // About is what tells one conversation from another in a list.

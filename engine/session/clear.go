@@ -15,16 +15,6 @@ import (
 	"gateway/engine/turn"
 )
 
-// A clearingStage is how far one request has got with clearing, which it tries once.
-type clearingStage uint8
-
-const (
-	notCleared clearingStage = iota
-	unproven                 // the model has yet to answer on the cleared history
-	undone                   // xAI rejected that, and the history is back as it was
-	settled
-)
-
 // smallContext has too little in it to be worth a look, in tokens.
 const smallContext = 10_000
 
@@ -36,23 +26,24 @@ func (c *conversation) transcript() clearing.Transcript {
 
 // mayEditTranscript reports whether that is allowed, and safe, ahead of a plan.
 func (s *session) mayEditTranscript(plan *continuity.Plan, settings Settings) bool {
-	switch p := s.process; {
-	case !settings.Clear || s.saved.Context.Rejected || s.registry.clearingRejected.Load() || s.registry.resumeFailed.Load():
+	wanted := settings.Clear && !s.saved.Context.Rejected && !s.registry.clearingRejected.Load()
+	lacks := (s.job.lacks | settings.Lacks) & (turn.NoClear | turn.NoCut | turn.NoResume | turn.NoTranscript)
+	resumes := !s.registry.resumeFailed.Load() && (s.process == nil || s.process.CanResume())
+	if !wanted || lacks != 0 || !resumes || s.job.edited || plan.Carry != nil || !plan.OnlyAdds() {
 		return false
-	case (s.job.lacks|settings.Lacks)&(turn.NoClear|turn.NoCut|turn.NoResume|turn.NoTranscript) != 0:
-		return false
-	case s.job.clearing != notCleared || plan.Carry != nil || p != nil && !p.CanResume():
-		return false
-	case plan.Move == continuity.Deliver: // a new prompt would hide from the CLI that the model repeats itself
-		return !p.prompt.denied && !p.batch.repeats && s.job.req.Advice == "" && len(s.saved.Held) == len(p.batch.calls)
-	default:
-		return true
 	}
+	return plan.Move != continuity.Deliver || s.job.req.Advice == "" && s.process.holdsPlainStep(len(s.saved.Held))
+}
+
+// holdsPlainStep reports whether nothing would be lost with the open prompt but some calls
+// that the caller has. A denial needs its note, and the CLI must go on counting repeats.
+func (p *process) holdsPlainStep(calls int) bool {
+	return len(p.batch.calls) == calls && !p.prompt.denied && !p.batch.repeats
 }
 
 // sizes is nil for a history that is too short to clear, or that we do not understand.
-func (s *session) sizes() []clearing.Size {
-	if s.saved.Context.Tokens < smallContext || len(s.saved.State.Steps) < clearing.RecentSteps {
+func (s *session) sizes(tokens int) []clearing.Size {
+	if tokens < smallContext || len(s.saved.State.Steps) < clearing.RecentSteps {
 		return nil
 	}
 	p := cmp.Or(s.process, new(process))
@@ -83,14 +74,15 @@ func (s *session) editTranscript(plan *continuity.Plan, recent int) error {
 	}
 	s.stopProcess()
 	change, err := s.transcript().Clear(results, recent)
-	s.job.clearing, s.job.resultsPut = settled, err == nil && flight != nil
-	if err != nil { // the results are then told in the next prompt
+	s.job.edited, s.job.resultsPut = true, err == nil && flight != nil
+	switch context := &s.saved.Context; {
+	case err != nil: // the results are then told in the next prompt
 		s.saved.InFlight = nil
-	} else if context := &s.saved.Context; change.Freed > 0 {
-		s.job.clearing, s.job.cleared, s.job.miss = unproven, change, turn.AfterClearing
-		context.Cleared, context.Tokens = true, max(context.Tokens-change.Freed, 0)+change.Added
-	} else {
-		context.Tokens += change.Added
+	case change.Freed > 0:
+		s.job.miss, context.Cleared = turn.AfterClearing, true
+		fallthrough
+	default:
+		context.Tokens = max(context.Tokens-change.Freed, 0) + change.Added
 	}
 	s.job.lacks |= s.recover()
 	return errPlanAgain
@@ -126,14 +118,13 @@ func (c *conversation) heldResults(plan *continuity.Plan) (results map[string]st
 	return results, flight
 }
 
-// undoClearing deals with a model call that xAI rejected just after a clearing.
+// undoClearing deals with a model call that xAI rejected before it had taken a cleared history.
 func (s *session) undoClearing(f *turn.Failure) *ending {
 	s.stopProcess()
-	s.job.clearing, s.job.miss = undone, turn.AfterClearing
-	if s.transcript().Undo(s.job.cleared) != nil {
+	s.job.edited, s.job.undone, s.job.miss, s.saved.Context.Tokens = true, true, turn.AfterClearing, 0
+	if s.transcript().Undo() != nil {
 		s.job.lacks |= turn.NoTranscript
 	}
-	s.saved.Context.Tokens += s.job.cleared.Freed
 	return s.startAfresh(f)
 }
 
@@ -142,17 +133,25 @@ func mayRejectClearing(f *turn.Failure) bool {
 	return errors.Is(f, turn.ErrRejected) || errors.Is(f, turn.ErrSealedHistory) || errors.Is(f, turn.ErrDisallowed)
 }
 
-// clearingAnswered follows the model's first word. If that took undoing a clearing, it was
-// the clearing that xAI objected to.
-func (s *session) clearingAnswered() {
-	if s.job == nil || s.job.clearing == notCleared {
+// historyAccepted follows the model's first word under a prompt. If that took undoing a
+// clearing, it was the clearing that xAI objected to.
+func (s *session) historyAccepted() {
+	context := &s.saved.Context
+	context.Refused = continuity.Digest{}
+	if s.resumable() && len(s.saved.State.Steps) >= clearing.RecentSteps {
+		s.transcript().Accept()
+	}
+	if s.job == nil || !s.job.undone {
 		return
 	}
-	if s.job.clearing == undone {
-		s.saved.Context.Rejected = true
-		if first := s.registry.clearingRejected.CompareAndSwap(false, true); first {
-			s.registry.ClearingRejected()
-		}
+	s.job.undone, context.Rejected = false, true
+	if first := s.registry.clearingRejected.CompareAndSwap(false, true); first {
+		s.registry.ClearingRejected()
 	}
-	s.job.clearing, s.job.cleared = settled, clearing.Change{}
+}
+
+// inheritPieces is for a fork that starts a new session, whose summary may name some.
+func (c *conversation) inheritPieces(plan *continuity.Plan) {
+	told := prompt.Message(plan.Items())[0].Text
+	_ = c.transcript().Inherit(c.home.Transcript(c.parent.id, c.parent.Session), told) // or else it cannot recall them
 }

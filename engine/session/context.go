@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -59,15 +60,13 @@ func lastCeiling(model turn.Model) int {
 	return summaryCeiling
 }
 
-// ceiling is the lowest at which the client has yet to be asked, and whether there is one.
-// So a client that cannot compact loses one request at each.
-func (s *session) ceiling(settings Settings) (tokens int, mayAsk bool) {
-	switch asked := s.saved.Context.Asked; {
-	case s.job.req.Purpose == turn.Compaction:
-		return lastCeiling(s.job.model), false
-	case settings.Lean && asked < leanCeiling && s.job.req.Traits.CompactsUnasked:
+// ceiling is the lowest at which the client has yet to be asked to compact, and whether
+// there is one. So a client that cannot compact loses one request at each.
+func (s *session) ceiling(asked int, lean bool) (tokens int, unasked bool) {
+	switch {
+	case lean && asked < leanCeiling && s.job.req.Traits.CompactsUnasked:
 		return leanCeiling + largeStep, true
-	case settings.Lean && asked < leanCeiling:
+	case lean && asked < leanCeiling:
 		return leanCeiling, true
 	case paysDouble(s.job.model):
 		return math.MaxInt, false
@@ -76,52 +75,55 @@ func (s *session) ceiling(settings Settings) (tokens int, mayAsk bool) {
 	}
 }
 
-// makeRoom comes before a plan is carried out. It may clear the history, after which the
+// makeRoom comes before a plan is carried out. It may edit the transcript, after which the
 // request is planned again, or refuse the request so that the client compacts first.
 func (s *session) makeRoom(plan *continuity.Plan) error {
-	if !s.resumable() || !plan.OnlyAdds() {
+	if !s.resumable() || plan.Move == continuity.Seed {
 		return nil
 	}
 	_, settings := s.registry.configuration()
-	req, context := s.job.req, &s.saved.Context
-	ceiling, mayAsk := s.ceiling(settings)
-	mayCompact := s.mayCompact(plan)
-	if mayCompact && req.Bytes >= max(largeBody, context.Bytes+largeBody/3) {
-		context.Bytes = req.Bytes
-		return s.askToCompact(plan)
+	req, context := s.job.req, s.contextFor(plan)
+	if s.mayCompact(plan) && req.Bytes >= max(largeBody, context.Bytes+largeBody/3) && !plan.Fork {
+		s.saved.Context.Bytes = req.Bytes
+		return s.askToCompact(plan, context.Asked)
 	}
-	situation := clearing.Situation{
-		Cold: plan.Reinstruct || s.sinceLastCall() > cacheLife, Tokens: context.Tokens + plan.Tokens(), Ceiling: ceiling,
-		Last:       req.Purpose == turn.Compaction || s.sideQuestion(),
-		MayCompact: mayAsk && mayCompact && context.Tokens-context.Base >= worthCompacting,
-	}
-	mayEdit := s.mayEditTranscript(plan, settings)
+	situation, mayEdit := s.measureUp(plan, context, settings), s.mayEditTranscript(plan, settings)
 	if mayEdit {
-		situation.History = s.sizes()
+		s.saved.Context, situation.History = context, s.sizes(context.Tokens)
 	}
-	action := clearing.Decide(situation)
 	if req.Purpose == turn.Compaction {
-		shorten(plan, situation.Tokens-ceiling-clearing.Freeable(situation.History))
+		shorten(plan, situation.Tokens-situation.Ceiling-clearing.Freeable(situation.History))
 	}
-	switch {
+	switch action := clearing.Decide(situation); {
 	case action == clearing.Clear:
 		return s.editTranscript(plan, clearing.RecentSteps)
 	case action == clearing.Compact:
-		context.Asked = ceiling
-		return s.askToCompact(plan)
-	case mayEdit && s.bringsLateResults(plan):
-		return s.editTranscript(plan, math.MaxInt)
+		return s.askToCompact(plan, situation.Ceiling)
+	case mayEdit && plan.Launch && s.bringsResults(plan):
+		return s.editTranscript(plan, clearing.Everything)
 	default:
 		return nil
 	}
 }
 
-// bringsLateResults reports whether a plan answers calls that a process took with it.
-func (s *session) bringsLateResults(plan *continuity.Plan) bool {
-	if s.process != nil {
-		return false
+// measureUp is all that the policy goes by but the transcript.
+func (s *session) measureUp(plan *continuity.Plan, context resume.Context, settings Settings) clearing.Situation {
+	situation := clearing.Situation{
+		Cold: plan.Reinstruct || s.sinceLastCall() > cacheLife, Tokens: context.Tokens + plan.Tokens(), Last: s.sideQuestion(),
 	}
-	results, _ := s.heldResults(plan)
+	if s.job.req.Purpose == turn.Compaction {
+		situation.Ceiling, situation.Last = lastCeiling(s.job.model), true
+		return situation
+	}
+	asked, _ := s.registry.askedForks.Peek(s.offerID())
+	ceiling, unasked := s.ceiling(max(asked, context.Asked), settings.Lean)
+	shrinkable := context.Tokens - max(context.First-context.Quoted, 0)
+	situation.Ceiling, situation.MayCompact = ceiling, unasked && shrinkable >= worthCompacting && s.mayCompact(plan)
+	return situation
+}
+
+func (c *conversation) bringsResults(plan *continuity.Plan) bool {
+	results, _ := c.heldResults(plan)
 	return results != nil
 }
 
@@ -140,28 +142,33 @@ func (s *session) mayCompact(plan *continuity.Plan) bool {
 	return s.job.req.Purpose == turn.Ordinary && !s.sideQuestion() && !slices.ContainsFunc(plan.Tell, isLong)
 }
 
-func (s *session) askToCompact(plan *continuity.Plan) error {
-	s.saved.State.Heard(plan.Next)
-	if err := s.save(); err != nil {
-		return err
+func (s *session) askToCompact(plan *continuity.Plan, ceiling int) error {
+	if plan.Fork {
+		s.registry.askedForks.Add(s.offerID(), ceiling)
+		return turn.ErrCompactFirst
 	}
-	return turn.ErrCompactFirst
+	s.saved.Context.Asked = ceiling
+	s.saved.State.Heard(plan.Next)
+	return cmp.Or(s.save(), error(turn.ErrCompactFirst))
 }
 
-// contextFor is what is known of the context once a plan is under way.
-func (c *conversation) contextFor(plan *continuity.Plan, req *turn.Request) resume.Context {
-	context := c.saved.Context
+// contextFor is what is known of the context that a plan goes on from.
+func (s *session) contextFor(plan *continuity.Plan) resume.Context {
+	context, req := s.saved.Context, s.job.req
 	if plan.Fork {
-		context = c.parent.Context
+		context = s.parent.Context
 	}
-	if plan.Move == continuity.Seed {
-		context = resume.Context{Input: context.Input, At: context.At, Rejected: context.Rejected, Bytes: req.Bytes, Unseparated: new(0)}
+	switch {
+	case plan.Move == continuity.Seed:
+		rejected := context.Rejected || plan.Carry != nil && context.Refused != continuity.Digest{}
+		context = resume.Context{Input: context.Input, At: context.At, Rejected: rejected, Bytes: req.Bytes, Unseparated: new(0)}
 		if plan.Carry != nil {
-			context.Base = -plan.Carry.Tokens // the first call's input is added to it
+			context.Quoted = plan.Carry.Tokens
 		}
-	}
-	if !plan.OnlyAdds() {
-		context.Tokens = 0
+	case context.Tokens == 0 || plan.Rewind || plan.Cut != nil: // the model has no more than the client has
+		all, _ := req.Tokens() // the planner has found any error
+		kept := max(all-plan.Tokens(), 1)
+		context.Tokens = min(cmp.Or(context.Tokens, kept), kept)
 	}
 	return context
 }
@@ -169,8 +176,8 @@ func (c *conversation) contextFor(plan *continuity.Plan, req *turn.Request) resu
 // measure takes the size of the context from a model call.
 func (s *session) measure(usage *turn.Usage) {
 	context := &s.saved.Context
-	if context.Base <= 0 && context.Tokens == 0 && s.saved.State.Prompts <= 1 {
-		context.Base = max(context.Base+int(usage.Input()), 1)
+	if context.First == 0 && *context.Unseparated == 0 { // or else it began before sizes were kept
+		context.First = int(usage.Input())
 	}
 	context.Input, context.Tokens, context.At = int(usage.Input()), int(usage.Total()), time.Now().UnixMilli()
 	if s.job != nil {

@@ -95,10 +95,12 @@ func (s *session) straggler(event grok.Event) *ending {
 // modelAnswered notes that the model has seen all that it was sent.
 func (s *session) modelAnswered() {
 	if p := s.process.prompt; p.waiting {
+		if !p.answered {
+			s.historyAccepted()
+		}
 		p.waiting, p.answered = false, true
 		s.saved.Answered(p.index)
 		s.saved.State.ImagesAccepted()
-		s.clearingAnswered()
 	}
 }
 

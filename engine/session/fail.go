@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -30,11 +31,11 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 	if f.Code == turn.ContextFull && s.job.req.Purpose == turn.Compaction {
 		return s.retrySummary(f)
 	}
-	if s.job.clearing == unproven && mayRejectClearing(f) {
+	if mayRejectClearing(f) && s.resumable() && s.transcript().Unproven() {
 		return s.undoClearing(f)
 	}
 	if f.Code == turn.Rejected && s.resumable() {
-		s.job.clearing = settled // if that was undone, it was not the cause
+		s.job.undone = false // so a clearing was not the cause
 		return s.rejected(f)
 	}
 	return s.endRequest(cutShort(f))
@@ -59,10 +60,12 @@ func (s *session) rejected(f *turn.Failure) *ending {
 	}
 	cut, withheld := state.WithholdResults()
 	s.saved.Cut(cut)
-	if context := &s.saved.Context; context.Cleared && !withheld && errors.Is(f, turn.ErrRejected) && s.job.lacks&turn.NoTranscript == 0 {
-		s.job.lacks |= turn.NoTranscript // only the client still has the history as it was
-		context.Rejected = true
-		return s.startAfresh(f)
+	if context := &s.saved.Context; context.Cleared && errors.Is(f, turn.ErrRejected) && s.job.lacks&turn.NoTranscript == 0 {
+		if !withheld && cmp.Or(context.Refused, state.Message) != state.Message { // a second message fares no better
+			s.job.lacks |= turn.NoTranscript // only the client still has the history as it was
+			return s.startAfresh(f)
+		}
+		context.Refused = state.Message
 	}
 	end := s.endRequest(cutShort(f))
 	if withheld && end == nil { // the cut is made when the next message wakes it

@@ -65,7 +65,7 @@ func (s *session) adopt(plan *continuity.Plan) (_ int, err error) {
 	was, session := s.saved, s.process.Session()
 	s.saved = resume.Saved{
 		Session: session, State: plan.Next, About: was.About, Legible: was.Legible && was.Session == session,
-		Context: s.contextFor(plan, s.job.req), MessageAt: was.MessageAt,
+		Context: s.contextFor(plan), MessageAt: was.MessageAt,
 	}
 	if err = s.save(); err == nil && rewind {
 		err = s.process.Rewind(s.ctx, index)
@@ -85,6 +85,13 @@ func (s *session) adopt(plan *continuity.Plan) (_ int, err error) {
 	if s.resumable() && !s.saved.Legible {
 		s.home.KeepTitle(s.id(), s.saved.About.Title)
 	}
+	if was.Context.Cleared && !plan.OnlyAdds() { // what it was before is of no use after an edit
+		s.transcript().Accept()
+	}
+	if s.parent != nil && plan.Move == continuity.Seed {
+		s.inheritPieces(plan)
+	}
+	s.registry.askedForks.Remove(s.offerID())
 	s.parent = nil
 	return index, nil
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"net/http"
 	"slices"
 
 	"gateway/engine/continuity"
@@ -93,7 +92,7 @@ func (s *session) keepReply(o outcome) error {
 		s.nameReply(j.req.ReplyID)
 		s.show(func(v *View) { v.Keys, v.Passing = s.saved.About.Keys, s.saved.About.Passing })
 	}
-	if f := turn.AsFailure(o.failure, nil); j.req.Purpose == turn.Compaction && f != nil && (f.Code.Status() >= http.StatusTooManyRequests || f == turn.ErrInterrupted) {
+	if f := turn.AsFailure(o.failure, nil); j.req.Purpose == turn.Compaction && f != nil && f.Passing() {
 		s.saved.Context.Asked = 0 // the client can compact, and another try may well work
 	}
 	if s.resumable() && !s.saved.Legible {

@@ -14,7 +14,6 @@ import (
 
 	"gateway/engine/continuity"
 	"gateway/engine/grok"
-	"gateway/engine/grok/clearing"
 	"gateway/engine/records/ended"
 	"gateway/engine/records/ledger"
 	"gateway/engine/records/telemetry"
@@ -83,6 +82,8 @@ type Registry struct {
 	claims claims
 	// stops has the request that was last told of a brake, by its conversation's id.
 	stops *lru.Cache[string, *continuity.Stop]
+	// askedForks has the forks that were asked to compact before they had any state.
+	askedForks *lru.Cache[string, int]
 	// resumeFailed keeps sessions from sleeping once the CLI has failed to wake one.
 	resumeFailed atomic.Bool
 	// clearingRejected stops all clearing once xAI has rejected it.
@@ -100,8 +101,9 @@ type Registry struct {
 // NewRegistry returns a registry with no sessions. Configure it before use.
 func NewRegistry(options Options) *Registry {
 	stops, _ := lru.New[string, *continuity.Stop](maxOffers) // the size is valid
+	askedForks, _ := lru.New[string, int](maxOffers)
 	return &Registry{
-		Options: options, stops: stops, shelf: resume.Open(options.Home), offers: newOffers(),
+		Options: options, askedForks: askedForks, stops: stops, shelf: resume.Open(options.Home), offers: newOffers(),
 		sessions: map[ended.Key]*session{}, changed: make(chan struct{}),
 	}
 }
@@ -151,10 +153,10 @@ type job struct {
 	spoke        bool      // it interjected the user's words
 	counted      bool      // its message has been noted for the ledger and the budget
 	miss         turn.Miss // what would explain a cache miss in its next model call
-	clearing     clearingStage
-	cleared      clearing.Change // until the model has answered on it
-	resultsPut   bool            // its results went into the transcript
-	summaryTries int             // times that its compaction was tried with less
+	edited       bool      // it has edited the transcript, which it tries once
+	undone       bool      // it has put back a cleared history that xAI rejected
+	resultsPut   bool      // its results went into the transcript
+	summaryTries int       // times that its compaction was tried with less
 }
 
 // A Hold is how the registry holds a conversation.

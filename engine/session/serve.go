@@ -87,7 +87,7 @@ func (s *session) carryOut(plan *continuity.Plan) error {
 	if err := s.makeRoom(plan); err != nil {
 		return err
 	}
-	s.job.miss = cmp.Or(s.likelyMiss(plan), s.job.miss)
+	s.job.miss = cmp.Or(s.likelyMiss(plan, s.job.req.Purpose), s.job.miss)
 	if plan.Move == continuity.Deliver {
 		return s.deliver(plan)
 	}

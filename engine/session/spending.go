@@ -34,12 +34,25 @@ func (s *session) noteMessage(plan *continuity.Plan) {
 		s.saved.MessageAt = max(time.Now().UnixMilli(), s.saved.MessageAt+1)
 	}
 	_, settings := s.registry.configuration()
-	if _, followed := s.registry.Budget.Used(s.view.ID); settings.PercentLimit > 0 && s.resumable() && (plan.Spoke || !followed) {
-		s.registry.Budget.Begin(s.view.ID, time.Now())
-		if len(plan.Next.Tools) > 0 { // with none, a message takes one model call
-			s.registry.ReadAllowance()
-		}
+	budget := s.registry.Budget
+	if settings.PercentLimit == 0 || !s.resumable() {
+		return
 	}
+	joined := budget.Join(s.view.ID, s.view.Parent)
+	_, followed := budget.Used(s.view.ID)
+	anew := plan.Spoke || !followed || s.rested()
+	if anew && !joined {
+		budget.Begin(s.view.ID, time.Now())
+	}
+	if anew && len(plan.Next.Tools) > 0 { // with none, a message takes one model call
+		s.registry.ReadAllowance()
+	}
+}
+
+// rested reports whether the last turn ended longer ago than an agent would wait to repeat
+// itself. What has been used since was not used here.
+func (c *conversation) rested() bool {
+	return c.saved.State.Phase == continuity.Idle && c.sinceLastCall() > 30*time.Second
 }
 
 // settleCost books the cost of the open prompt so far, which the CLI reports only if asked.
@@ -54,7 +67,7 @@ func (s *session) settleCost() {
 
 // checkBudget puts the brake on a message that has used its share of the allowance.
 func (s *session) checkBudget(limit int) {
-	if used, _ := s.registry.Budget.Used(s.view.ID); limit > 0 && used >= float64(limit) && !s.job.counted &&
+	if used, _ := s.registry.Budget.Used(s.view.ID); limit > 0 && used >= float64(limit) && !s.job.counted && !s.rested() &&
 		s.saved.State.Started() && !s.saved.State.OverBudget {
 		s.saved.State.OverBudget = true
 		if s.workspace != nil {
@@ -74,7 +87,7 @@ func (c *conversation) sinceLastCall() time.Duration {
 }
 
 // likelyMiss is what in a plan would explain a cache miss.
-func (c *conversation) likelyMiss(plan *continuity.Plan) turn.Miss {
+func (c *conversation) likelyMiss(plan *continuity.Plan, purpose turn.Purpose) turn.Miss {
 	was := c.saved.State
 	if plan.Fork {
 		was = c.parent.State
@@ -82,7 +95,7 @@ func (c *conversation) likelyMiss(plan *continuity.Plan) turn.Miss {
 	switch {
 	case plan.Carry != nil:
 		return turn.AfterCarryOver
-	case plan.Move == continuity.Seed:
+	case plan.Move == continuity.Seed, plan.Cut != nil && purpose == turn.Compaction:
 		return turn.AfterCompaction
 	case plan.Next.Setup.Model != was.Setup.Model:
 		return turn.AfterModelChange

@@ -62,6 +62,11 @@ func (f *Failure) Unspent() bool {
 	return f.Upstream != 0 || slices.Contains([]Code{SignedOut, AllowanceSpent, RateLimited, ContextFull, Rejected}, f.Code)
 }
 
+// Passing reports whether the same request may work later.
+func (f *Failure) Passing() bool {
+	return f.Reason == Interrupted || slices.Contains([]Code{SignedOut, RateLimited, AllowanceSpent, Temporary, CLIFailed}, f.Code)
+}
+
 // Shared reports whether the trouble is the account's or the gateway's, so that any
 // conversation's success shows that it has passed. Any other is one conversation's own.
 func (f *Failure) Shared() bool {

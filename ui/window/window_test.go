@@ -1,11 +1,14 @@
 package window
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"testing"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
 
 	"gateway/engine/control"
 	"gateway/ui/intent"
@@ -145,5 +148,22 @@ func BenchmarkUpdate(b *testing.B) {
 				r.w.SetStatus(status)
 			}
 		})
+	}
+}
+
+func TestChangingOneSavingKeepsTheOthers(t *testing.T) {
+	status := healthy(0)
+	status.Savings = control.Savings{LoopGuard: true, Context: control.LeanContext}
+	r := open(t, status)
+	saved := make(chan control.Savings, 1)
+	control.SetSavings.Handle(r.hub, func(_ context.Context, s control.Savings) (control.None, error) {
+		saved <- s
+		return control.None{}, nil
+	})
+	r.tap("Settings")
+	checks := onShow[*widget.Check](r)
+	checks[slices.IndexFunc(checks, func(c *widget.Check) bool { return c.Text == "Micro-skills" })].SetChecked(true)
+	if got, want := <-saved, (control.Savings{LoopGuard: true, MicroSkills: true, Context: control.LeanContext}); got != want {
+		t.Errorf("saved %+v", got)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"path/filepath"
 	"regexp"
 
 	"gateway/engine/grok/toolhost"
@@ -40,17 +39,11 @@ func Mentions(text []byte) map[string]bool {
 	return ids
 }
 
-// An Archive is the file of one conversation's pieces, a line for each. It lies among
-// the conversation's transcripts, and goes when they do.
+// An Archive is the file of one conversation's pieces, a line for each.
 type Archive string
 
 // Archive is that of the transcript's conversation.
-func (t Transcript) Archive() Archive {
-	if t.Path == "" {
-		return ""
-	}
-	return Archive(filepath.Join(filepath.Dir(filepath.Dir(t.Path)), ".gateway-cleared"))
-}
+func (t Transcript) Archive() Archive { return Archive(t.beside(".gateway-cleared")) }
 
 // Find returns a piece that has one of some ids.
 func (a Archive) Find(ids map[string]bool) (piece Piece, found bool) {
@@ -97,8 +90,9 @@ func (a Archive) add(lines []byte) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-// Inherit gives a fork those of its parent's pieces that its own history mentions.
-func (t Transcript) Inherit(parent Transcript) error {
+// Inherit gives a fork those of its parent's pieces that its own history mentions, or
+// what it is about to be told.
+func (t Transcript) Inherit(parent Transcript, told string) error {
 	if _, err := os.Stat(string(parent.Archive())); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -107,7 +101,7 @@ func (t Transcript) Inherit(parent Transcript) error {
 		return err
 	}
 	var lines bytes.Buffer
-	for text := range parent.Archive().lines(Mentions(history)) {
+	for text := range parent.Archive().lines(Mentions(append(history, told...))) {
 		lines.Write(text)
 	}
 	return t.Archive().add(lines.Bytes())

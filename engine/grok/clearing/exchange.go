@@ -3,6 +3,7 @@ package clearing
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ func rewrite(object jsontext.Value, members map[string]jsontext.Value) jsontext.
 // are, so all stay if any came with what rides along.
 func (e *exchange) clearResults(keep keeper) {
 	images := slices.DeleteFunc(slices.Clone(e.lines), func(l *line) bool { return l.Synthetic != "system_reminder" || len(l.images()) != 1 })
-	results := slices.DeleteFunc(slices.Clone(e.lines), func(l *line) bool { return l.Type != resultLine })
+	results := slices.DeleteFunc(slices.Clone(e.lines), func(l *line) bool { return l.Type != resultLine || e.speaksForUser(l) })
 	if slices.ContainsFunc(results, func(l *line) bool { _, rest := l.split(); return strings.Contains(rest, imageNote) }) {
 		return
 	}
@@ -104,14 +105,33 @@ func (e *exchange) clearResults(keep keeper) {
 	}
 }
 
-// split parts a result into the tool's own output, and the separator with all after it.
+var (
+	// guiding matches the tools that put a question or a plan to the user, or load instructions.
+	guiding = regexp.MustCompile(`(?i)(?:^|[^t])ask|question|user_?input|skill|plan`)
+	// reporting opens a result that passes on what the user did, such as why they said no.
+	reporting = regexp.MustCompile(`(?i)^\W*(?:error\W*)?(?:the )?user\b`)
+)
+
+// speaksForUser reports whether a result may be the user's own words or instructions.
+func (e *exchange) speaksForUser(result *line) bool {
+	return reporting.MatchString(result.result[:min(len(result.result), 32)]) ||
+		slices.ContainsFunc(e.calls(), func(c toolCall) bool { return c.ID == result.CallID && guiding.MatchString(c.tool()) })
+}
+
+// split parts a result into the tool's own output, and all from the separator on. Clients
+// add instructions to a result in a reminder, which counts as one.
 func (l *line) split() (own, rest string) {
-	own, _, separated := strings.Cut(l.result, Separator)
-	if separated {
-		own = strings.TrimSuffix(own, "\n")
+	own = l.result
+	for _, start := range []string{Separator, "<system-reminder>"} {
+		if before, _, found := strings.Cut(own, start); found {
+			own = strings.TrimSuffix(before, "\n")
+		}
 	}
 	return own, l.result[len(own):]
 }
+
+// notRun matches what the CLI writes for a call that had no result when it stopped.
+var notRun = regexp.MustCompile(`^Tool .{0,200}(?:not executed|cancel)`)
 
 // putResult replaces what the CLI wrote for a call that it held when it was stopped. A real
 // result stays, since equal calls may have changed places.
@@ -123,7 +143,7 @@ func (e *exchange) putResult(callID, text string) error {
 	if i < 0 {
 		i, e.lines = len(e.lines), append(e.lines, &line{Type: resultLine, CallID: callID})
 	}
-	if l := e.lines[i]; l.raw == nil || strings.HasPrefix(l.result, "Tool ") { // as all the CLI's own notes begin
+	if l := e.lines[i]; l.raw == nil || notRun.MatchString(l.result) {
 		l.setResult(text)
 	}
 	return nil

@@ -2,6 +2,7 @@ package clearing
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -44,8 +45,18 @@ type line struct {
 
 type toolCall struct {
 	ID        string         `json:"id"`
+	Name      string         `json:"name,omitzero"`
 	Arguments string         `json:"arguments"`
 	Rest      jsontext.Value `json:",embed"`
+}
+
+// tool is the name of the one that the call is for, also by way of use_tool.
+func (c toolCall) tool() string {
+	var use struct {
+		Name string `json:"tool_name"`
+	}
+	_ = json.Unmarshal([]byte(c.Arguments), &use, lenient) // the model may write anything
+	return cmp.Or(use.Name, c.Name)
 }
 
 func parseLine(raw []byte) (*line, error) {

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json/v2"
+	"errors"
 	"io"
+	"math"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"gateway/engine/plumbing/private"
@@ -20,13 +23,22 @@ type Transcript struct {
 	Unseparated int
 }
 
-// A Change is what Clear did.
-type Change struct {
-	// Freed and Added are in tokens.
-	Freed, Added int
-	// Before is the history as it was, with the new results.
-	Before []byte
+// A Change is what Clear did, in tokens.
+type Change struct{ Freed, Added int }
+
+// Everything is a number of recent steps with which Clear only puts results in.
+const Everything = math.MaxInt
+
+// beside names a file that lies among the conversation's transcripts, and goes when they do.
+func (t Transcript) beside(name string) string {
+	if t.Path == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(filepath.Dir(t.Path)), name)
 }
+
+// backup holds the history from before a clearing, until the model has answered on that.
+func (t Transcript) backup() string { return t.beside(".gateway-before-clearing") }
 
 // Clear puts in the results of the last step, by the CLI's ids of their calls, and clears
 // all but some recent steps. No CLI may have the session open. The file changes in one step, and
@@ -46,7 +58,7 @@ func (t Transcript) Clear(results map[string]string, recent int) (change Change,
 		}
 		change.Added += turn.TokensOf(len(text), 0)
 	}
-	change.Before = join(exchanges)
+	before := join(exchanges)
 
 	var pieces bytes.Buffer
 	remark := explanation
@@ -67,14 +79,26 @@ func (t Transcript) Clear(results map[string]string, recent int) (change Change,
 	for _, e := range exchanges[:recentFrom(sizes, recent)] {
 		change.Freed += t.clear(e, keep).Clearable
 	}
-	if err := t.Archive().add(pieces.Bytes()); err != nil {
+	if change.Freed > 0 && !t.Unproven() {
+		err = private.WriteFileQuickly(t.backup(), before)
+	}
+	if err = errors.Join(err, t.Archive().add(pieces.Bytes())); err != nil {
 		return change, err
 	}
 	return change, private.WriteFile(t.Path, join(exchanges))
 }
 
-// Undo puts back the history from before a change.
-func (t Transcript) Undo(change Change) error { return private.WriteFile(t.Path, change.Before) }
+// Unproven reports whether there has been a clearing since the last Accept.
+func (t Transcript) Unproven() bool {
+	info, err := os.Stat(t.backup())
+	return err == nil && info.Size() > 0
+}
+
+// Accept gives up the history from before.
+func (t Transcript) Accept() { _ = os.Remove(t.backup()) }
+
+// Undo puts that history back.
+func (t Transcript) Undo() error { return os.Rename(t.backup(), t.Path) }
 
 // clear returns the size that an exchange had.
 func (t Transcript) clear(e *exchange, keep keeper) Size {

@@ -82,7 +82,7 @@ func TestOnlyWhatIsOldAndLongGoesAndAllOfItCanBeFound(t *testing.T) {
 	if must(tr.Clear(nil, 1)); tr.text() != got {
 		t.Errorf("a second clearing left %s", tr.text())
 	}
-	if must(0, tr.Undo(change)); !strings.Contains(tr.text(), step("a", long("ARG"), long("OLD"))) {
+	if must(0, tr.Undo()); !strings.Contains(tr.text(), step("a", long("ARG"), long("OLD"))) {
 		t.Errorf("undoing left %s", tr.text())
 	}
 }
@@ -108,7 +108,7 @@ func TestAResultTakesItsImagesAlong(t *testing.T) {
 }
 
 func TestHeldCallsGetTheirResultsAndNoEarlierCallOfTheSameID(t *testing.T) {
-	tr := write(t, said(0, "a"), step("a", "", "first"), step("a", "", "Tool not executed"))
+	tr := write(t, said(0, "a"), step("a", "", "first"), step("a", "", "Tool call not executed"))
 	must(tr.Clear(map[string]string{"a": "REAL"}, 2))
 	if got := tr.text(); !strings.Contains(got, "first") || !strings.Contains(got, "REAL") || strings.Contains(got, "not executed") {
 		t.Errorf("it left %s", got)
@@ -133,7 +133,7 @@ func TestAForkInheritsOnlyWhatItsHistoryMentions(t *testing.T) {
 	must(parent.Clear(nil, 0))
 	shared, _, _ := strings.Cut(parent.text(), said(1, "b"))
 	fork := write(t, shared)
-	must(0, fork.Inherit(parent))
+	must(0, fork.Inherit(parent, ""))
 	if !slices.Equal(fork.pieces(), []string{long("SHARED")}) || bytes.Contains(must(os.ReadFile(string(fork.Archive()))), []byte("LATER")) {
 		t.Errorf("the fork has %q", fork.pieces())
 	}
@@ -189,5 +189,15 @@ func BenchmarkClear200kTokens(b *testing.B) {
 	history := strings.Repeat(step("a", long("A"), strings.Repeat(long("B"), 11)), 100)
 	for b.Loop() {
 		must(write(b, history).Clear(nil, RecentSteps))
+	}
+}
+
+func TestWhatAResultPassesOnFromTheUserStays(t *testing.T) {
+	tr := write(t, said(0, "a"), step("a", "", long("OLD")+"<system-reminder>"+long("MINE")), step("b", "", "The user said: "+long("MINE")),
+		strings.Replace(step("c", "", long("MINE")), `\"f\"`, `\"gateway__AskUserQuestion\"`, 1),
+		strings.Replace(step("d", "", long("TASK")), `\"f\"`, `\"gateway__Task\"`, 1))
+	must(tr.Clear(nil, 0))
+	if pieces := tr.pieces(); len(pieces) != 2 || strings.Count(tr.text(), "MINE") != 300 {
+		t.Errorf("the pieces are %q", pieces)
 	}
 }

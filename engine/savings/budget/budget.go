@@ -42,6 +42,18 @@ func (b *Budget) Begin(conversation string, now time.Time) {
 	b.messages.Add(conversation, &message{sent: now, before: b.total})
 }
 
+// Join counts a conversation's work towards the message of one that it works for, if that
+// is being followed.
+func (b *Budget) Join(conversation, parent string) (followed bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	m, followed := b.messages.Get(parent)
+	if followed {
+		b.messages.Add(conversation, m)
+	}
+	return followed
+}
+
 // Add books a cost, in any one unit.
 func (b *Budget) Add(conversation string, cost float64) {
 	b.mu.Lock()

@@ -30,6 +30,9 @@ func TestTheRiseSinceAMessageIsSharedByCost(t *testing.T) {
 	b.Read(10, now)
 	want("a", 3)
 	want("b", 8)
+	b.Join("its sub-agent", "a")
+	b.Add("its sub-agent", 8)
+	want("a", 5.5)
 	b.Begin("a", now.Add(time.Second))
 	want("a", 0)
 }
