@@ -31,11 +31,7 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 	if f.Code == turn.ContextFull && s.job.req.Purpose == turn.Compaction {
 		return s.retrySummary(f)
 	}
-	if mayRejectClearing(f) && s.resumable() && s.transcript().Unproven() {
-		return s.undoClearing(f)
-	}
 	if f.Code == turn.Rejected && s.resumable() {
-		s.job.undone = false // so a clearing was not the cause
 		return s.rejected(f)
 	}
 	return s.endRequest(cutShort(f))
@@ -44,6 +40,10 @@ func (s *session) failed(p *openPrompt, f *turn.Failure) *ending {
 // rejected takes out of the history what xAI seems to object to, since that would
 // fail every later model call too.
 func (s *session) rejected(f *turn.Failure) *ending {
+	if mayRejectClearing(f) && s.transcript().Unproven() {
+		return s.undoClearing(f)
+	}
+	s.job.undone = false // so a clearing was not the cause
 	state := &s.saved.State
 	if errors.Is(f, turn.ErrSealedHistory) && s.job.lacks&turn.NoTranscript == 0 {
 		s.job.lacks |= turn.NoTranscript // a quotation has no sealed reasoning in it
@@ -58,6 +58,12 @@ func (s *session) rejected(f *turn.Failure) *ending {
 	if !errors.Is(f, turn.ErrRejected) && !errors.Is(f, turn.ErrDisallowed) {
 		return s.endRequest(cutShort(f))
 	}
+	return s.refusedContent(f)
+}
+
+// refusedContent fails the request, and withholds the results that it brought.
+func (s *session) refusedContent(f *turn.Failure) *ending {
+	state := &s.saved.State
 	cut, withheld := state.WithholdResults()
 	s.saved.Cut(cut)
 	if context := &s.saved.Context; context.Cleared && errors.Is(f, turn.ErrRejected) && s.job.lacks&turn.NoTranscript == 0 {

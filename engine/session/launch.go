@@ -79,8 +79,15 @@ func (s *session) adopt(plan *continuity.Plan) (_ int, err error) {
 		}
 		return 0, err
 	}
+	s.tidyFiles(plan, was)
+	s.parent = nil
+	return index, nil
+}
+
+// tidyFiles follows a plan that has been taken on.
+func (s *session) tidyFiles(plan *continuity.Plan, was resume.Saved) {
 	if plan.Move == continuity.Seed && was.State.Phase == continuity.Summarised {
-		s.workspace.Erase(session) // the window before a compaction
+		s.workspace.Erase(s.saved.Session) // the window before a compaction
 	}
 	if s.resumable() && !s.saved.Legible {
 		s.home.KeepTitle(s.id(), s.saved.About.Title)
@@ -92,8 +99,6 @@ func (s *session) adopt(plan *continuity.Plan) (_ int, err error) {
 		s.inheritPieces(plan)
 	}
 	s.registry.askedForks.Remove(s.offerID())
-	s.parent = nil
-	return index, nil
 }
 
 // reopening says which session to reopen, and how much of it counts.
