@@ -41,8 +41,11 @@ func Of(r *http.Request, known []Dialect) Dialect {
 // Parse reads a request as the program means it.
 func (d Dialect) Parse(format wire.Format, header http.Header, body []byte) (*wire.Request, error) {
 	req, err := format.Parse(d.conversation(header), body)
-	if err != nil || d.Matches == nil {
-		return req, err
+	if err != nil {
+		return nil, err
+	}
+	if d.Matches == nil {
+		return req, req.Unhonoured
 	}
 	req.Client = d.Client
 	if d.Interpret != nil {

@@ -13,7 +13,9 @@ import (
 // A Spec says which session to open, and how.
 type Spec struct {
 	Model, Effort string
-	Catalog       *toolhost.Catalog
+	// Sampling holds for as long as the process runs.
+	Sampling turn.Sampling
+	Catalog  *toolhost.Catalog
 	// System is the system prompt. A session that already exists keeps its own
 	// unless Reinstruct is set or the model changes.
 	System     string

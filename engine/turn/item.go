@@ -37,6 +37,9 @@ type Item struct {
 	Arguments string   // Call: JSON, or plain text when Freeform
 	Freeform  bool
 
+	// Ref is set on an item that is only the id of one that a reply had. See ItemID.
+	Ref string
+
 	// Source is what the client says a Context or an Output came from.
 	Source string
 	Cue    Cue

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 )
@@ -183,4 +184,15 @@ func (r *Reply) Take(spare []Event) []Event {
 	events := r.queue
 	r.queue = spare[:0]
 	return events
+}
+
+// ItemID is the id of the message at an index among the items of the reply with an id.
+func ItemID(replyID string, index int) string {
+	return fmt.Sprintf("msg_%s_%d", strings.TrimPrefix(replyID, "resp_"), index)
+}
+
+// ReplyOf is the reverse of ItemID.
+func ReplyOf(itemID string) (replyID string) {
+	reply, _, _ := strings.CutLast(strings.TrimPrefix(itemID, "msg_"), "_")
+	return "resp_" + reply
 }

@@ -43,6 +43,12 @@ type Request struct {
 	// Schema is the JSON schema that the final answer must match, if any.
 	Schema string
 
+	Sampling Sampling
+	// Stops are the sequences that end the reply.
+	Stops []string
+	// Private asks that nothing of a conversation with no id outlast the gateway's run.
+	Private bool
+
 	// Bytes is the size of the body that it came in.
 	Bytes int
 
@@ -59,6 +65,19 @@ type Request struct {
 // AskAside has a fork of the conversation answer, which leaves the conversation as it is.
 func (r *Request) AskAside() {
 	r.Role, r.Parent, r.Conversation = SideQuestion, r.Conversation, r.Conversation+"/"+rand.Text()
+}
+
+// Sampling is how the model is to write. A zero member leaves that to xAI.
+type Sampling struct {
+	MaxOutput   int      `json:"maxOutput,omitzero"` // tokens
+	Temperature Fraction `json:"temperature,omitzero"`
+	TopP        Fraction `json:"topP,omitzero"`
+}
+
+// A Fraction may be set to 0.
+type Fraction struct {
+	Value float64 `json:"value"`
+	IsSet bool    `json:"isSet"`
 }
 
 // Traits are the ways in which a client, or its API, differs from a plain one, which has none.

@@ -36,8 +36,9 @@ type Request struct {
 	OneToken bool
 	// Reasoning and Usage ask for those, in a format that can leave them out.
 	Reasoning, Usage bool
-	// Stops are the sequences that end the reply.
-	Stops []string
+	// Unhonoured refuses a member that we cannot honour, and that would change the answer.
+	// A coding agent that we know is served without it.
+	Unhonoured error
 }
 
 // An Encoder builds one response from a reply's events.
