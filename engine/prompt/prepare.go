@@ -99,7 +99,9 @@ func checkChoice(req *turn.Request) error {
 }
 
 // Shorten cuts the middle out of some tool results, until about this many tokens are gone.
+// Each keeps its start and its end.
 func Shorten(items []turn.Item, excess int) {
+	const leastHalf = 256 // bytes
 	total := 0
 	for _, it := range items {
 		if it.Kind == turn.Output {
@@ -108,7 +110,7 @@ func Shorten(items []turn.Item, excess int) {
 	}
 	for i, it := range items {
 		text := it.Text()
-		if half := len(text) * max(total-excess, 0) / max(total, 1) / 2; it.Kind == turn.Output && len(text) > 2*half+len(CutForSummary) {
+		if half := max(len(text)*(total-excess)/max(total, 1)/2, leastHalf); it.Kind == turn.Output && len(text) > 2*half+len(CutForSummary) {
 			items[i].Parts = []turn.Part{{Text: strings.ToValidUTF8(text[:half]+CutForSummary+text[len(text)-half:], "")}}
 		}
 	}
