@@ -136,6 +136,11 @@ var (
 		Title:    "A turn was going nowhere",
 		Sentence: "The gateway stopped this turn because the model kept calling tools that it does not have or cannot use, so send a message to go on.",
 	})
+	ErrNoCall = define(Failure{
+		Cause: "no_tool_call", Code: NoProgress,
+		Title:    "A required tool call was not made",
+		Sentence: "The model answered in words where tool_choice required a call, so send the request again, or set tool_choice to auto.",
+	})
 	ErrRambling = define(Failure{
 		Cause: "rambling", Code: NoProgress,
 		Title:    "A reply kept repeating itself",
