@@ -45,7 +45,7 @@ var (
 	ErrCLICompacting = define(Failure{
 		Cause: "cli_compacting", Code: ContextFull,
 		Title:    "A conversation's context is full",
-		Sentence: "The prompt is too long for the model's context, so compact the conversation (/compact).",
+		Sentence: "The prompt is too long for the model's context, so shorten or compact the conversation.",
 	})
 	ErrInvalidToolCall = define(Failure{
 		Cause: "invalid_tool_call", Code: InvalidToolCall, Remedy: Remedy{Action: RunDoctor},

@@ -1,5 +1,7 @@
 package turn
 
+import "strings"
+
 // The request is at fault. Most of these are given a sentence that names the part.
 var (
 	ErrInvalidJSON = define(Failure{
@@ -11,6 +13,16 @@ var (
 		Cause: "invalid_request", Code: InvalidRequest,
 		Title:    "A request was not valid",
 		Sentence: "The request is not valid.",
+	})
+	ErrUnsupported = define(Failure{
+		Cause: "unsupported_member", Code: InvalidRequest,
+		Title:    "A request had an unsupported member",
+		Sentence: "The request has a member that the gateway does not support.",
+	})
+	ErrThread = define(Failure{
+		Cause: "unsupported_thread", Code: InvalidRequest, Severity: Info,
+		Title:    "A request asked for a thread",
+		Sentence: "The gateway does not support thread, so leave it out and send the whole history with each request.",
 	})
 	ErrTooLarge = define(Failure{
 		Cause: "request_too_large", Code: TooLarge,
@@ -25,17 +37,17 @@ var (
 	ErrUnknownModel = define(Failure{
 		Cause: "unknown_model", Code: UnknownModel,
 		Title:    "An unknown model was asked for",
-		Sentence: "The gateway does not offer that model, so pick one that GET /v1/models lists (/model).",
+		Sentence: "The gateway does not offer that model, so pick one that GET /v1/models lists.",
 	})
 	ErrUnknownEffort = define(Failure{
 		Cause: "unknown_effort", Code: UnknownEffort,
 		Title:    "An unknown effort was asked for",
-		Sentence: "This model does not offer that reasoning effort, so pick another (/model).",
+		Sentence: "This model does not offer that reasoning effort, so pick another.",
 	})
 	ErrBadToken = define(Failure{
 		Cause: "invalid_token", Code: BadToken,
 		Title:    "A request had the wrong token",
-		Sentence: "The gateway's token is missing or wrong, so start the client again through the gateway, or give it the key in the state folder's token file.",
+		Sentence: "The gateway's token is missing or wrong, so start the client again through the gateway, or give it the API key that the gateway's env command prints.",
 	})
 	ErrForbidden = define(Failure{
 		Cause: "forbidden", Code: Forbidden,
@@ -69,13 +81,13 @@ var (
 	ErrContextFull = define(Failure{
 		Cause: "context_full", Code: ContextFull,
 		Title:    "A conversation's context is full",
-		Sentence: "The prompt is too long for the model's context, so compact the conversation (/compact).",
+		Sentence: "The prompt is too long for the model's context, so shorten or compact the conversation.",
 	})
 	ErrCompactFirst = define(Failure{
 		Cause: "compact_first", Code: ContextFull, Severity: Info,
 		Title: "A conversation was asked to compact",
-		Sentence: "The prompt is too long for the context that the gateway keeps to, so compact the conversation (/compact), " +
-			"or send the request again to go on as it is.",
+		Sentence: "The prompt is too long for the context that the gateway keeps to, so send the request again to go on as it is, " +
+			"or else shorten or compact the conversation.",
 	})
 	ErrClearingRejected = define(Failure{
 		Cause: "clearing_rejected", Code: Rejected, Notify: true,
@@ -102,10 +114,15 @@ var (
 		Title:    "xAI refused a request",
 		Sentence: "xAI refused this request over its content or the account's access, so edit the message, or check the subscription.",
 	})
+	ErrFiltered = define(Failure{
+		Cause: "xai_filtered", Code: Rejected,
+		Title:    "xAI's filter stopped a reply",
+		Sentence: "xAI's content filter stopped this reply, so ask in another way.",
+	})
 	ErrModelWithheld = define(Failure{
 		Cause: "xai_lacks_model", Code: Rejected,
 		Title:    "xAI does not serve a model",
-		Sentence: "xAI does not serve this model to your account, so pick another (/model).",
+		Sentence: "xAI does not serve this model to your account, so pick another.",
 	})
 	ErrSealedHistory = define(Failure{
 		Cause: "xai_rejects_history", Code: Rejected,
@@ -206,3 +223,17 @@ var (
 		Sentence: "The gateway met a bug of its own and dropped this request, so send it again.",
 	})
 )
+
+// Hint ends a sentence that advises another model, or compacting, with a client's own command for that.
+func (f *Failure) Hint(pickModel, compact string) {
+	command := pickModel
+	switch {
+	case f.Code == ContextFull:
+		command = compact
+	case f.Code != UnknownModel && f.Code != UnknownEffort && !f.Is(ErrModelWithheld):
+		return
+	}
+	if !strings.HasSuffix(f.Sentence, ").") {
+		f.Sentence = strings.TrimSuffix(f.Sentence, ".") + " (" + command + ")."
+	}
+}

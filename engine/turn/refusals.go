@@ -64,7 +64,7 @@ var (
 	ErrNoSessionID = define(Failure{
 		Cause: "no_conversation_id", Reason: SessionMissing,
 		Title:    "A history came with no session",
-		Sentence: "This request carries earlier replies but is served without a session, which would charge for all of them again, so send it with a thread-id header, or switch the gateway to resumable mode.",
+		Sentence: "This request carries earlier replies but is served without a session, which would charge for all of them again, so send it with an x-session-id header, or switch the gateway to resumable mode.",
 	})
 	ErrNeedsHistory = define(Failure{
 		Cause: "needs_history", Reason: SessionMissing,

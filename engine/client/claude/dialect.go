@@ -91,9 +91,11 @@ var pageToRead = regexp.MustCompile(`(?i)^\W*(?:web ?page|fetched)[ _]content`)
 var sideQuestion = regexp.MustCompile(`^(?:<system-reminder>\s*)+This is a side question`)
 
 // adaptFailure avoids a 400, which Claude Code sends five times over, with less of the
-// request each time. A full context stays one, which is what makes it compact.
+// request each time. A full context stays one, which is what makes it compact, and so
+// does a thread, which makes its SDK do without.
 func adaptFailure(f *turn.Failure, _, _ http.Header) {
-	if f.Status == http.StatusBadRequest && f.Code != turn.ContextFull {
+	f.Hint("/model", "/compact")
+	if f.Status == http.StatusBadRequest && f.Code != turn.ContextFull && !f.Is(turn.ErrThread) {
 		f.Status = http.StatusConflict
 	}
 }

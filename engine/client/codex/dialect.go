@@ -100,6 +100,9 @@ func adaptFailure(f *turn.Failure, request, response http.Header) {
 	if f.Remedy.Action == turn.UseResumable {
 		f.Remedy.Action = setUpResumable
 	}
+	if isGenuine(request) {
+		f.Hint("/model", "/compact")
+	}
 	switch {
 	case f.Code == turn.AllowanceSpent:
 		// Codex drops the message of this one, but shows this header between "You've hit

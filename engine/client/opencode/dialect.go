@@ -120,6 +120,7 @@ func question(system, flattened string) string {
 
 // adaptFailure avoids a 429 for a spent allowance, which opencode would retry for a minute.
 func adaptFailure(f *turn.Failure, _, _ http.Header) {
+	f.Hint("/models", "/compact")
 	if f.Code == turn.AllowanceSpent {
 		f.Status = http.StatusBadRequest
 	}
