@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -76,14 +77,20 @@ type hello struct {
 	} `json:"_meta"`
 }
 
-// startAgent runs the CLI and greets it. Flags go before the transport's name.
-func (w *Workspace) startAgent(ctx context.Context, mcpURL string, flags ...string) (*Agent, error) {
+// startAgent runs the CLI with its own defaults.
+func (w *Workspace) startAgent(ctx context.Context, mcpURL string) (*Agent, error) {
+	return w.startAgentFor(ctx, Spec{}, mcpURL)
+}
+
+// startAgentFor runs the CLI and greets it.
+func (w *Workspace) startAgentFor(ctx context.Context, spec Spec, mcpURL string) (*Agent, error) {
 	profile, err := w.writeProfile("Follow the instructions of this session.")
 	if err != nil {
 		return nil, err
 	}
-	args := append([]string{"agent", "--no-leader", "--agent-profile", profile}, flags...)
-	process, err := w.start(launch{args: append(args, "stdio"), env: []string{mcpURLVariable + "=" + mcpURL}})
+	l := spec.launch(mcpURL)
+	l.args = slices.Concat([]string{"agent", "--no-leader", "--agent-profile", profile}, l.args, []string{"stdio"})
+	process, err := w.start(l)
 	if err != nil {
 		return nil, err
 	}

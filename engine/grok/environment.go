@@ -1,10 +1,13 @@
 package grok
 
 import (
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gateway/engine/turn"
 )
 
 // inherited are the only variables that the CLI gets from us. Among those left
@@ -44,6 +47,29 @@ func (w *Workspace) environment(program string) []string {
 		"GIT_CEILING_DIRECTORIES=" + w.dir,
 	}
 	return slices.Concat(env, pinned, ours(inherited...), w.cli.proxySettings())
+}
+
+// samplingSettings lay a request's values over config.toml. The CLI has no flag or method for them.
+func samplingSettings(s turn.Sampling) []string {
+	if s == (turn.Sampling{}) {
+		return nil
+	}
+	var overlay struct {
+		Models struct {
+			MaxOutput   int      `json:"max_completion_tokens,omitzero"`
+			Temperature *float64 `json:"temperature,omitzero"`
+			TopP        *float64 `json:"top_p,omitzero"`
+		} `json:"models"`
+	}
+	overlay.Models.MaxOutput = s.MaxOutput
+	if s.Temperature.IsSet {
+		overlay.Models.Temperature = &s.Temperature.Value
+	}
+	if s.TopP.IsSet {
+		overlay.Models.TopP = &s.TopP.Value
+	}
+	text, _ := json.Marshal(overlay) // the numbers came as JSON
+	return []string{"GROK_CONFIG=" + string(text)}
 }
 
 // pathFor is a PATH on which a script finds node, first of all the one beside it.

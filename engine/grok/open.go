@@ -31,6 +31,18 @@ type Spec struct {
 	Unreminded bool
 }
 
+// launch is what tells a process of the model, and of the endpoint that has its tools.
+func (s Spec) launch(mcpURL string) launch {
+	l := launch{env: append(samplingSettings(s.Sampling), mcpURLVariable+"="+mcpURL)}
+	if s.Model != "" {
+		l.args = append(l.args, "-m", s.Model)
+	}
+	if s.Effort != "" {
+		l.args = append(l.args, "--reasoning-effort", s.Effort)
+	}
+	return l
+}
+
 var errForeignTool = turn.ErrCLIUnsafe.Saying("This Grok CLI offers tools of its own despite the gateway's profile, and was stopped.")
 
 // Open starts a CLI with one session that is ready for a prompt. No model is
@@ -60,15 +72,11 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 		}
 		defer restore()
 	}
-	flags := []string{"-m", spec.Model}
-	if spec.Effort != "" {
-		flags = append(flags, "--reasoning-effort", spec.Effort)
-	}
 	host, err := toolhost.Start(spec.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	a, err := w.startAgent(ctx, host.URL(), flags...)
+	a, err := w.startAgentFor(ctx, spec, host.URL())
 	if err == nil {
 		a.Host = host
 		if err = a.open(ctx, spec); err == nil {
@@ -151,7 +159,7 @@ func (a *Agent) open(ctx context.Context, spec Spec) error {
 	case err != nil:
 		return err
 	case session.model() != "" && session.model() != spec.Model:
-		return turn.ErrUnknownModel.Saying("This Grok account does not have that model, so pick another (/model).")
+		return turn.ErrUnknownModel.Saying("This Grok account does not have that model, so pick another.")
 	case spec.Effort != "" && len(session.Options) > 0 && session.effort() != spec.Effort:
 		return turn.ErrUnknownEffort
 	}

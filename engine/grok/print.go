@@ -40,19 +40,17 @@ func (w *Workspace) Print(spec Spec, host *toolhost.Host, message []turn.Part, s
 	if err != nil {
 		return nil, err
 	}
-	args := []string{
-		"--prompt-file", prompt, "--verbatim", "--agent", profile, "-m", spec.Model,
+	l := spec.launch(host.URL())
+	l.args = append(l.args,
+		"--prompt-file", prompt, "--verbatim", "--agent", profile,
 		"--output-format", "streaming-messages-json", "--include-partial-messages",
-		"--tools", SearchTool + "," + UseTool, "--disallowed-tools", strings.Join(nativeTools, ","),
-		"--allow", "MCPTool(" + toolhost.Prefix + "*)",
-	}
-	if spec.Effort != "" {
-		args = append(args, "--reasoning-effort", spec.Effort)
-	}
+		"--tools", SearchTool+","+UseTool, "--disallowed-tools", strings.Join(nativeTools, ","),
+		"--allow", "MCPTool("+toolhost.Prefix+"*)",
+	)
 	if shape != "" {
-		args = append(args, "--json-schema", shape)
+		l.args = append(l.args, "--json-schema", shape)
 	}
-	return w.start(launch{args: args, env: []string{mcpURLVariable + "=" + host.URL()}})
+	return w.start(l)
 }
 
 // withoutAnnotations takes the prose out of a schema, which the CLI accepts

@@ -75,7 +75,7 @@ func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request
 	}
 	select {
 	case t.running <- struct{}{}:
-		err = run(ctx, cli, grok.Spec{Model: model.ID, Effort: req.Effort, System: system}, message, req.Schema, s)
+		err = run(ctx, cli, grok.Spec{Model: model.ID, Effort: req.Effort, Sampling: req.Sampling, System: system}, message, req.Schema, s)
 		<-t.running
 	case <-ctx.Done():
 	}

@@ -95,8 +95,11 @@ func (s *stream) end(e grok.PromptEnd) error {
 		s.spend.PricedCalls = s.spend.Calls
 	}
 	s.spend.Calls += e.Unreported
-	if e.Failure != nil {
+	if e.Failure != nil && e.Stop != turn.StopRefusal { // the CLI counts a filtered reply as an error
 		return e.Failure
+	}
+	if s.req.Choice.Required && e.Stop == turn.StopEndTurn { // a call would have ended the stream by now
+		return turn.ErrNoCall
 	}
 	s.stop, s.finished = e.Stop, true
 	return nil

@@ -137,6 +137,14 @@ func TestACallThatTheChoiceForbidsFails(t *testing.T) {
 	}
 }
 
+func TestWordsInPlaceOfARequiredCallFail(t *testing.T) {
+	for output, want := range map[string]turn.Code{hello + success: turn.ErrNoCall.Code, hello + execCall + messageStop: ""} {
+		if _, err := play(t.TempDir(), initFrame+output, turn.Choice{Required: true}); codeOf(err) != want {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestUsageIsTheLastCallsAndSpendIsTheSum(t *testing.T) {
 	step := usageEvent + messageStop
 	result := `{"type":"result","num_turns":2,"total_cost_usd":0.0024,"usage":{"input_tokens":12,"cache_read_input_tokens":8,"output_tokens":4}}` + "\n"

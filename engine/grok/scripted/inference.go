@@ -67,6 +67,7 @@ type eventStream struct {
 	items    []streamedItem
 	usage    Usage
 	status   string
+	cutBy    string // why the reply is incomplete
 }
 
 type streamedItem struct {
@@ -101,7 +102,7 @@ func (s *eventStream) add(step Step) (more bool) {
 	case KindUsage:
 		s.usage = step.Usage
 	case KindTruncate:
-		s.status = "incomplete"
+		s.status, s.cutBy = "incomplete", step.Text
 	case KindText:
 		s.delta(step, "output_text", `"content_index":0,"logprobs":[],`)
 	case KindThought:
@@ -133,7 +134,7 @@ func (s *eventStream) finish() {
 	}
 	u, details := s.usage, ""
 	if s.status == "incomplete" {
-		details = `"incomplete_details":{"reason":"max_output_tokens"},`
+		details = fmt.Sprintf(`"incomplete_details":{"reason":%q},`, s.cutBy)
 	}
 	s.emit(s.status, s.response(s.status, fmt.Sprintf(`%s"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d,`+
 		`"cost_in_usd_ticks":%d,"input_tokens_details":{"cached_tokens":%d},"output_tokens_details":{"reasoning_tokens":0}}`,

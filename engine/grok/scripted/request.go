@@ -26,6 +26,9 @@ type Request struct {
 			Schema jsontext.Value `json:"schema,omitzero"`
 		} `json:"format"`
 	} `json:"text"`
+	MaxOutput   int      `json:"max_output_tokens,omitzero"`
+	Temperature *float32 `json:"temperature,omitzero"`
+	TopP        *float32 `json:"top_p,omitzero"`
 	// Size is the length of the body in bytes.
 	Size int `json:"-"`
 }

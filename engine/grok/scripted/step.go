@@ -81,7 +81,10 @@ func Overfull() Step {
 func Drop() Step { return Step{Kind: KindDrop} }
 
 // Truncate ends the reply as if at the output limit.
-func Truncate() Step { return Step{Kind: KindTruncate} }
+func Truncate() Step { return Step{Kind: KindTruncate, Text: "max_output_tokens"} }
+
+// Filter ends the reply as xAI's content filter does.
+func Filter() Step { return Step{Kind: KindTruncate, Text: "content_filter"} }
 
 // Wait holds the reply until a channel closes or the CLI hangs up.
 func Wait(release <-chan struct{}) Step {
