@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,10 @@ const MaxNewBytes = 16 << 20
 // model. An attachment that the model cannot take is refused in a message. In a
 // tool result or context it gives way to a note, because the caller cannot take
 // those back and its conversation would be stuck for good. Lenient does the same
-// for every message but the newest, and for what is too large among them.
+// for every message but the newest, and for what is too large among them, unless the
+// caller has no conversation to lose yet.
 func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient bool) ([]turn.Item, error) {
+	lenient = lenient && !isScriptsFirst(req)
 	items, size, newest := slices.Clone(items), 0, newestMessage(items, req.Traits)
 	for i := range items {
 		it := &items[i]
@@ -26,10 +29,8 @@ func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient boo
 			case p.Attachment == nil, model.Images && p.Attachment.MIME != "":
 			case it.Kind == turn.Output || it.Kind == turn.Context || lenient && i < newest:
 				it.Parts[j] = turn.Part{Text: NoImage}
-			case model.Images:
-				return nil, turn.ErrImage.Saying("Only images sent inline as data URIs are supported, so remove the link or file.")
 			default:
-				return nil, turn.ErrImage
+				return nil, refuse(p.Attachment)
 			}
 		}
 		if it.Kind == turn.Developer && len(it.Parts) == 0 {
@@ -43,7 +44,36 @@ func Prepare(items []turn.Item, req *turn.Request, model turn.Model, lenient boo
 	if size > MaxNewBytes {
 		return nil, turn.ErrTooLarge.Saying("The request adds more than %d MiB to the conversation, so send less at once.", MaxNewBytes>>20)
 	}
-	return items, checkChoice(req)
+	return items, cmp.Or(checkInstructions(req), checkChoice(req))
+}
+
+// isScriptsFirst reports whether a request opens a conversation that has no id. A client
+// that gives one may keep a message that was refused, and send it again ahead of the next.
+func isScriptsFirst(req *turn.Request) bool {
+	return req.Nameless != "" && req.History.AfterModel() == 0
+}
+
+func refuse(attachment *turn.Attachment) error {
+	if attachment.MIME != "" {
+		return turn.ErrImage
+	}
+	return turn.ErrImage.Saying("The model cannot be given a PDF, audio or a link, and takes images only inline as data URIs, so remove the link or file.")
+}
+
+// checkInstructions decodes nothing unless the body is large enough to be at fault.
+func checkInstructions(req *turn.Request) error {
+	size := len(req.Instructions)
+	for i := 0; req.Bytes > MaxNewBytes && i < len(req.History); i++ {
+		it, _ := req.History[i].Get() // the planner has reported any error
+		if it.Kind != turn.Developer {
+			break
+		}
+		size += bytesOf(it)
+	}
+	if size > MaxNewBytes {
+		return turn.ErrTooLarge.Saying("The request's instructions are over the limit of %d MiB, so shorten them.", MaxNewBytes>>20)
+	}
+	return nil
 }
 
 // newestMessage is where the user's last message starts, or else the end of the items.

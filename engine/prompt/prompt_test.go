@@ -104,3 +104,29 @@ func TestAdmit(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileInAnEarlierMessageIsRefusedOnlyInAScriptsFirstRequest(t *testing.T) {
+	items := []turn.Item{{Kind: turn.User, Parts: []turn.Part{{Attachment: &turn.Attachment{}}}}, turn.Message(turn.User, "a"), turn.Message(turn.User, "b")}
+	later := slices.Insert(slices.Clone(items), 0, turn.Message(turn.Assistant, "hello"))
+	for name, c := range map[string]struct {
+		req     turn.Request
+		refused bool
+	}{
+		"a script's first":     {turn.Request{Nameless: "n", History: turn.HistoryOf(items...)}, true},
+		"a script's second":    {turn.Request{Nameless: "n", History: turn.HistoryOf(later...)}, false},
+		"a named chat's first": {turn.Request{History: turn.HistoryOf(items...)}, false},
+	} {
+		got, err := Prepare(items, &c.req, turn.Model{Images: true}, true)
+		if (err != nil) != c.refused || err == nil && got[0].Text() != NoImage {
+			t.Errorf("%s: %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestInstructionsHaveTheLimitOfAMessage(t *testing.T) {
+	half := strings.Repeat("x", MaxNewBytes/2+1)
+	req := &turn.Request{Bytes: 2 * len(half), Instructions: half, History: turn.HistoryOf(turn.Message(turn.Developer, half))}
+	if _, err := Prepare(nil, req, turn.Model{}, true); turn.AsFailure(err, turn.ErrTemporary).Code != turn.TooLarge {
+		t.Errorf("got %v", err)
+	}
+}
