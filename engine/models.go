@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"gateway/engine/config"
 	"gateway/engine/provider"
 	"gateway/engine/turn"
+	"gateway/engine/wire"
+	"gateway/engine/wire/responses"
 )
 
 // Models lists what every provider offers.
@@ -27,6 +30,18 @@ func (e *Engine) Models(ctx context.Context) []turn.Model {
 
 // Catalog is Models as GET /v1/models gives it.
 func (e *Engine) Catalog(ctx context.Context) []byte { return codex.Catalog(e.Models(ctx)) }
+
+// Model is one of them as GET /v1/models/NAME gives it, or nil.
+func (e *Engine) Model(ctx context.Context, name string) []byte {
+	for _, m := range e.Models(ctx) {
+		if m.Name == name {
+			var body bytes.Buffer
+			wire.Marshal(&body, responses.ModelOf(m))
+			return body.Bytes()
+		}
+	}
+	return nil
+}
 
 // Allowance is that of the account behind a model.
 func (e *Engine) Allowance(model string) turn.Allowance {

@@ -105,3 +105,21 @@ func TestOneShotLimitsInstructionsBeforeACLIStarts(t *testing.T) {
 	chat.History[0] = groktest.Message("developer", strings.Repeat("x", 256<<10))
 	w.say(chat, user("hi"))
 }
+
+func TestOneShotSamplesAsAskedForThatRequestAlone(t *testing.T) {
+	w := onReal(t, oneShot)
+	w.say(w.chat().With(func(c *groktest.Chat) { c.Extra = []byte(`{"max_output_tokens":77,"temperature":0,"top_p":0.5}`) }), user("hi"))
+	w.say(w.chat(), user("hi"))
+	asked, plain := w.backend.Requests()[0], w.backend.Requests()[1]
+	w.equal("what was asked for", []any{asked.MaxOutput, *asked.Temperature, *asked.TopP}, "[77 0 0.5]")
+	w.equal("the next request", []any{plain.MaxOutput, plain.Temperature, plain.TopP}, "[0 <nil> <nil>]")
+}
+
+func TestOneShotSaysWhyAReplyWasCutAndCountsIt(t *testing.T) {
+	w := onReal(t, oneShot)
+	w.backend.Next(text("Once"), scripted.Truncate())
+	w.backend.Next(text("Well"), scripted.Filter())
+	w.equal("the end of a long reply", w.try(w.chat(), user("hi")).End, "response.incomplete")
+	w.equal("the error of a filtered one", w.try(w.chat(), user("hi")).Error.Code, "provider_rejected")
+	w.equal("the calls in the ledger", ask(w, control.GetUsage, control.UsageQuery{}).Total.ModelCalls, 2)
+}

@@ -30,6 +30,9 @@ type backend func(context.Context, *turn.Reply) error
 
 func (backend) Catalog(context.Context) []byte  { return codex.Catalog([]turn.Model{{Name: "grok/a"}}) }
 func (backend) Allowance(string) turn.Allowance { return turn.Allowance{UsedPercent: new(40.0)} }
+func (backend) Model(_ context.Context, name string) []byte {
+	return map[string][]byte{"grok/a": []byte(`{"id":"grok/a"}`)}[name]
+}
 func (b backend) Respond(ctx context.Context, _ *turn.Request, reply *turn.Reply) error {
 	return b(ctx, reply)
 }

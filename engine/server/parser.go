@@ -19,6 +19,10 @@ func (s *Server) parse(c call, data buffer) (*wire.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	req.Bytes = len(data.bytes)
-	return req, data.share.take(itemWeight * len(req.History))
+	req.Bytes, req.Terse = len(data.bytes), c.dialect.Matches != nil
+	weight := itemWeight * len(req.History)
+	if req.Repeat != nil && !req.Terse { // the encoder keeps a copy, and writes it twice
+		weight += 3 * min(req.Bytes, wire.MaxEcho)
+	}
+	return req, data.share.take(weight)
 }

@@ -34,6 +34,7 @@ func (s *Server) respond(c call) {
 	}
 	reply := turn.NewReply()
 	out := &responder{call: c, encoder: wire.StopAt(req.Stops, c.format.Encoder(req)), stream: req.Stream}
+	out.failFiltered = req.Stream && req.Traits.ResendsFailedReply
 	model := req.Model
 	out.allowance = func() turn.Allowance { return s.backend.Allowance(model) }
 
@@ -62,6 +63,8 @@ type responder struct {
 	stream    bool
 	allowance func() turn.Allowance
 	committed bool // the status line has gone
+	// failFiltered is for a client that would ask for a filtered reply again and again.
+	failFiltered bool
 }
 
 // relay returns when the reply ends or the client is lost.
@@ -96,6 +99,9 @@ func (o *responder) relay(ctx context.Context, reply *turn.Reply) (ended bool) {
 // add encodes events, and writes the rest of the response if they end it.
 func (o *responder) add(events []turn.Event) (ended bool) {
 	end := events[len(events)-1].End
+	if end != nil && end.Stop == turn.StopRefusal && o.failFiltered {
+		end = &turn.End{Failure: turn.ErrFiltered, Usage: end.Usage}
+	}
 	if end != nil && end.Failure != nil && (!o.stream || !o.committed && len(events) == 1) {
 		setMeter(o.w.Header(), o.allowance())
 		o.refuse(end.Failure)

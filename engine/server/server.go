@@ -24,6 +24,8 @@ import (
 type Backend interface {
 	// Catalog is the body of GET /v1/models.
 	Catalog(ctx context.Context) []byte
+	// Model is the body of GET /v1/models/NAME, or nil if there is no such model.
+	Model(ctx context.Context, name string) []byte
 	// Respond finishes the reply unless it returns an error, and is done with
 	// req when it returns.
 	Respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error
@@ -86,6 +88,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 { // net/http waits for a body even where we ignore it
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readWait))
 	}
+	if !strings.HasPrefix(r.URL.Path, "/v1/") { // SDKs differ over whether a base URL ends in it
+		r.URL.Path = "/v1" + r.URL.Path
+	}
+	model, oneModel := strings.CutPrefix(r.URL.Path, "/v1/models/")
 	format, routed := s.routes.Formats[r.URL.Path]
 	c := call{w, r, cmp.Or(format, s.routes.Fallback), client.Of(r, s.routes.Dialects)}
 	switch err := s.authorize(r); {
@@ -95,8 +101,18 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.respond(c)
 	case r.Method == http.MethodGet && r.URL.Path == "/v1/models":
 		writeJSON(w, http.StatusOK, s.backend.Catalog(r.Context()))
+	case r.Method == http.MethodGet && oneModel:
+		s.describe(c, model)
 	default:
 		c.refuseUnread(turn.ErrNotFound)
+	}
+}
+
+func (s *Server) describe(c call, model string) {
+	if body := s.backend.Model(c.r.Context(), model); body != nil {
+		writeJSON(c.w, http.StatusOK, body)
+	} else {
+		c.refuse(turn.ErrNotFound.Saying("%s", turn.ErrUnknownModel.Sentence))
 	}
 }
 

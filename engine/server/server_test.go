@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,6 +36,10 @@ func TestWhoGetsIn(t *testing.T) {
 func TestRoutes(t *testing.T) {
 	serving(t, sayHello, func(s *site) {
 		s.expect("GET /v1/models?client_version=1 HTTP/1.1\r\n"+admitted+"\r\n", 200, `"slug":"grok/a"`)
+		s.expect("GET /v1/models/grok%2Fa HTTP/1.1\r\n"+admitted+"\r\n", 200, `{"id":"grok/a"}`)
+		s.expect("GET /models/grok/a HTTP/1.1\r\n"+admitted+"\r\n", 200, `{"id":"grok/a"}`)
+		s.expect("GET /v1/models/other HTTP/1.1\r\n"+admitted+"\r\n", 404, "does not offer that model")
+		s.expect(strings.Replace(posting(admitted, plain), "/v1", "", 1), 200, "hello")
 		s.expect("GET /v1/responses HTTP/1.1\r\n"+admitted+"\r\n", 404, `"not_found"`)
 		s.expect(posting(admitted, "{"), 400, `"invalid_json"`)
 		s.expect(posting(admitted, `{"model":"m","input":"hi","generate":false}`), 200, `"output":[]`)
@@ -77,4 +82,39 @@ func TestAFailureBeforeAnyContentGetsItsRealStatus(t *testing.T) {
 			s.expect(posting(admitted, plain), c.status, c.text)
 		})
 	}
+}
+
+// fromCodex are the headers of Codex itself.
+const fromCodex = admitted + "originator: codex\r\nx-codex-turn-metadata: {}\r\n"
+
+func TestOnlyAKnownClientIsToldOfItsCommands(t *testing.T) {
+	for failure, hint := range map[*turn.Failure]string{
+		turn.ErrUnknownModel: " (/model).", turn.ErrModelWithheld: " (/model).", turn.ErrContextFull: " (/compact).", turn.ErrRejected: ".",
+	} {
+		serving(t, func(context.Context, *turn.Reply) error { return failure }, func(s *site) {
+			s.expect(posting(admitted, plain), 400, failure.Sentence+`"`)
+			s.expect(posting(fromCodex, plain), 400, strings.TrimSuffix(failure.Sentence, ".")+hint+`"`)
+		})
+	}
+}
+
+func TestAKnownClientIsSparedRefusalsAndEchoes(t *testing.T) {
+	const odd, instructed = `{"model":"m","input":"hi","background":true}`, `{"model":"m","input":"hi","instructions":"rules"}`
+	serving(t, sayHello, func(s *site) {
+		s.expect(posting(admitted, odd), 400, "does not support background")
+		s.expect(posting(fromCodex, odd), 200, "hello")
+		s.expect(posting(admitted, instructed), 200, `"instructions":"rules"`)
+		s.expect(posting(fromCodex, instructed), 200, `"instructions":null`)
+	})
+}
+
+func TestAFilteredReplyFailsForAClientThatWouldRetryIt(t *testing.T) {
+	serving(t, func(_ context.Context, reply *turn.Reply) error {
+		reply.Say(turn.Assistant, "Well")
+		reply.Finish(turn.StopRefusal, nil)
+		return nil
+	}, func(s *site) {
+		s.expect(posting(admitted, streamed), 200, `"reason":"content_filter"`)
+		s.expect(posting(fromCodex, streamed), 200, `"code":"invalid_prompt","gateway_code":"provider_rejected"`)
+	})
 }

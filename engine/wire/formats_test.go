@@ -38,6 +38,9 @@ var requests = []struct{ format, members, want string }{
 	{"messages", `"messages":[{"role":"assistant","content":[{"type":"redacted_thinking"},{"type":"server_tool_use"},{"type":"tool_use","id":"1"}]},` +
 		`{"role":"user","content":[{"type":"tool_result","tool_use_id":"1","content":[{"type":"text","text":"r"}]}]}]`, "R+ F C1 O1r 0"},
 	{"messages", `"messages":[{"role":"user","content":"a"}],"tools":[{"name":"f"},{"type":"web_search_1","name":"w"}],"output_config":{"format":{"schema":{ }}}`, "Ua 1 tools{}"},
+	{"messages", `"messages":[{"role":"user","content":"a"}],"output_format":{"schema":7}`, ": output_format.schema must be"},
+	{"messages", `"messages":[{"role":"user","content":"a"}],"output_config":{"format":{"type":"json_schema"}}`, "output_config.format.schema must be"},
+	{"messages", `"messages":[{"role":"user","content":"a"}],"tool_choice":{"type":"tool"}`, "tool_choice.name is missing"},
 	{"messages", `"messages":[]`, "messages is missing or empty"},
 	{"messages", `"messages":[{"role":"SECRET","content":"a"}]`, "messages[0].role must be"},
 	{"messages", `"messages":[{"role":"user"}]`, "messages[0].content is missing"},
@@ -45,7 +48,7 @@ var requests = []struct{ format, members, want string }{
 	{"messages", `"messages":[{"role":"user","content":"a"}],"tools":[{"name":"f"},{"name":"f"}]`, "tools[1] has the name of an earlier tool"},
 	{"chat", `"messages":[{"role":"system","content":"s"},{"role":"user","content":[{"type":"text","text":"a"},{"type":"image_url","image_url":{"url":"u"}}]}]`, "Ds Ua U+ 0"},
 	{"chat", `"messages":[{"role":"assistant","content":null,"reasoning_content":"r","tool_calls":[{"id":"1"}]},{"role":"tool","tool_call_id":"1","content":"x"}]`, "Rr C1 O1x 0"},
-	{"chat", `"messages":[{"role":"user","content":"a"}],"tools":[{"type":"function","function":{"name":"f"}}],"response_format":{"type":"json_object"}`, `Ua 1 tools{"type":"object"}`},
+	{"chat", `"messages":[{"role":"user","content":"a"}],"tools":[{"type":"function","function":{"name":"f"}}],"response_format":{"type":"json_object"}`, `Ua 1 tools{"type":"object","additionalProperties":true}`},
 	{"chat", `"messages":[{"role":"user","content":7}]`, "messages[0].content must be"},
 	{"chat", `"messages":[{"role":"tool","content":"SECRET"}]`, "messages[0].tool_call_id is missing"},
 	{"chat", `"messages":[{"role":"user","content":"a"}],"n":2`, "n must be 1"},
@@ -77,7 +80,6 @@ func TestAFailureInMidStreamHasTheFormatsOwnShape(t *testing.T) {
 	}
 }
 
-// FuzzFormats sends a body, then one that starts like it, then the first again.
 func TestAReplyEndsAtTheFirstStopSequence(t *testing.T) {
 	for name, test := range map[string]struct{ member, reason string }{
 		"messages": {`"stop_sequences":["LOST","END"]`, `"stop_reason":"stop_sequence","stop_sequence":"END"`},
@@ -101,6 +103,7 @@ func TestAReplyEndsAtTheFirstStopSequence(t *testing.T) {
 	}
 }
 
+// FuzzFormats sends a body, then one that starts like it, then the first again.
 func FuzzFormats(f *testing.F) {
 	for _, test := range requests {
 		f.Add(`{"model":"m",`+test.members, "}", `,"system":[{"type":"text","text":"b"}]}`)

@@ -87,7 +87,7 @@ func (s *Scanner) Scan(conversation string, body []byte, into any, list *List) (
 		}
 		end = e.end
 	}
-	if len(history) <= maxRemembered && list.reads == 1 {
+	if max(len(history), len(list.elements)) <= maxRemembered && list.reads == 1 {
 		s.outlines.Add(key, list.elements)
 	}
 	return history, nil
@@ -136,6 +136,18 @@ func (l *List) Locate(s Span) Span {
 	return Span{s.start + shift, s.end + shift}
 }
 
+// Size is about how much of the body the history takes up.
+func (l *List) Size() int {
+	switch {
+	case l.Text != nil:
+		return len(*l.Text)
+	case len(l.elements) == 0:
+		return 0
+	default:
+		return l.elements[len(l.elements)-1].end - l.elements[0].start
+	}
+}
+
 // Shape words what the member should be.
 func (*List) Shape() string { return "a string or a list of items" }
 
@@ -169,12 +181,19 @@ func (l *List) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 // in its place.
 type Spans []Span
 
+// maxBare is how far into a list a bare string may stand for a part. No specification
+// allows one at all, and a request's share of memory goes by its objects.
+const maxBare = 16
+
 // UnmarshalJSONFrom marks them out.
 func (s *Spans) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	*s = Spans{}
 	add := func(i int) error {
 		if i == MaxItems {
 			return ErrTooManyItems
+		}
+		if i >= maxBare && d.PeekKind() != '{' {
+			return ErrWrongShape
 		}
 		*s = append(*s, Span{})
 		return (*s)[i].UnmarshalJSONFrom(d)
@@ -186,4 +205,4 @@ func (s *Spans) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 }
 
 // Shape words what the member should be.
-func (*Spans) Shape() string { return "a string or a list" }
+func (*Spans) Shape() string { return "a string or a list of objects" }

@@ -19,6 +19,7 @@ type OpenAIError struct {
 	Reason          turn.Reason `json:"reason,omitzero"`
 	ResetsAt        int64       `json:"resets_at,omitzero"`
 	CarryOverTokens int         `json:"carryOverTokens,omitzero"`
+	Param           Null        `json:"param"`
 }
 
 var errorTypes = map[int]string{

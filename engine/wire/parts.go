@@ -34,6 +34,9 @@ func Schema(schema jsontext.Value, path string) (string, error) {
 	if schema.Kind() != '{' || schema.Compact(jsontext.PreserveRawStrings(false)) != nil {
 		return "", Invalid("%s must be a JSON schema object", path)
 	}
+	if len(schema) > maxSchemaBytes {
+		return "", turn.ErrTooLarge.Saying("The schema at %s is over the limit of %d MiB, so shorten it.", path, maxSchemaBytes>>20)
+	}
 	return string(schema), nil
 }
 
@@ -44,7 +47,7 @@ func OutputSchema(kind string, schema jsontext.Value, path, schemaKey string) (s
 	case "", "text":
 		return "", nil
 	case "json_object":
-		return `{"type":"object"}`, nil
+		return `{"type":"object","additionalProperties":true}`, nil // xAI takes false for granted
 	case "json_schema":
 		return Schema(schema, path+"."+schemaKey)
 	default:
@@ -62,32 +65,6 @@ func CheckName(name, path string) error {
 	default:
 		return nil
 	}
-}
-
-// A ToolList gathers a request's tools.
-type ToolList struct {
-	Tools []turn.Tool
-	seen  map[turn.ToolName]bool
-}
-
-// Add checks a tool. Its schema, if it has one, lies at path.schemaKey.
-func (l *ToolList) Add(tool turn.Tool, schema jsontext.Value, path, schemaKey string) error {
-	err := CheckName(tool.Name, path+".name")
-	switch {
-	case err != nil:
-		return err
-	case l.seen[tool.ToolName]:
-		return Invalid("%s has the name of an earlier tool", path)
-	case len(l.Tools) == MaxTools:
-		return ErrTooManyTools
-	case schema != nil && schema.Kind() != 'n':
-		tool.Parameters, err = Schema(schema, path+"."+schemaKey)
-	}
-	if l.seen == nil {
-		l.seen = map[turn.ToolName]bool{}
-	}
-	l.Tools, l.seen[tool.ToolName] = append(l.Tools, tool), true
-	return err
 }
 
 // Marshal encodes one of our own types, which cannot fail.

@@ -15,28 +15,34 @@ var (
 )
 
 // Readable gathers the words in a JSON value of a shape that we do not know, a
-// line for each string.
+// line for each string. A member's name labels only the first string under it, so
+// the result is never longer than the value.
 func Readable(raw []byte) string {
-	var lines []string
-	name := "" // of the member that is being read
+	var lines strings.Builder
+	label := ""
 	for d := jsontext.NewDecoder(bytes.NewBuffer(raw), Lenient); ; {
 		token, err := d.ReadToken()
 		if err != nil {
-			return strings.Join(lines, "\n")
+			return strings.TrimSuffix(lines.String(), "\n")
 		}
 		if token.Kind() != '"' {
 			continue
 		}
-		switch container, length := d.StackIndex(d.StackDepth()); {
-		case container == '{' && length%2 == 1:
-			if name = token.String(); isForPrograms(name) {
-				_ = d.SkipValue() // the next read finds any error
-			}
-		case IsOpaque(token.String()):
-		case slices.Contains(wordy, name):
-			lines = append(lines, token.String())
-		default:
-			lines = append(lines, name[:min(len(name), 64)]+": "+token.String())
+		text := token.String()
+		container, length := d.StackIndex(d.StackDepth())
+		switch isName := container == '{' && length%2 == 1; {
+		case isName && isForPrograms(text):
+			_ = d.SkipValue() // the next read finds any error
+		case isName && slices.Contains(wordy, text):
+			label = ""
+		case isName:
+			label = text[:min(len(text), 64)] + ": "
+		case !IsOpaque(text):
+			lines.Grow(len(label) + len(text) + 1)
+			lines.WriteString(label)
+			lines.WriteString(text)
+			lines.WriteByte('\n')
+			label = ""
 		}
 	}
 }

@@ -3,6 +3,8 @@
 package wire
 
 import (
+	"encoding/json/jsontext"
+
 	"gateway/engine/turn"
 )
 
@@ -14,13 +16,19 @@ const (
 	// A name is repeated, in every heartbeat or for every tool of a namespace, so
 	// the body's limit does not bound what it costs.
 	MaxName = 1 << 10
+	// MaxEcho is the most of a request, history aside, that a response repeats.
+	MaxEcho = 1 << 20
+
+	maxToolBytes = 16 << 20
+	// A schema is taken apart later, which costs many times its size.
+	maxSchemaBytes = 1 << 20
 )
 
 // A Format is one API, as its specification has it.
 type Format interface {
 	// Parse gives a request that points into body. The conversation's id may be empty.
 	Parse(conversation string, body []byte) (*Request, error)
-	// Encoder starts the response to a request.
+	// Encoder starts the response to a request. The encoder outlives the body.
 	Encoder(*Request) Encoder
 	// ErrorBody is the whole of a response that is not a 200.
 	ErrorBody(*turn.Failure) []byte
@@ -39,6 +47,11 @@ type Request struct {
 	// Unhonoured refuses a member that we cannot honour, and that would change the answer.
 	// A coding agent that we know is served without it.
 	Unhonoured error
+	// Repeat gives the members that a response repeats from its request, in a format that has
+	// them. It reads the body. Unless whole is set, it leaves the long ones empty.
+	Repeat func(whole bool) jsontext.Value
+	// Terse is set for a caller that reads nothing of what a response repeats.
+	Terse bool
 }
 
 // An Encoder builds one response from a reply's events.

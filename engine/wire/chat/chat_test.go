@@ -111,7 +111,7 @@ func encode(stream, withUsage bool, produce func(*turn.Reply)) string {
 }
 
 func chunk(delta, finish string) string {
-	return `data: {completion.chunk "choices":[{"index":0,"delta":{` + delta + `},"finish_reason":` + finish + "}]}\n\n"
+	return `data: {completion.chunk "choices":[{"index":0,"delta":{` + delta + `},"finish_reason":` + finish + `,"logprobs":null}]}` + "\n\n"
 }
 
 func TestAReplyIsEncodedWholeOrInChunks(t *testing.T) {
@@ -136,11 +136,11 @@ func TestAReplyIsEncodedWholeOrInChunks(t *testing.T) {
 		chunk(`"content":null,"tool_calls":[{"index":1,"id":"2",`+call+`]`, "null") + chunk(`"content":null`, `"tool_calls"`)
 	for name, test := range map[string]struct{ got, want string }{
 		"whole": {encode(false, false, full), `{completion "choices":[{"index":0,"message":{"role":"assistant","content":"a\n\nbc","reasoning_content":"hm",` +
-			`"tool_calls":[{"id":"1",` + call + `,{"id":"2",` + call + `]},"finish_reason":"tool_calls"}],` + usage},
+			`"tool_calls":[{"id":"1",` + call + `,{"id":"2",` + call + `],"refusal":null},"finish_reason":"tool_calls","logprobs":null}],` + usage},
 		"streamed":            {encode(true, false, full), chunks + done},
 		"streamed with usage": {encode(true, true, full), chunks + `data: {completion.chunk "choices":[],` + usage + "\n\n" + done},
 		"failed, with no finish": {encode(true, true, failed),
-			opening + `data: {"error":{"message":"` + turn.ErrBusy.Error() + `","type":"server_error","code":"temporary_failure"}}` + "\n\n"},
+			opening + `data: {"error":{"message":"` + turn.ErrBusy.Error() + `","type":"server_error","code":"temporary_failure","param":null}}` + "\n\n"},
 	} {
 		if test.got != test.want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, test.got, test.want)

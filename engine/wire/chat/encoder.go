@@ -23,17 +23,19 @@ type completion struct {
 }
 
 type choice struct {
-	Index   int      `json:"index"`
-	Message *message `json:"message,omitzero"`
-	Delta   *message `json:"delta,omitzero"`
-	Finish  *string  `json:"finish_reason"`
+	Index    int       `json:"index"`
+	Message  *message  `json:"message,omitzero"`
+	Delta    *message  `json:"delta,omitzero"`
+	Finish   *string   `json:"finish_reason"`
+	Logprobs wire.Null `json:"logprobs"`
 }
 
 type message struct {
-	Role      string     `json:"role,omitzero"`
-	Content   *string    `json:"content"`
-	Reasoning string     `json:"reasoning_content,omitzero"`
-	Calls     []toolCall `json:"tool_calls,omitzero"`
+	Role      string         `json:"role,omitzero"`
+	Content   *string        `json:"content"`
+	Reasoning string         `json:"reasoning_content,omitzero"`
+	Calls     []toolCall     `json:"tool_calls,omitzero"`
+	Refusal   jsontext.Value `json:"refusal,omitzero"` // null in a whole message
 }
 
 type toolCall struct {
@@ -139,7 +141,7 @@ func (e *encoder) end(end *turn.End) {
 }
 
 func (e *encoder) whole() *message {
-	m := &message{Role: "assistant", Reasoning: strings.Join(e.texts[turn.Reasoning], between), Calls: e.calls}
+	m := &message{Role: "assistant", Reasoning: strings.Join(e.texts[turn.Reasoning], between), Calls: e.calls, Refusal: jsontext.Value("null")}
 	if text := strings.Join(e.texts[turn.Assistant], between); text != "" || len(e.calls) == 0 {
 		m.Content = &text
 	}

@@ -28,7 +28,7 @@ type requestBody struct {
 		Usage bool `json:"include_usage"`
 	} `json:"stream_options"`
 	Messages  wire.List              `json:"messages"`
-	Tools     wire.Span              `json:"tools"`
+	Tools     wire.Tools             `json:"tools"`
 	Choice    jsontext.Value         `json:"tool_choice"`
 	Parallel  *bool                  `json:"parallel_tool_calls"`
 	Effort    string                 `json:"reasoning_effort"`
@@ -41,6 +41,33 @@ type requestBody struct {
 			Schema jsontext.Value `json:"schema"`
 		} `json:"json_schema"`
 	} `json:"response_format"`
+	MaxOutput      *float64 `json:"max_completion_tokens"`
+	OlderMaxOutput *float64 `json:"max_tokens"`
+	wire.Randomness
+
+	// These are only refused.
+	Logprobs   wire.Given           `json:"logprobs"`
+	LogitBias  wire.Given           `json:"logit_bias"`
+	Seed       *float64             `json:"seed"`
+	Audio      wire.Given           `json:"audio"`
+	Moderation wire.Given           `json:"moderation"`
+	Modalities wire.Bounded[string] `json:"modalities"`
+	wire.Odds
+}
+
+func (in *requestBody) unhonoured() error {
+	return cmp.Or(
+		in.Logprobs.Refuse("logprobs"), in.LogitBias.Refuse("logit_bias"), wire.Given(in.Seed != nil).Refuse("seed"), in.RefuseOdds(),
+		wire.Given(slices.Contains(in.Modalities, "audio")).Refuse("audio in modalities"), in.Audio.Refuse("audio"),
+		in.Moderation.Refuse("moderation"), in.Tools.Refuse("function"),
+	)
+}
+
+func (in *requestBody) sampling() (turn.Sampling, error) {
+	if in.MaxOutput == nil {
+		return in.Sampling(2, in.OlderMaxOutput, "max_tokens")
+	}
+	return in.Sampling(2, in.MaxOutput, "max_completion_tokens")
 }
 
 // Parse reads a request.
@@ -57,15 +84,18 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	case len(in.Functions) > 0:
 		return nil, wire.Invalid("functions is not supported, so give them as tools")
 	}
-	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage,
+	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage, Unhonoured: in.unhonoured(),
 		Conversation: conversation, Echo: turn.Flat, Model: in.Model, Effort: in.Effort, History: history}
-	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
+	if tools := in.Messages.Locate(in.Tools.Span).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
 	}
 	if r.Choice, err = choiceOf(in.Choice); err != nil {
 		return nil, err
 	}
 	if r.Stops, err = stopsOf(in.Stop); err != nil {
+		return nil, err
+	}
+	if r.Sampling, err = in.sampling(); err != nil {
 		return nil, err
 	}
 	r.Choice.Single = in.Parallel != nil && !*in.Parallel

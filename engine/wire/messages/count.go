@@ -10,11 +10,12 @@ import (
 // A Counter answers /v1/messages/count_tokens with an estimate, and no model call.
 type Counter struct{ Format }
 
-// Parse reads a request as one for no output, and decodes all of it.
+// Parse reads a request as one for no output, and decodes all of it. With no answer
+// to change, a member that we cannot honour does no harm.
 func (c Counter) Parse(_ string, body []byte) (*wire.Request, error) {
 	req, err := c.Format.Parse("", body)
 	if err == nil {
-		req.Stream, req.DryRun = false, true
+		req.Stream, req.DryRun, req.Unhonoured = false, true, nil
 		_, err = req.Tokens()
 	}
 	return req, err

@@ -12,18 +12,27 @@ import (
 )
 
 type message struct {
-	ID      string  `json:"id"`
-	Type    string  `json:"type"`
-	Role    string  `json:"role"`
-	Model   string  `json:"model"`
-	Content []block `json:"content"`
-	stop    `json:",embed"`
-	Usage   usage `json:"usage"`
+	ID          string  `json:"id"`
+	Type        string  `json:"type"`
+	Role        string  `json:"role"`
+	Model       string  `json:"model"`
+	Content     []block `json:"content"`
+	stop        `json:",embed"`
+	Usage       usage     `json:"usage"`
+	Diagnostics wire.Null `json:"diagnostics"`
 }
 
 type stop struct {
-	Reason   *string `json:"stop_reason"`
-	Sequence *string `json:"stop_sequence"`
+	Reason    *string   `json:"stop_reason"`
+	Sequence  *string   `json:"stop_sequence"`
+	Details   *refusal  `json:"stop_details"`
+	Container wire.Null `json:"container"`
+}
+
+type refusal struct {
+	Type        string    `json:"type"`
+	Category    wire.Null `json:"category"`
+	Explanation wire.Null `json:"explanation"`
 }
 
 type usage struct {
@@ -31,6 +40,17 @@ type usage struct {
 	CacheRead int64 `json:"cache_read_input_tokens"`
 	CacheMade int64 `json:"cache_creation_input_tokens"`
 	Output    int64 `json:"output_tokens"`
+
+	OutputDetails *outputDetails `json:"output_tokens_details"`
+	CacheDetails  wire.Null      `json:"cache_creation"`
+	ServerTools   wire.Null      `json:"server_tool_use"`
+	ServiceTier   wire.Null      `json:"service_tier"`
+	Region        wire.Null      `json:"inference_geo"`
+	Speed         wire.Null      `json:"speed"`
+}
+
+type outputDetails struct {
+	Thinking int64 `json:"thinking_tokens"`
 }
 
 // A block has the members of every block, and of every delta to one.
@@ -43,6 +63,8 @@ type block struct {
 	Name      string         `json:"name,omitzero"`
 	Input     jsontext.Value `json:"input,omitzero"`
 	JSON      *string        `json:"partial_json,omitzero"`
+	Caller    jsontext.Value `json:"caller,omitzero"`
+	Citations jsontext.Value `json:"citations,omitzero"`
 }
 
 // An event is any but the one that ends a message, whose delta has another shape.
@@ -100,11 +122,11 @@ func (e *encoder) Add(ev turn.Event) {
 func blockFor(it turn.Item, text, input string) block {
 	switch it.Kind {
 	case turn.Call:
-		return block{Type: "tool_use", ID: it.CallID, Name: it.Tool.Name, Input: jsontext.Value(input)}
+		return block{Type: "tool_use", ID: it.CallID, Name: it.Tool.Name, Input: jsontext.Value(input), Caller: jsontext.Value(`{"type":"direct"}`)}
 	case turn.Reasoning:
 		return block{Type: "thinking", Thinking: &text, Signature: new("")}
 	default:
-		return block{Type: "text", Text: &text}
+		return block{Type: "text", Text: &text, Citations: jsontext.Value("null")}
 	}
 }
 
@@ -131,10 +153,12 @@ func (e *encoder) end(end *turn.End) {
 	if slices.ContainsFunc(m.Content, func(b block) bool { return b.Type == "tool_use" }) {
 		m.Reason = new("tool_use")
 	} else if end.Sequence != "" {
-		m.stop = stop{new("stop_sequence"), &end.Sequence}
+		m.Reason, m.Sequence = new("stop_sequence"), &end.Sequence
+	} else if end.Stop == turn.StopRefusal {
+		m.Details = &refusal{Type: "refusal"}
 	}
 	if u := end.Usage; u != nil {
-		m.Usage = usage{Input: u.FreshInput, CacheRead: u.CachedInput, Output: u.Output}
+		m.Usage = usage{Input: u.FreshInput, CacheRead: u.CachedInput, Output: u.Output, OutputDetails: &outputDetails{u.Reasoning}}
 	}
 	if !e.stream {
 		wire.Marshal(&e.out, m)

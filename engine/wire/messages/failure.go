@@ -12,12 +12,18 @@ import (
 type errorBody struct {
 	Type  string `json:"type"`
 	Error struct {
-		Type            string      `json:"type"`
-		Message         string      `json:"message"`
-		Code            turn.Code   `json:"code"`
-		Reason          turn.Reason `json:"reason,omitzero"`
-		CarryOverTokens int         `json:"carryOverTokens,omitzero"`
+		Type            string       `json:"type"`
+		Message         string       `json:"message"`
+		Code            turn.Code    `json:"code"`
+		Reason          turn.Reason  `json:"reason,omitzero"`
+		CarryOverTokens int          `json:"carryOverTokens,omitzero"`
+		Details         errorDetails `json:"details,omitzero"`
 	} `json:"error"`
+	RequestID wire.Null `json:"request_id"`
+}
+
+type errorDetails struct {
+	Code string `json:"error_code"`
 }
 
 var errorTypes = map[int]string{
@@ -33,6 +39,9 @@ func errorOf(f *turn.Failure) errorBody {
 	e := &body.Error
 	e.Type, e.Message = cmp.Or(errorTypes[f.Code.Status()], "invalid_request_error"), f.Error()
 	e.Code, e.Reason, e.CarryOverTokens = f.Code, f.Reason, f.CarryOverTokens
+	if f.Is(turn.ErrThread) { // at which Anthropic's SDK goes back to whole histories
+		e.Details.Code = "thread_unsupported_request"
+	}
 	return body
 }
 

@@ -132,19 +132,24 @@ func TestAReplyIsEncodedWholeOrAsEvents(t *testing.T) {
 	}
 	failed := func(r *turn.Reply) { r.Say(turn.Assistant, "a"); r.Break(); r.Fail(turn.ErrRateLimited) }
 	const (
-		call  = `{"type":"tool_use","id":"1","name":"f","input":`
-		stop  = `"stop_reason":"tool_use","stop_sequence":null`
-		usage = `,"usage":{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":0,"output_tokens":4}`
-		rest  = `{"type":"text","text":"a"},` + call + `{"a":1}}],` + stop + usage + `}`
+		call    = `{"type":"tool_use","id":"1","name":"f","input":`
+		direct  = `,"caller":{"type":"direct"}}`
+		noStop  = `"stop_sequence":null,"stop_details":null,"container":null`
+		unknown = `"cache_creation":null,"server_tool_use":null,"service_tier":null,"inference_geo":null,"speed":null}`
+		stop    = `"stop_reason":"tool_use",` + noStop
+		usage   = `,"usage":{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":0,"output_tokens":4,` +
+			`"output_tokens_details":{"thinking_tokens":0},` + unknown
+		rest = `{"type":"text","text":"a","citations":null},` + call + `{"a":1}` + direct + `],` + stop + usage + `,"diagnostics":null}`
 	)
-	opening := sent("message_start", `,"message":{"content":[],"stop_reason":null,"stop_sequence":null,`+
-		`"usage":{"input_tokens":0,"cache_read_input_tokens":0,"cache_creation_input_tokens":0,"output_tokens":0}}`)
+	opening := sent("message_start", `,"message":{"content":[],"stop_reason":null,`+noStop+
+		`,"usage":{"input_tokens":0,"cache_read_input_tokens":0,"cache_creation_input_tokens":0,"output_tokens":0,"output_tokens_details":null,`+
+		unknown+`,"diagnostics":null}`)
 	thought := blockEvents(0, `{"type":"thinking","thinking":"","signature":""}`, `{"type":"thinking_delta","thinking":"hm"}`)
 	text := func(i int) string {
-		return blockEvents(i, `{"type":"text","text":""}`, `{"type":"text_delta","text":"a"}`)
+		return blockEvents(i, `{"type":"text","text":"","citations":null}`, `{"type":"text_delta","text":"a"}`)
 	}
 	closing := func(i int) string {
-		return blockEvents(i, call+`{}}`, `{"type":"input_json_delta","partial_json":"{\"a\":1}"}`) + sent("message_delta", `,"delta":{`+stop+`}`+usage) + sent("message_stop", "")
+		return blockEvents(i, call+`{}`+direct, `{"type":"input_json_delta","partial_json":"{\"a\":1}"}`) + sent("message_delta", `,"delta":{`+stop+`}`+usage) + sent("message_stop", "")
 	}
 	for name, test := range map[string]struct{ got, want string }{
 		"whole":                  {encode(false, true, full), `{"content":[{"type":"thinking","thinking":"hm","signature":""},` + rest},
@@ -152,7 +157,7 @@ func TestAReplyIsEncodedWholeOrAsEvents(t *testing.T) {
 		"streamed":               {encode(true, true, full), opening + thought + text(1) + closing(2)},
 		"streamed, thinking off": {encode(true, false, full), opening + text(0) + closing(1)},
 		"failed, with no stop": {encode(true, true, failed),
-			opening + text(0) + sent("error", `,"error":{"type":"rate_limit_error","message":"`+turn.ErrRateLimited.Error()+`","code":"rate_limit"}`)},
+			opening + text(0) + sent("error", `,"error":{"type":"rate_limit_error","message":"`+turn.ErrRateLimited.Error()+`","code":"rate_limit"},"request_id":null`)},
 	} {
 		if test.got != test.want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, test.got, test.want)
@@ -167,5 +172,29 @@ func TestEachStopHasItsReason(t *testing.T) {
 				t.Errorf("want %s in %s", reason, got)
 			}
 		}
+	}
+}
+
+func TestARefusalHasDetails(t *testing.T) {
+	const want = `"stop_details":{"type":"refusal","category":null,"explanation":null}`
+	for _, stream := range []bool{false, true} {
+		if got := encode(stream, false, func(r *turn.Reply) { r.Finish(turn.StopRefusal, nil) }); !strings.Contains(got, want) {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestAThreadGetsTheErrorAtWhichAnSDKDoesWithout(t *testing.T) {
+	_, err := NewFormat().Parse("", []byte(`{"model":"m","messages":[{"role":"user","content":"a"}],"thread":{"type":"create"}}`))
+	f := turn.AsFailure(err, turn.ErrTemporary)
+	if got := string(NewFormat().ErrorBody(f)); f.Code.Status() != 400 || !strings.Contains(got, `"details":{"error_code":"thread_unsupported_request"}`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestCountingRefusesNoMember(t *testing.T) {
+	req, err := Counter{NewFormat()}.Parse("", []byte(`{"model":"m","messages":[{"role":"assistant","content":"a"}],"top_k":5}`))
+	if err != nil || req.Unhonoured != nil {
+		t.Errorf("got %+v, %v", req, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"fmt"
+	"strings"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -20,10 +21,10 @@ func NewFormat() Format { return Format{wire.NewScanner(split)} }
 type requestBody struct {
 	Model    string               `json:"model"`
 	Stream   bool                 `json:"stream"`
-	Limit    jsontext.Value       `json:"max_tokens"`
+	Limit    *float64             `json:"max_tokens"`
 	System   wire.Spans           `json:"system"`
 	Messages wire.List            `json:"messages"`
-	Tools    wire.Span            `json:"tools"`
+	Tools    wire.Tools           `json:"tools"`
 	Stops    wire.Bounded[string] `json:"stop_sequences"`
 	Choice   struct {
 		Type   string `json:"type"`
@@ -34,10 +35,30 @@ type requestBody struct {
 		Type string `json:"type"`
 	} `json:"thinking"`
 	Output struct {
-		Effort string `json:"effort"`
-		Format format `json:"format"`
+		Effort string  `json:"effort"`
+		Format *format `json:"format"`
 	} `json:"output_config"`
-	OlderFormat format `json:"output_format"`
+	OlderFormat *format `json:"output_format"`
+	wire.Randomness
+
+	// These are only refused.
+	Thread     wire.Given `json:"thread"`
+	TopK       float64    `json:"top_k"`
+	Container  wire.Given `json:"container"`
+	MCPServers wire.Given `json:"mcp_servers"`
+	Compaction wire.Given `json:"compaction"`
+}
+
+var errPrefill = turn.ErrUnsupported.Saying("The gateway does not support a prefill of the assistant's reply, so end messages with one from the user.")
+
+func (in *requestBody) unhonoured(history turn.History) error {
+	if last, _ := history[len(history)-1].Get(); last.Kind == turn.Assistant && strings.TrimSpace(last.Text()) != "" { // the planner reports any error
+		return errPrefill
+	}
+	return cmp.Or(
+		wire.Given(in.TopK > 0).Refuse("top_k"), in.Container.Refuse("container"), in.MCPServers.Refuse("mcp_servers"),
+		in.Compaction.Refuse("compaction"), in.Tools.Refuse("custom"),
+	)
 }
 
 type format struct {
@@ -51,6 +72,9 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if err = cmp.Or(err, wire.CheckName(in.Model, "model"), wire.CheckStops(in.Stops, "stop_sequences")); err != nil {
 		return nil, err
 	}
+	if in.Thread { // whoever asks, since the request may hold only the end of its history
+		return nil, turn.ErrThread
+	}
 	if len(history) == 0 {
 		return nil, wire.Invalid("messages is missing or empty")
 	}
@@ -59,21 +83,32 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	for i, at := range in.System {
 		system[i] = turn.Defer(in.Messages.Locate(at).In(body), i, decodeSystem)
 	}
-	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, OneToken: string(in.Limit) == "1",
+	r := &wire.Request{Stream: in.Stream, Stops: in.Stops, Unhonoured: in.unhonoured(history),
 		Reasoning:    in.Thinking.Type != "" && in.Thinking.Type != "disabled",
 		Conversation: conversation, Echo: turn.InBlocks, Model: in.Model, Effort: in.Output.Effort, History: append(system, history...)}
-	if tools := in.Messages.Locate(in.Tools).In(body); tools != nil {
+	if tools := in.Messages.Locate(in.Tools.Span).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
 	}
 	if r.Choice, err = in.choice(); err != nil {
 		return nil, err
 	}
-	for _, schema := range []jsontext.Value{in.OlderFormat.Schema, in.Output.Format.Schema} {
-		if schema != nil {
-			r.Schema, err = wire.Schema(schema, "output_config.format.schema")
-		}
+	if r.Sampling, err = in.Sampling(1, in.Limit, "max_tokens"); err != nil {
+		return nil, err
 	}
+	r.OneToken = r.Sampling.MaxOutput == 1
+	r.Schema, err = in.schema()
 	return r, err
+}
+
+func (in *requestBody) schema() (string, error) {
+	switch {
+	case in.Output.Format != nil:
+		return wire.Schema(in.Output.Format.Schema, "output_config.format.schema")
+	case in.OlderFormat != nil:
+		return wire.Schema(in.OlderFormat.Schema, "output_format.schema")
+	default:
+		return "", nil
+	}
 }
 
 func (in *requestBody) choice() (turn.Choice, error) {
@@ -86,6 +121,7 @@ func (in *requestBody) choice() (turn.Choice, error) {
 		choice.Required = true
 	case "tool":
 		choice.Required, choice.Only = true, []turn.ToolName{{Name: in.Choice.Name}}
+		return choice, wire.CheckName(in.Choice.Name, "tool_choice.name")
 	default:
 		return choice, wire.Invalid("tool_choice.type must be auto, any, tool or none")
 	}

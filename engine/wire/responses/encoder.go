@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/json/jsontext"
 	"time"
 
 	"gateway/engine/turn"
@@ -13,10 +14,12 @@ import (
 // An Encoder builds one response from a reply's events: as server-sent events
 // while it goes, or as one JSON document at the end.
 type Encoder struct {
-	stream   bool
-	out      bytes.Buffer
-	sequence int
-	response response
+	stream, terse bool
+	stored        bool // its messages can be referred to
+	briefEcho     jsontext.Value
+	out           bytes.Buffer
+	sequence      int
+	response      response
 
 	open  *form // of the item in progress
 	index int
@@ -27,9 +30,15 @@ type Encoder struct {
 func (Format) Encoder(req *wire.Request) wire.Encoder { return newEncoder(req, time.Now()) }
 
 func newEncoder(req *wire.Request, now time.Time) *Encoder {
-	e := &Encoder{stream: req.Stream, response: response{
+	e := &Encoder{stream: req.Stream, terse: req.Terse, stored: req.ReplyID != "", response: response{
 		ID: cmp.Or(req.ReplyID, newResponseID()), Object: "response", CreatedAt: now.Unix(), Model: req.Model, Status: inProgress,
 	}}
+	if req.Repeat != nil {
+		e.briefEcho = req.Repeat(false)
+		if e.response.Echo = e.briefEcho; !e.terse {
+			e.response.Echo = req.Repeat(true)
+		}
+	}
 	e.emit(event{Type: "response.created", Response: &e.response})
 	e.Heartbeat()
 	return e
@@ -42,10 +51,17 @@ func newResponseID() string { return "resp_" + rand.Text() }
 func (e *Encoder) Take() []byte { return e.out.Next(e.out.Len()) }
 
 // Heartbeat adds an event with no news. A comment would not reset every client's
-// idle timer.
+// idle timer. OpenAI's SDK takes a response in an event for all that there is so far,
+// so that must have the output, and cannot come in the middle of an item.
 func (e *Encoder) Heartbeat() {
 	brief := e.response
-	brief.Output = nil
+	brief.Echo = e.briefEcho
+	if e.terse {
+		brief.Output = nil
+	} else if e.open != nil {
+		e.delta("")
+		return
+	}
 	e.emit(event{Type: "response.in_progress", Response: &brief})
 }
 
@@ -73,7 +89,9 @@ func (e *Encoder) start(it turn.Item) {
 	e.at = event{ItemID: e.open.idPrefix + rand.Text(), OutputIndex: &e.index}
 	switch e.open {
 	case &messageForm:
-		e.at.ContentIndex = new(0)
+		if e.at.ContentIndex = new(0); e.stored {
+			e.at.ItemID = turn.ItemID(e.response.ID, e.index)
+		}
 	case &reasoningForm:
 		e.at.SummaryIndex = new(0)
 	}
@@ -117,16 +135,24 @@ func (e *Encoder) part(suffix, text string) {
 	}
 }
 
+var incompleteReasons = map[turn.Stop]string{turn.StopMaxTokens: "max_output_tokens", turn.StopRefusal: "content_filter"}
+
 func (e *Encoder) end(end *turn.End) {
 	r := &e.response
 	r.Status, r.Usage = completed, usageOf(end.Usage)
 	switch {
 	case end.Failure != nil:
 		r.Status, r.Error = failed, wire.OpenAIErrorOf(end.Failure)
-	case end.Stop == turn.StopFull:
+	case incompleteReasons[end.Stop] != "":
+		r.Status, r.Incomplete = incomplete, &incompleteDetails{Reason: incompleteReasons[end.Stop]}
+		if len(r.Output) > 0 {
+			r.Output[len(r.Output)-1].Status = incomplete
+		}
+	default:
+		r.CompletedAt = new(max(time.Now().Unix(), r.CreatedAt))
+	}
+	if end.Stop == turn.StopFull {
 		r.EndTurn = new(false)
-	case end.Stop == turn.StopMaxTokens:
-		r.Status, r.Incomplete = incomplete, &incompleteDetails{Reason: "max_output_tokens"}
 	}
 	e.emit(event{Type: "response." + string(r.Status), Response: r})
 	if !e.stream {

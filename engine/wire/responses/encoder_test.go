@@ -29,6 +29,8 @@ func fullReply(r *turn.Reply) {
 
 var randomPart = regexp.MustCompile(`_?[A-Z2-7]{26}"`)
 
+var endTime = regexp.MustCompile(`"completed_at":\d+`)
+
 // encode numbers the random ids in order of appearance.
 func encode(stream bool, produce func(*turn.Reply)) string {
 	reply, e := turn.NewReply(), newEncoder(&wire.Request{Model: "m", Stream: stream}, time.Unix(9, 0))
@@ -37,7 +39,7 @@ func encode(stream bool, produce func(*turn.Reply)) string {
 		e.Add(ev)
 	}
 	var ids []string
-	return randomPart.ReplaceAllStringFunc(string(e.Take()), func(id string) string {
+	return randomPart.ReplaceAllStringFunc(endTime.ReplaceAllString(string(e.Take()), `"completed_at":10`), func(id string) string {
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
@@ -60,14 +62,14 @@ func events(t *testing.T, stream string) (lines []string) {
 }
 
 const (
-	head      = `{"id":"resp_0","object":"response","created_at":9,"model":"m",`
-	opening   = `"response":` + head + `"status":"in_progress","error":null,"incomplete_details":null,"output":[]}`
+	head      = `{"id":"resp_0","object":"response","created_at":9,"completed_at":`
+	opening   = `"response":` + head + `null,"model":"m","status":"in_progress","error":null,"incomplete_details":null,"output":[],"usage":null}`
 	thought   = `{"type":"reasoning","id":"rs_1","status":"completed","summary":[{"type":"summary_text","text":"hm"}]}`
-	answer    = `{"type":"message","id":"msg_2","status":"completed","role":"assistant","content":[{"type":"output_text","text":"a\n\nb","annotations":[]}]}`
+	answer    = `{"type":"message","id":"msg_2","status":"completed","role":"assistant","content":[{"type":"output_text","text":"a\n\nb","annotations":[],"logprobs":[]}]}`
 	function  = `{"type":"function_call","id":"fc_3","status":"completed","call_id":"c1","namespace":"n","name":"f","arguments":"{}"}`
 	custom    = `{"type":"custom_tool_call","id":"ctc_4","status":"completed","call_id":"c2","name":"p","input":"patch"}`
-	wholeBody = head + `"status":"completed","error":null,"incomplete_details":null,"output":[` + thought + "," + answer + "," + function + "," + custom +
-		`],"usage":{"input_tokens":3,"input_tokens_details":{"cached_tokens":2},"output_tokens":4,"output_tokens_details":{"reasoning_tokens":3},"total_tokens":7}}`
+	wholeBody = head + `10,"model":"m","status":"completed","error":null,"incomplete_details":null,"output":[` + thought + "," + answer + "," + function + "," + custom +
+		`],"usage":{"input_tokens":3,"input_tokens_details":{"cached_tokens":2,"cache_write_tokens":0},"output_tokens":4,"output_tokens_details":{"reasoning_tokens":3},"total_tokens":7}}`
 )
 
 func TestTheStreamsOrderAndShapes(t *testing.T) {
@@ -82,11 +84,11 @@ func TestTheStreamsOrderAndShapes(t *testing.T) {
 		`reasoning_summary_part.done ` + inThought + `"part":{"type":"summary_text","text":"hm"}`,
 		`output_item.done "output_index":0,"item":` + thought,
 		`output_item.added "output_index":1,"item":{"type":"message","id":"msg_2","status":"in_progress","role":"assistant","content":[]}`,
-		`content_part.added ` + inAnswer + `"part":{"type":"output_text","text":"","annotations":[]}`,
+		`content_part.added ` + inAnswer + `"part":{"type":"output_text","text":"","annotations":[],"logprobs":[]}`,
 		`output_text.delta ` + inAnswer + `"delta":"a\n\n","logprobs":[]`,
 		`output_text.delta ` + inAnswer + `"delta":"b","logprobs":[]`,
 		`output_text.done ` + inAnswer + `"text":"a\n\nb","logprobs":[]`,
-		`content_part.done ` + inAnswer + `"part":{"type":"output_text","text":"a\n\nb","annotations":[]}`,
+		`content_part.done ` + inAnswer + `"part":{"type":"output_text","text":"a\n\nb","annotations":[],"logprobs":[]}`,
 		`output_item.done "output_index":1,"item":` + answer,
 		`output_item.added "output_index":2,"item":{"type":"function_call","id":"fc_3","status":"in_progress","call_id":"c1","namespace":"n","name":"f","arguments":""}`,
 		`function_call_arguments.delta "item_id":"fc_3","output_index":2,"delta":"{}"`,
@@ -124,8 +126,9 @@ func TestOurItemsComeBackAsTheyLeft(t *testing.T) {
 
 func TestOtherEndings(t *testing.T) {
 	for want, end := range map[string]func(*turn.Reply){
-		`^incomplete .*"reason":"max_output_tokens".*"text":"half"`: func(r *turn.Reply) { r.Finish(turn.StopMaxTokens, nil) },
-		`^failed .*"code":"rate_limit".*"output":\[\]}$`:            func(r *turn.Reply) { r.Fail(turn.ErrRateLimited) },
+		`^incomplete .*"reason":"max_output_tokens".*"status":"incomplete","role".*"text":"half"`: func(r *turn.Reply) { r.Finish(turn.StopMaxTokens, nil) },
+		`^incomplete .*"completed_at":null.*"reason":"content_filter"`:                            func(r *turn.Reply) { r.Finish(turn.StopRefusal, nil) },
+		`^failed .*"code":"rate_limit".*"output":\[\],"usage":null}$`:                             func(r *turn.Reply) { r.Fail(turn.ErrRateLimited) },
 	} {
 		got := events(t, encode(true, func(r *turn.Reply) { r.Say(turn.Assistant, "half"); end(r) }))
 		if last := got[len(got)-1]; !regexp.MustCompile(want).MatchString(last) {

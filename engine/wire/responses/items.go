@@ -13,10 +13,11 @@ import (
 	"gateway/engine/wire"
 )
 
-// inputItem has the fields of every type of item that we read. Ids are left
-// out: Codex rewrites them, so they say nothing of content.
+// inputItem has the fields of every type of item that we read. An id counts only
+// in a reference: Codex rewrites them, so they say nothing of content.
 type inputItem struct {
 	Type      string         `json:"type"`
+	HasID     wire.Given     `json:"id"`
 	Role      string         `json:"role"`
 	Author    string         `json:"author"`
 	Content   parts          `json:"content"`
@@ -62,6 +63,8 @@ func decodeItem(raw []byte, index int) (turn.Item, error) {
 		in = inputItem{Type: head.Type}
 	}
 	switch read := readers[in.Type]; {
+	case in.isReference():
+		return decodeReference(raw, path)
 	case read != nil:
 		return read(in, path)
 	case slices.Contains(hosted, in.Type):

@@ -1,6 +1,8 @@
 package responses
 
 import (
+	"encoding/json/jsontext"
+
 	"gateway/engine/turn"
 	"gateway/engine/wire"
 )
@@ -15,16 +17,18 @@ const (
 )
 
 type response struct {
-	ID         string             `json:"id"`
-	Object     string             `json:"object"`
-	CreatedAt  int64              `json:"created_at"`
-	Model      string             `json:"model"`
-	Status     status             `json:"status"`
-	Error      *wire.OpenAIError  `json:"error"`
-	Incomplete *incompleteDetails `json:"incomplete_details"`
-	Output     []outputItem       `json:"output"`
-	Usage      *usage             `json:"usage,omitzero"`
-	EndTurn    *bool              `json:"end_turn,omitzero"`
+	ID          string             `json:"id"`
+	Object      string             `json:"object"`
+	CreatedAt   int64              `json:"created_at"`
+	CompletedAt *int64             `json:"completed_at"`
+	Model       string             `json:"model"`
+	Status      status             `json:"status"`
+	Error       *wire.OpenAIError  `json:"error"`
+	Incomplete  *incompleteDetails `json:"incomplete_details"`
+	Output      []outputItem       `json:"output"`
+	Usage       *usage             `json:"usage"`
+	EndTurn     *bool              `json:"end_turn,omitzero"`
+	Echo        jsontext.Value     `json:",embed"`
 }
 
 type incompleteDetails struct {
@@ -49,12 +53,14 @@ type outputPart struct {
 	Type        string     `json:"type"`
 	Text        string     `json:"text"`
 	Annotations []struct{} `json:"annotations,omitzero"`
+	Logprobs    []struct{} `json:"logprobs,omitzero"`
 }
 
 type usage struct {
 	Input        int64 `json:"input_tokens"`
 	InputDetails struct {
-		Cached int64 `json:"cached_tokens"`
+		Cached  int64 `json:"cached_tokens"`
+		Written int64 `json:"cache_write_tokens"`
 	} `json:"input_tokens_details"`
 	Output        int64 `json:"output_tokens"`
 	OutputDetails struct {
@@ -125,7 +131,7 @@ func formOf(it turn.Item) *form {
 func (f *form) part(text string) *outputPart {
 	part := &outputPart{Type: f.partType, Text: text}
 	if f == &messageForm {
-		part.Annotations = []struct{}{}
+		part.Annotations, part.Logprobs = []struct{}{}, []struct{}{}
 	}
 	return part
 }

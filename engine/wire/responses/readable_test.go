@@ -14,6 +14,7 @@ func TestWhatIsNotKnownPassesOnItsWordsAndNothingElse(t *testing.T) {
 		`{"type":"agent_message","content":[{"type":"encrypted_content","encrypted_content":"task"}]}`:           "task",
 		`{"type":"news","id":"n_1","content":[{"type":"input_text","text":"a"}],"place":"b"}`:                    "a\nplace: b",
 		`{"type":"news","name":{"first":"a"},"input":[7,"b"],"call_id":"c"}`:                                     "first: a\ninput: b",
+		`{"type":"news","cells":["a","b"]}`:                                                                      "cells: a\nb",
 		`{"type":"later_call_output","output":"a"}`:                                                              "a",
 		`{"role":"critic","content":"a"}`:                                                                        "a",
 		`{"role":"critic","content":[{"type":"skill","body":"a"},{"type":"cursor"}]}`:                            "body: a",

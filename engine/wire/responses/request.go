@@ -5,6 +5,7 @@ package responses
 import (
 	"cmp"
 	"encoding/json/jsontext"
+	"slices"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -14,25 +15,47 @@ import (
 const maxNamespaceHelp = 64 << 10
 
 type requestBody struct {
-	Model        string    `json:"model"`
-	Stream       bool      `json:"stream"`
-	Generate     *bool     `json:"generate"`
-	Store        *bool     `json:"store"`
-	Instructions string    `json:"instructions"`
-	Input        wire.List `json:"input"`
-	Tools        wire.Span `json:"tools"`
-	ToolChoice   choice    `json:"tool_choice"`
-	Parallel     *bool     `json:"parallel_tool_calls"`
-	Previous     string    `json:"previous_response_id"`
+	Model        string     `json:"model"`
+	Stream       bool       `json:"stream"`
+	Generate     *bool      `json:"generate"`
+	Store        *bool      `json:"store"`
+	Instructions string     `json:"instructions"`
+	Input        wire.List  `json:"input"`
+	Tools        wire.Tools `json:"tools"`
+	ToolChoice   choice     `json:"tool_choice"`
+	Parallel     *bool      `json:"parallel_tool_calls"`
+	Previous     wire.Name  `json:"previous_response_id"`
 	Reasoning    struct {
-		Effort string `json:"effort"`
+		Effort  wire.Name `json:"effort"`
+		Summary wire.Name `json:"summary"`
 	} `json:"reasoning"`
 	Text struct {
-		Format struct {
-			Type   string         `json:"type"`
-			Schema jsontext.Value `json:"schema"`
-		} `json:"format"`
+		Format textFormat `json:"format"`
 	} `json:"text"`
+	MaxOutput *float64 `json:"max_output_tokens"`
+	wire.Randomness
+
+	// These are only repeated in the response. MaxToolCalls counts hosted tools, and none is run.
+	Metadata     wire.Span `json:"metadata"`
+	CacheKey     wire.Name `json:"prompt_cache_key"`
+	SafetyID     wire.Name `json:"safety_identifier"`
+	MaxToolCalls *int      `json:"max_tool_calls"`
+
+	// These are only refused.
+	Conversation wire.Given           `json:"conversation"`
+	Prompt       wire.Given           `json:"prompt"`
+	Background   wire.Given           `json:"background"`
+	Moderation   wire.Given           `json:"moderation"`
+	Include      wire.Bounded[string] `json:"include"`
+	wire.Odds
+}
+
+func (in *requestBody) unhonoured() error {
+	return cmp.Or(
+		in.Conversation.Refuse("conversation"), in.Prompt.Refuse("prompt"), in.Background.Refuse("background"),
+		in.Moderation.Refuse("moderation"), in.RefuseOdds(), in.Tools.Refuse("function", "custom", "namespace"),
+		wire.Given(slices.Contains(in.Include, "message.output_text.logprobs")).Refuse("logprobs in include"),
+	)
 }
 
 // A Format is the API as its specification has it.
@@ -62,17 +85,22 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if len(history) == 0 {
 		return nil, wire.Invalid("input is missing or empty")
 	}
-	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate,
-		Conversation: conversation, After: in.Previous, Model: in.Model, Effort: in.Reasoning.Effort,
+	in.ToolChoice.Single = in.Parallel != nil && !*in.Parallel
+	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate, Unhonoured: in.unhonoured(),
+		Conversation: conversation, After: string(in.Previous), Private: in.Store != nil && !*in.Store,
+		Model: in.Model, Effort: string(in.Reasoning.Effort),
 		Client:       turn.Client{Repair: RepairNumbers},
-		Traits:       turn.Traits{ExactEffort: true, NoForcedSteps: true, WholeMessages: true},
+		Traits:       turn.Traits{ExactEffort: true, WholeMessages: true},
 		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice}
-	if in.Store == nil || *in.Store {
+	r.Repeat = func(whole bool) jsontext.Value { return in.repeat(r, body, whole) }
+	if !r.Private {
 		r.ReplyID = newResponseID()
 	}
-	r.Choice.Single = in.Parallel != nil && !*in.Parallel
-	if tools := in.Input.Locate(in.Tools).In(body); tools != nil {
+	if tools := in.Input.Locate(in.Tools.Span).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
+	}
+	if r.Sampling, err = in.Sampling(2, in.MaxOutput, "max_output_tokens"); err != nil {
+		return nil, err
 	}
 	r.Schema, err = wire.OutputSchema(in.Text.Format.Type, in.Text.Format.Schema, "text.format", "schema")
 	return r, err

@@ -82,6 +82,11 @@ var wrongFields = []struct{ body, names string }{
 	{withItem(`{"type":"function_call","call_id":"c","arguments":{"SECRET":1}}`), "input[1].arguments must be a string"},
 	{withItem(`{"type":"custom_tool_call","call_id":"c","input":["SECRET"]}`), "input[1].input must be a string"},
 	{withItem(`{"type":"function_call_output","call_id":"c","output":7}`), "input[1].output must be"},
+	{withItem(`{"type":"item_reference","id":"msg_SECRET"}`), "input[1] is an item_reference"},
+	{withItem(`{"id":"fc_SECRET"}`), "input[1] is an item_reference"},
+	{withItem(`{"type":"item_reference","id":["SECRET"]}`), "input[1].id must be a string"},
+	{with(`"prompt_cache_key":["SECRET"]`), "prompt_cache_key must be a string"},
+	{with(`"tools":[{"type":["SECRET"]}]`), "tools[0].type must be a string"},
 	{with(`"tools":{"SECRET":1}`), "tools must be a list"},
 	{with(`"tools":["SECRET"]`), "tools[0] must be an object"},
 	{with(`"tools":[{"name":"SECRET"}]`), "tools[0].type is missing"},
@@ -127,13 +132,16 @@ func TestLimits(t *testing.T) {
 	long := strings.Repeat("x", maxNamespaceHelp+1)
 
 	for want, body := range map[string]string{
-		"100000 input items":      with(`"input":` + repeated("0", wire.MaxItems+1)),
-		"more than 4096 tools":    with(`"tools":` + repeated("{}", wire.MaxTools+1)),
-		"4096 tools, so":          namespaces(3, repeated(`{"type":"web_search"}`, wire.MaxTools)),
-		"turn some of them off":   with(`"tool_choice":{"tools":` + repeated("{}", wire.MaxTools+1) + `}`),
-		"model is longer":         with(`"model":"` + long + `"`),
-		"tools[0].name is longer": with(`"tools":[{"type":"function","name":"` + long + `"}]`),
-		"description is longer":   with(`"tools":[{"type":"namespace","name":"n","description":"` + long + `"}]`),
+		"100000 input items":           with(`"input":` + repeated("0", wire.MaxItems+1)),
+		"more than 4096 tools":         with(`"tools":` + repeated("{}", wire.MaxTools+1)),
+		"4096 tools, so":               namespaces(3, repeated(`{"type":"web_search"}`, wire.MaxTools)),
+		"turn some of them off":        with(`"tool_choice":{"tools":` + repeated("{}", wire.MaxTools+1) + `}`),
+		"string of at most 1 KiB":      with(`"safety_identifier":"` + long + `"`),
+		"tools are over the limit":     with(`"tools":[{"description":"` + strings.Repeat(long, 256) + `"}]`),
+		"parameters is over the limit": with(`"tools":[{"type":"function","name":"f","parameters":{"title":"` + strings.Repeat(long, 16) + `"}}]`),
+		"model is longer":              with(`"model":"` + long + `"`),
+		"tools[0].name is longer":      with(`"tools":[{"type":"function","name":"` + long + `"}]`),
+		"description is longer":        with(`"tools":[{"type":"namespace","name":"n","description":"` + long + `"}]`),
 	} {
 		if _, err := parseAll(body); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -240,6 +248,7 @@ func TestEachFormOfToolChoice(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(everyTool)
+	f.Add(everyEchoed)
 	for _, c := range wrongFields {
 		f.Add(c.body)
 	}
@@ -257,6 +266,9 @@ func FuzzParse(f *testing.F) {
 		}
 		if !jsontext.Value(body).IsValid(wire.Lenient) {
 			t.Fatal("broken JSON was accepted")
+		}
+		if echo := d.Repeat(true); !echo.IsValid(jsontext.AllowDuplicateNames(true)) {
+			t.Fatalf("the echo is %s", echo)
 		}
 		if text := fmt.Sprint(d.Model, d.Instructions, d.Schema, d.items, d.tools); !utf8.ValidString(text) {
 			t.Fatalf("invalid UTF-8 got through: %q", text)

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
@@ -80,7 +81,27 @@ func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
 }
 
 // choice is tool_choice in any of its forms.
-type choice struct{ turn.Choice }
+type choice struct {
+	turn.Choice
+	object choiceObject // zero unless it came as one
+}
+
+type choiceObject struct {
+	chosenTool
+	Mode  string                   `json:"mode,omitzero"`
+	Tools wire.Bounded[chosenTool] `json:"tools,omitzero"`
+}
+
+func (c *choice) mode() string {
+	switch {
+	case c.None:
+		return "none"
+	case c.Required:
+		return "required"
+	default:
+		return "auto"
+	}
+}
 
 func (*choice) Shape() string {
 	return "auto, none, required, a function or custom tool by name, or allowed_tools"
@@ -88,16 +109,12 @@ func (*choice) Shape() string {
 
 type chosenTool struct {
 	Type      string `json:"type"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitzero"`
+	Name      string `json:"name,omitzero"`
 }
 
 func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	var in struct {
-		chosenTool
-		Mode  string                   `json:"mode"`
-		Tools wire.Bounded[chosenTool] `json:"tools"`
-	}
+	var in choiceObject
 	into := any(&in)
 	if d.PeekKind() != '{' {
 		into = &in.Mode
@@ -105,7 +122,10 @@ func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	if err := json.UnmarshalDecode(d, into); err != nil {
 		return err
 	}
-	if isCallers(in.Type) {
+	if in.Type == "allowed_tools" {
+		in.Mode, in.Tools = cmp.Or(in.Mode, "auto"), append(wire.Bounded[chosenTool]{}, in.Tools...) // the echo needs both
+	}
+	if c.object = in; isCallers(in.Type) {
 		in.Mode, in.Tools = "required", wire.Bounded[chosenTool]{in.chosenTool}
 	} else if in.Type != "" && in.Type != "allowed_tools" {
 		return wire.ErrWrongShape

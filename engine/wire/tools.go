@@ -1,0 +1,92 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gateway/engine/turn"
+)
+
+// Tools is the member of a body that holds them. Only their types are read, in the
+// pass that marks it out: the rest is decoded when it changes.
+type Tools struct {
+	Span
+	types []string
+}
+
+// UnmarshalJSONFrom leaves a wrong shape for the format's own decoder to report.
+func (t *Tools) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	*t = Tools{}
+	if d.PeekKind() != '[' {
+		return t.Span.UnmarshalJSONFrom(d)
+	}
+	t.start = int(d.InputOffset()) + bytes.IndexByte(d.UnreadBuffer(), '[')
+	var tool struct {
+		Type string `json:"type"`
+	}
+	err := Each(d, func(i int) (err error) {
+		if i == MaxTools {
+			return ErrTooManyTools
+		}
+		if tool.Type = ""; d.PeekKind() == '{' {
+			err = json.UnmarshalDecode(d, &tool)
+		} else {
+			err = d.SkipValue()
+		}
+		t.types = append(t.types, tool.Type)
+		return err
+	})
+	if t.end = int(d.InputOffset()); err == nil && t.end-t.start > maxToolBytes {
+		return turn.ErrTooLarge.Saying("The request's tools are over the limit of %d MiB, so turn some of them off.", maxToolBytes>>20)
+	}
+	return err
+}
+
+// plainType is a type that is fit to quote.
+var plainType = regexp.MustCompile(`^[a-z0-9_]{1,48}$`)
+
+// Refuse names the first tool whose type is none of these. A hosted web search is let
+// through, to be left out, because coding agents offer it unasked.
+func (t *Tools) Refuse(supported ...string) error {
+	for i, kind := range t.types {
+		if kind == "" || slices.Contains(supported, kind) || strings.HasPrefix(kind, "web_search") {
+			continue
+		}
+		if !plainType.MatchString(kind) {
+			kind = "unknown"
+		}
+		return Given(true).Refuse(fmt.Sprintf("the %s tool at tools[%d]", kind, i))
+	}
+	return nil
+}
+
+// A ToolList gathers a request's tools.
+type ToolList struct {
+	Tools []turn.Tool
+	seen  map[turn.ToolName]bool
+}
+
+// Add checks a tool. Its schema, if it has one, lies at path.schemaKey.
+func (l *ToolList) Add(tool turn.Tool, schema jsontext.Value, path, schemaKey string) error {
+	err := CheckName(tool.Name, path+".name")
+	switch {
+	case err != nil:
+		return err
+	case l.seen[tool.ToolName]:
+		return Invalid("%s has the name of an earlier tool", path)
+	case len(l.Tools) == MaxTools:
+		return ErrTooManyTools
+	case schema != nil && schema.Kind() != 'n':
+		tool.Parameters, err = Schema(schema, path+"."+schemaKey)
+	}
+	if l.seen == nil {
+		l.seen = map[turn.ToolName]bool{}
+	}
+	l.Tools, l.seen[tool.ToolName] = append(l.Tools, tool), true
+	return err
+}
