@@ -150,11 +150,12 @@ func (e *encoder) end(end *turn.End) {
 	}
 	m := &e.message
 	m.Reason = new(cmp.Or(stopReasons[end.Stop], "end_turn"))
-	if slices.ContainsFunc(m.Content, func(b block) bool { return b.Type == "tool_use" }) {
+	switch {
+	case slices.ContainsFunc(m.Content, func(b block) bool { return b.Type == "tool_use" }):
 		m.Reason = new("tool_use")
-	} else if end.Sequence != "" {
+	case end.Sequence != "":
 		m.Reason, m.Sequence = new("stop_sequence"), &end.Sequence
-	} else if end.Stop == turn.StopRefusal {
+	case end.Stop == turn.StopRefusal:
 		m.Details = &refusal{Type: "refusal"}
 	}
 	if u := end.Usage; u != nil {
