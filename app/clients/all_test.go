@@ -16,7 +16,7 @@ func TestTheManualListsEveryClient(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range All {
-		if row := "| " + c.Name + " | `gateway " + c.Program + "` | `" + c.Package + "` |"; !strings.Contains(string(manual), row) {
+		if row := "| " + c.Name + " | `gateway " + c.Command() + "` | `" + c.Package + "` |"; !strings.Contains(string(manual), row) {
 			t.Errorf("docs/clients.md lacks the row %s", row)
 		}
 	}

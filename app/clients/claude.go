@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
-	"slices"
 	"strconv"
-	"strings"
 
 	"gateway/engine/client/claude"
 	"gateway/engine/turn"
@@ -17,7 +14,7 @@ import (
 
 // Claude is Anthropic's Claude Code.
 var Claude = Client{
-	Dialect: claude.Dialect, Program: "claude", Package: "@anthropic-ai/claude-code", Prepare: prepareClaude,
+	Dialect: claude.Dialect, Program: "claude", Shortcut: true, Package: "@anthropic-ai/claude-code", Prepare: prepareClaude,
 	Caveat:  "Auto mode and WebSearch are off, because both need Anthropic's servers.",
 	folders: []string{inHome(".claude/local")},
 }
@@ -117,15 +114,11 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 func claudeModel(models []turn.Model, settings object, args []string) (turn.Model, []string, error) {
 	chosen := models[0]
 	choose := func(name string) (string, error) {
-		switch model := modelNamed(models, name); {
-		case model.Name != "":
-			chosen = model
-			return model.Name, nil
-		case strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m turn.Model) bool { return samePrefix(m.Name, name) }):
-			return "", fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
-		default: // another provider's, which stands for the chosen one
-			return name, nil
+		model, err := findModel(models, name)
+		if model.Name != "" { // another provider's stands for the chosen one
+			chosen, name = model, model.Name
 		}
+		return name, err
 	}
 	for _, name := range []string{settings.text("model"), os.Getenv("ANTHROPIC_MODEL"), settings.section("env").text("ANTHROPIC_MODEL")} {
 		if _, err := choose(name); err != nil {
@@ -134,22 +127,6 @@ func claudeModel(models []turn.Model, settings object, args []string) (turn.Mode
 	}
 	args, err := rewriteOption(args, "--model", choose)
 	return chosen, args, err
-}
-
-// samePrefix reports whether two models' names are of one account.
-func samePrefix(a, b string) bool { return strings.Contains(a, "/") && path.Dir(a) == path.Dir(b) }
-
-// modelNamed takes a model's name, or its bare id if only one has it, with or without
-// Claude Code's suffix for a long window. It returns the zero model for any other name.
-func modelNamed(models []turn.Model, name string) turn.Model {
-	name = strings.TrimSuffix(name, "[1m]")
-	found := slices.DeleteFunc(slices.Clone(models), func(m turn.Model) bool {
-		return !strings.EqualFold(m.Name, name) && !strings.HasSuffix(m.Name, "/"+name)
-	})
-	if len(found) != 1 {
-		return turn.Model{}
-	}
-	return found[0]
 }
 
 func newClaudeSettings(r Request, model turn.Model, env map[string]string) claudeSettings {

@@ -2,10 +2,7 @@ package clients
 
 import (
 	"bytes"
-	"encoding/json/jsontext"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/tailscale/hujson"
 
@@ -43,52 +40,19 @@ func (s *savedModel) keep(isPick func(name string) bool) error {
 	case err != nil || content != nil && len(content) == 0: // it may be half written
 		return nil //nolint:nilerr // the next look finds it whole
 	case content != nil && name != s.Model && isPick(name):
-		return s.putBack(content)
+		return putBack(s.Path, withModel(content, s.Model), s.content, s.NoFile)
 	default:
 		s.Model, s.NoFile, s.content = name, content == nil, content
 		return nil
 	}
 }
 
-func (s *savedModel) putBack(content []byte) error {
-	content = withModel(content, s.Model)
-	switch {
-	case s.NoFile && sameJSON(content, []byte("{}")):
-		return os.Remove(private.Resolve(s.Path))
-	case sameJSON(content, s.content): // Claude Code has laid the whole file out afresh
-		content = s.content
-	}
-	info, err := os.Stat(s.Path)
-	if err == nil {
-		err = private.WriteFile(s.Path, content)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Chmod(s.Path, info.Mode().Perm())
-}
-
-// withModel changes that one key of a file which is known to parse.
 func withModel(content []byte, model string) []byte {
-	text := bytes.TrimPrefix(content, []byte(byteOrderMark))
-	file, err := hujson.Parse(text)
-	if err != nil {
-		return content
-	}
-	if settings := asObject(file); model == "" {
-		settings.remove("model")
-	} else {
-		settings.set("model", hujson.String(model))
-	}
-	return slices.Concat(content[:len(content)-len(text)], file.Pack())
-}
-
-// sameJSON ignores layout and the order of keys.
-func sameJSON(a, b []byte) bool {
-	canonical := func(content []byte) jsontext.Value {
-		value := jsontext.Value(bytes.Clone(bytes.TrimPrefix(content, []byte(byteOrderMark))))
-		_ = value.Canonicalize() // left as it is on failure
-		return value
-	}
-	return bytes.Equal(canonical(a), canonical(b))
+	return edited(content, func(settings object) {
+		if model == "" {
+			settings.remove("model")
+		} else {
+			settings.set("model", hujson.String(model))
+		}
+	})
 }

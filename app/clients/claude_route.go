@@ -116,7 +116,7 @@ func checkClaudeManaged(ctx context.Context, r Request, folder string, given obj
 		value, leadsAway := lastToSet[name].section("env").text(name), false
 		switch {
 		case isProviderSwitch(name):
-			leadsAway = !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
+			leadsAway = isOn(value)
 		case name == "ANTHROPIC_BASE_URL":
 			leadsAway = strings.TrimSuffix(value, "/") != r.claudeAddress()
 		case name == "ANTHROPIC_AUTH_TOKEN":

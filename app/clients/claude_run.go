@@ -91,21 +91,9 @@ func (run *claudeRun) record() error {
 	return private.WriteFileQuickly(filepath.Join(run.dir, runRecord), data)
 }
 
-// lookInterval bounds how long a plain `claude` in another terminal can find Grok's model.
-const lookInterval = 250 * time.Millisecond
-
 // tend keeps the user's model in their settings until Claude Code has ended.
 func (run *claudeRun) tend(ended <-chan struct{}) (remarks []string) {
-	var err error
-	for tick, over := time.Tick(lookInterval), false; !over; {
-		select {
-		case <-tick:
-		case <-ended:
-			over = true
-		}
-		err = run.keepModel()
-	}
-	if err != nil {
+	if err := keepLooking(ended, run.keepModel); err != nil {
 		remarks = append(remarks, fmt.Sprintf("The model in %s could not be put back, so pick yours with /model in plain claude: %v", run.saved.Path, err))
 	}
 	if run.savedAChat() {

@@ -5,6 +5,7 @@
 package clients
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -19,6 +20,7 @@ import (
 	"gateway/engine/client"
 	"gateway/engine/control"
 	"gateway/engine/grok"
+	"gateway/engine/plumbing/private"
 )
 
 // All are the clients. Routing, the commands, doctor and the window follow this list.
@@ -27,10 +29,12 @@ var All = []Client{Codex, Claude, Opencode}
 
 // A Client is a program that can be started on the gateway.
 type Client struct {
-	// Dialect has its name, and how its requests are read.
+	// Dialect has its name, and how its requests are read. With no Matches, the general rules read them.
 	client.Dialect
-	// Program is its command, and the gateway's command for it too.
+	// Program is its command, and its name after `gateway run`.
 	Program string
+	// Shortcut is set if Program is a command of the gateway's too.
+	Shortcut bool
 	// Package is npm's name for it.
 	Package string
 	// Prepare works out how to start it.
@@ -70,12 +74,22 @@ type Launch struct {
 	Tend func(ended <-chan struct{}) (remarks []string)
 }
 
-// Dialects are those of all the clients.
+// Dialects are those of the clients whose requests can be told from any other's.
 func Dialects() (dialects []client.Dialect) {
 	for _, c := range All {
-		dialects = append(dialects, c.Dialect)
+		if c.Matches != nil {
+			dialects = append(dialects, c.Dialect)
+		}
 	}
 	return dialects
+}
+
+// Command is what follows `gateway` to start the client.
+func (c Client) Command() string {
+	if c.Shortcut {
+		return c.Program
+	}
+	return "run " + c.Program
 }
 
 // Find returns the client's program, or "".
@@ -123,16 +137,32 @@ func (r Request) host() string {
 // further hosts that the user exempts.
 func (r Request) direct(lists ...string) map[string]string {
 	var hosts []string
-	for _, list := range slices.Concat([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy")}, lists, []string{r.host()}) {
+	for _, list := range slices.Concat([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy")}, lists) {
 		if list != "" && !slices.Contains(hosts, list) {
 			hosts = append(hosts, list)
 		}
+	}
+	if !exempts(strings.Join(hosts, ","), r.host()) {
+		hosts = append(hosts, r.host())
 	}
 	list := strings.Join(hosts, ",")
 	if slices.Contains(hosts, "*") {
 		list = "*"
 	}
 	return map[string]string{"NO_PROXY": list, "no_proxy": list}
+}
+
+// install gives a file in the state folder its content, and returns its path. It leaves one
+// that is up to date alone, since a running client would load it again.
+func (r Request) install(name string, content []byte) (string, error) {
+	path := filepath.Join(r.StateDir, name)
+	if old, _ := private.ReadFile(path); bytes.Equal(old, content) {
+		return path, nil
+	}
+	if err := private.MakeDir(filepath.Dir(path)); err != nil {
+		return "", err
+	}
+	return path, private.WriteFile(path, content)
 }
 
 func inHome(path string) string {

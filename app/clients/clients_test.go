@@ -15,7 +15,8 @@ func newRequest(t *testing.T, script string, args ...string) Request {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
 		if namesProxy(name) || strings.EqualFold(name, "NO_PROXY") || strings.HasPrefix(name, "CLAUDE_") ||
-			strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "OPENCODE_") || name == "XDG_CONFIG_HOME" {
+			strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "OPENCODE_") || name == "XDG_CONFIG_HOME" ||
+			strings.HasPrefix(name, "QWEN_") || strings.HasPrefix(name, "GROK_GATEWAY_") || strings.Contains(name, "OPENAI_") {
 			t.Setenv(name, "") // which has it put back
 			must(t, os.Unsetenv(name))
 		}

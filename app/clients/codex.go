@@ -14,7 +14,7 @@ import (
 
 // Codex is OpenAI's Codex.
 var Codex = Client{
-	Dialect: codex.Dialect, Program: "codex", Package: "@openai/codex", Prepare: prepareCodex, NeedsSetUp: true,
+	Dialect: codex.Dialect, Program: "codex", Shortcut: true, Package: "@openai/codex", Prepare: prepareCodex, NeedsSetUp: true,
 	folders: codexsetup.AppFolders(),
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 )
@@ -86,6 +87,20 @@ func (o object) text(name string) string {
 }
 
 func (o object) section(name string) object { return asObject(o.get(name)) }
+
+// holder returns the object that holds a key such as "a.b.c", and the key's last name.
+func (o object) holder(key string) (object, string) {
+	if first, rest, nested := strings.Cut(key, "."); nested {
+		return o.section(first).holder(rest)
+	}
+	return o, key
+}
+
+// textAt is text for a key such as "a.b.c".
+func (o object) textAt(key string) string {
+	holder, name := o.holder(key)
+	return holder.text(name)
+}
 
 func (o object) list(name string) []hujson.Value {
 	if list, ok := o.get(name).Value.(*hujson.Array); ok {

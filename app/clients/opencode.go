@@ -13,12 +13,12 @@ import (
 
 // Opencode is opencode.
 var Opencode = Client{
-	Dialect: opencode.Dialect, Program: "opencode", Package: "opencode-ai", Prepare: prepareOpencode,
+	Dialect: opencode.Dialect, Program: "opencode", Shortcut: true, Package: "opencode-ai", Prepare: prepareOpencode,
 	aliases: []string{"opencode2"}, folders: []string{inHome(".opencode/bin")},
 }
 
 const (
-	opencodeProvider = "grok-gateway"
+	opencodeProvider = providerID
 	// opencodeReserve is how far short of a limit on input it compacts, in tokens.
 	opencodeReserve = 20_000
 	configVariable  = "OPENCODE_CONFIG_CONTENT"
@@ -106,13 +106,6 @@ func (r Request) opencodeModelFor(name string) (string, error) {
 	}
 }
 
-func (r Request) offered() (names []string) {
-	for _, m := range r.Models {
-		names = append(names, m.Name)
-	}
-	return names
-}
-
 // opencodeContent is the user's own content, if any, less what chooses a provider, with ours.
 func opencodeContent(r Request) (object, error) {
 	config, err := parseObject(expandPlaceholders([]byte(os.Getenv(configVariable)), opencodeProject(r.Args)))
@@ -142,7 +135,7 @@ func newOpencodeConfig(r Request) opencodeConfig {
 	for _, m := range r.Models {
 		// opencode would expand a name that held braces.
 		model := opencodeModel{Name: strings.ReplaceAll(m.DisplayName, "{", "("), Reasoning: true, Attachment: m.Images}
-		model.Limit.Context, model.Limit.Output = m.ContextWindow, min(32_000, m.ContextWindow/4)
+		model.Limit.Context, model.Limit.Output = m.ContextWindow, outputLimit(m)
 		if input := m.CompactAt + opencodeReserve; m.CompactAt > 0 && input < m.ContextWindow-model.Limit.Output {
 			model.Limit.Input = input
 		}

@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-
-	"gateway/engine/plumbing/private"
 )
 
 //go:embed opencode_plugin.js
@@ -31,17 +28,11 @@ type pluginSettings struct {
 
 // addOpencodePlugin lists the plugin in config, and returns the value for pluginVariable.
 func addOpencodePlugin(r Request, config object) (string, error) {
-	dir := filepath.Join(r.StateDir, "opencode-plugin") // opencode 2 takes no bare file
-	path := filepath.Join(dir, "index.js")
-	// A running opencode would load it again.
-	if old, _ := private.ReadFile(path); !bytes.Equal(old, opencodePlugin) {
-		if err := private.MakeDir(dir); err != nil {
-			return "", err
-		}
-		if err := private.WriteFile(path, opencodePlugin); err != nil {
-			return "", err
-		}
+	path, err := r.install("opencode-plugin/index.js", opencodePlugin)
+	if err != nil {
+		return "", err
 	}
+	dir := filepath.Dir(path) // opencode 2 takes no bare file
 	if err := config.merge(objectOf(map[string][]string{"plugin": {(&url.URL{Scheme: "file", Path: dir}).String()}})); err != nil {
 		return "", fmt.Errorf("your %s cannot be used: %w", configVariable, err)
 	}
@@ -99,5 +90,5 @@ func bringsOtherSettings(arg string) bool {
 }
 
 func isPure(args []string) bool {
-	return hasOption(args, "--pure") || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(os.Getenv("OPENCODE_PURE")))
+	return hasOption(args, "--pure") || isOn(os.Getenv("OPENCODE_PURE"))
 }

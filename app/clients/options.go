@@ -44,3 +44,8 @@ func rewriteOption(args []string, option string, replace func(value string) (str
 	}
 	return rest, nil
 }
+
+// isOn reads the value of a switch.
+func isOn(value string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
+}
