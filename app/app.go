@@ -35,6 +35,8 @@ type commands struct {
 	App      appCommand      `cmd:"" default:"1" hidden:""`
 	Window   windowCommand   `cmd:"" hidden:""`
 	Crashed  crashedCommand  `cmd:"" hidden:""`
+	Agent    runCommand      `cmd:"" name:"run" help:"Start a coding agent on Grok, by its command's name."`
+	Env      envCommand      `cmd:"" help:"Print the variables that point a script's SDK at the gateway."`
 	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
 	Stop     stopCommand     `cmd:"" help:"Stop the gateway that is running."`
@@ -62,6 +64,7 @@ type invocation struct {
 	settingsPath string
 	in           *os.File
 	out, errOut  io.Writer
+	unattended   bool   // nothing may be asked, even in a terminal
 	release      func() // closes what connect opened
 }
 

@@ -25,15 +25,16 @@ type clientCommand struct {
 	client clients.Client
 }
 
-// clientCommands gives each client a command, ahead of the others.
+// clientCommands gives each client that has a shortcut its command, ahead of the others.
 func clientCommands() (options []kong.Option) {
-	for _, c := range clients.All {
+	shortcuts := slices.DeleteFunc(slices.Clone(clients.All), func(c clients.Client) bool { return !c.Shortcut })
+	for _, c := range shortcuts {
 		help := fmt.Sprintf("Start %s on Grok. Its arguments go to %[1]s.", c.Name)
 		options = append(options, kong.DynamicCommand(c.Program, help, "", &clientCommand{client: c}, `cmd:"" passthrough:""`))
 	}
 	return append(options, kong.PostBuild(func(k *kong.Kong) error {
 		commands := k.Model.Children
-		others := len(commands) - len(clients.All)
+		others := len(commands) - len(shortcuts)
 		k.Model.Children = slices.Concat(commands[others:], commands[:others])
 		return nil
 	}))
@@ -54,32 +55,64 @@ func (c clientCommand) Run(inv *invocation) error {
 	return launch.Run()
 }
 
+type runCommand struct {
+	Args []string `arg:"" name:"agent" passthrough:"partial" help:"The agent, and then its own arguments."`
+}
+
+func (runCommand) Help() string {
+	return "It starts the gateway if it is down, does whatever set-up is missing, and then becomes the agent: " + agentNames() + "."
+}
+
+func (c runCommand) Run(inv *invocation) error {
+	i := slices.IndexFunc(clients.All, func(client clients.Client) bool { return client.Program == c.Args[0] })
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s; for another agent, `gateway env` gives the address and the key", c.Args[0], agentNames())
+	}
+	return clientCommand{Args: c.Args[1:], client: clients.All[i]}.Run(inv)
+}
+
+func agentNames() string {
+	var names []string
+	for _, c := range clients.All {
+		names = append(names, c.Program)
+	}
+	return strings.Join(names, ", ")
+}
+
 // prepare does all that must come before a client starts on Grok.
 func (inv *invocation) prepare(client clients.Client, args []string) (launch clients.Launch, err error) {
-	r := clients.Request{Gateway: inv.socket(), Program: client.Find(), Args: args, Remark: inv.remark}
-	if r.Program == "" {
+	program := client.Find()
+	if program == "" {
 		return launch, fmt.Errorf("there is no %s here; install it with `npm install -g %s`", client.Name, client.Package)
 	}
+	r, err := inv.newRequest(client.NeedsSetUp)
+	if err != nil {
+		return launch, err
+	}
+	r.Program, r.Args = program, args
+	launch, err = client.Prepare(inv.ctx, r)
+	launch.Program = program
+	return launch, err
+}
+
+// newRequest has a gateway running, and says how to reach it. If the settings name no mode
+// it chooses one, unless a set-up follows, which does so if it succeeds.
+func (inv *invocation) newRequest(setUpFollows bool) (r clients.Request, err error) {
 	settings, err := inv.settings()
 	if err == nil {
 		err = inv.prepareGateway(settings)
 	}
 	if err != nil {
-		return launch, err
+		return r, err
 	}
-	r.NewMode = !config.NamesMode(inv.settingsPath)
-	if r.NewMode && !client.NeedsSetUp { // or else its set-up chooses one, if that succeeds
+	r = clients.Request{Gateway: inv.socket(), StateDir: settings.StateDirectory, NewMode: !config.NamesMode(inv.settingsPath), Remark: inv.remark}
+	if r.NewMode && !setUpFollows {
 		if err := inv.useResumable(r.Gateway, config.SetMissingMode); err != nil {
-			return launch, err
+			return r, err
 		}
 	}
-	r.StateDir = settings.StateDirectory
-	if r.Connection, err = control.GetConnection.Call(inv.ctx, r.Gateway, control.None{}); err != nil {
-		return launch, err
-	}
-	launch, err = client.Prepare(inv.ctx, r)
-	launch.Program = r.Program
-	return launch, err
+	r.Connection, err = control.GetConnection.Call(inv.ctx, r.Gateway, control.None{})
+	return r, err
 }
 
 // prepareGateway has a gateway running that can answer, or that lacks only a
@@ -119,7 +152,7 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token, Models: s.engine.Models(ctx)}
 	for _, client := range clients.All {
 		if !client.NeedsSetUp && client.Find() != "" {
-			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Program})
+			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Command()})
 		}
 	}
 	return c, err
@@ -132,5 +165,5 @@ func ownCommand() string {
 	if err != nil || len(grok.ProgramsNamed("gateway")) > 0 {
 		return "gateway"
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return shellQuoted(path)
 }

@@ -17,7 +17,9 @@ import (
 	"golang.org/x/term"
 )
 
-func (inv *invocation) interactive() bool { return term.IsTerminal(int(inv.in.Fd())) }
+func (inv *invocation) interactive() bool {
+	return !inv.unattended && term.IsTerminal(int(inv.in.Fd()))
+}
 
 // hasTerminal turns false once the terminal that started the program has closed.
 // macOS still lets a session leader open it then, and fails only a write.
