@@ -25,7 +25,7 @@ import (
 
 // All are the clients. Routing, the commands, doctor and the window follow this list.
 // Others borrow Codex's headers, so a request that two match is the later one's.
-var All = []Client{Codex, Claude, Opencode}
+var All = []Client{Codex, Claude, Opencode, Pi, Qwen}
 
 // A Client is a program that can be started on the gateway.
 type Client struct {

@@ -39,7 +39,7 @@ func healthy(t *testing.T) control.Status {
 	t.Setenv("PATH", bin)
 	must(t, os.MkdirAll(grokHome, 0o700))
 	must(t, os.Mkdir(bin, 0o700))
-	for _, name := range []string{"codex", "claude", "opencode"} {
+	for _, name := range []string{"codex", "claude", "opencode", "pi", "qwen"} {
 		must(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\necho "+name+" 1.2.3\n"), 0o700))
 	}
 	cli, err := groktest.Install(bin)
@@ -69,14 +69,15 @@ func TestAHealthySetUpPassesEveryCheckAndHidesTheHome(t *testing.T) {
 			t.Errorf("got %+v", f)
 		}
 	}
-	want := "Settings, Grok home, Ended records, Grok CLI, Sign-in, Session, Extensions, State folder, Port, Codex version, Claude Code version, opencode version, Codex"
+	want := "Settings, Grok home, Ended records, Grok CLI, Sign-in, Session, Extensions, State folder, Port, Codex version, Claude Code version, opencode version, " +
+		"pi version, Qwen Code version, Codex"
 	if got := strings.Join(names, ", "); got != want {
 		t.Errorf("checked %s, want %s", got, want)
 	}
 }
 
 func removeClients(t *testing.T) error {
-	for _, path := range []string{"bin/codex", "bin/claude", "bin/opencode", "state/codex-setup.json"} {
+	for _, path := range []string{"bin/codex", "bin/claude", "bin/opencode", "bin/pi", "bin/qwen", "state/codex-setup.json"} {
 		must(t, os.Remove(path))
 	}
 	if codexsetup.FindCodex() != "" || slices.ContainsFunc(clients.All, func(c clients.Client) bool { return c.Find() != "" }) {
@@ -98,7 +99,7 @@ func TestOneFaultGivesOneFindingThatSaysWhatToDo(t *testing.T) {
 		check, detail string
 		remedy        turn.Action
 	}{
-		"no clients":         {removeClients, control.Caution, "Clients", "no Codex, Claude Code or opencode", ""},
+		"no clients":         {removeClients, control.Caution, "Clients", "no Codex, Claude Code, opencode, pi or Qwen Code", ""},
 		"Codex not set up":   {remove("state/codex-setup.json"), control.Failed, "Codex", "not set up", control.RemedySetUpCodex},
 		"broken settings":    {write("config.json"), control.Failed, "Settings", "~/config.json is not valid JSON", ""},
 		"damaged records":    {write("state/grok-home/" + ended.FileName), control.Failed, "Ended records", "cannot be understood", turn.ClearRecords},
