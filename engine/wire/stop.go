@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"strings"
-
 	"gateway/engine/turn"
 )
 
@@ -40,20 +38,11 @@ func (s *stopper) Add(ev turn.Event) {
 		s.Encoder.Add(turn.Event{End: &end})
 	case s.met != "", ev.Delta != "" && ev.Kind == turn.Assistant:
 	case ev.Item != nil && ev.Item.Kind == turn.Assistant:
-		text := s.cut(ev.Item.Text())
+		var text string
+		text, s.met = turn.CutAtStop(ev.Item.Text(), s.stops)
 		s.Encoder.Add(turn.Event{Kind: turn.Assistant, Delta: text})
 		s.Encoder.Add(turn.Event{Item: new(turn.Message(turn.Assistant, text))})
 	default:
 		s.Encoder.Add(ev)
 	}
-}
-
-func (s *stopper) cut(text string) string {
-	end := len(text)
-	for _, stop := range s.stops {
-		if i := strings.Index(text, stop); stop != "" && i >= 0 && i < end {
-			end, s.met = i, stop
-		}
-	}
-	return text[:end]
 }

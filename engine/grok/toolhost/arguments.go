@@ -1,7 +1,6 @@
 package toolhost
 
 import (
-	"crypto/rand"
 	"encoding/json/jsontext"
 
 	"gateway/engine/grok/acp"
@@ -11,7 +10,7 @@ import (
 // Call turns the input that Grok wrote into the caller's tool call, under a
 // new id.
 func (e Entry) Call(input jsontext.Value) turn.Item {
-	call := turn.Item{Kind: turn.Call, CallID: "call_" + rand.Text(), Tool: e.ToolName, Freeform: e.Freeform}
+	call := turn.Item{Kind: turn.Call, CallID: turn.NewCallID(""), Tool: e.ToolName, Freeform: e.Freeform}
 	switch {
 	case e.Freeform:
 		call.Arguments = freeformText(input)
