@@ -13,18 +13,21 @@ import (
 	"gateway/engine/grok/scripted"
 )
 
-// A dialect words a tool loop in one format.
+// A dialect words a tool loop in one format. All but Codex's name no conversation.
 type dialect struct {
 	name, path string
 	// body takes the history, and step a call's id and its quoted result.
 	body, step string
 }
 
+const (
+	responsesBody = `{"model":"grok-4.7","stream":true,"input":[{"role":"user","content":"go"}%s],"tools":[{"type":"function","name":"echo"}]}`
+	responsesStep = `,{"type":"function_call","call_id":%[1]q,"name":"echo","arguments":%[3]q},{"type":"function_call_output","call_id":%[1]q,"output":%[2]s}`
+)
+
 var dialects = []dialect{
-	{
-		"responses", "/responses", `{"model":"grok-4.7","stream":true,"store":false,"input":[{"role":"user","content":"go"}%s],"tools":[{"type":"function","name":"echo"}]}`,
-		`,{"type":"function_call","call_id":%[1]q,"name":"echo","arguments":%[3]q},{"type":"function_call_output","call_id":%[1]q,"output":%[2]s}`,
-	},
+	{"codex", "/responses", responsesBody, responsesStep},
+	{"responses", "/responses", responsesBody, responsesStep},
 	{
 		"messages", "/messages", `{"model":"grok-4.7","stream":true,"messages":[{"role":"user","content":"go"}%s],"tools":[{"name":"echo"}]}`,
 		`,{"role":"assistant","content":[{"type":"tool_use","id":%[1]q,"name":"echo","input":%[3]s}]},` +
@@ -36,14 +39,14 @@ var dialects = []dialect{
 	},
 }
 
-var callID = regexp.MustCompile(`call_[A-Z2-7]{26}`)
+var callID = regexp.MustCompile(`call_(?:s\w{33}|[A-Z2-7]{26})`)
 
 // BenchmarkFormats takes the same resumable tool steps in each format.
 func BenchmarkFormats(b *testing.B) {
 	for _, size := range []struct {
 		name          string
 		steps, output int
-	}{{"50KB", 12, 3500}, {"1MB", 100, 9000}, {"10MB", 100, 90_000}} {
+	}{{"60KB", 14, 3500}, {"1MB", 100, 9000}, {"11MB", 100, 95_000}} {
 		for _, d := range dialects {
 			b.Run(size.name+"/"+d.name, func(b *testing.B) {
 				m := benchMachine(b, `"mode": "resumable"`)
@@ -57,7 +60,7 @@ func BenchmarkFormats(b *testing.B) {
 					return []scripted.Step{scripted.Use("echo", input())}
 				})
 				step := func(output int) {
-					id := callID.Find(m.post(d.path, fmt.Appendf(nil, d.body, history)))
+					id := callID.Find(m.post(d, fmt.Appendf(nil, d.body, history)))
 					quoted, _ := jsontext.AppendQuote(nil, source(output))
 					history = fmt.Appendf(history, d.step, id, quoted, input())
 				}
@@ -75,11 +78,14 @@ func BenchmarkFormats(b *testing.B) {
 	}
 }
 
-func (m *machine) post(path string, body []byte) []byte {
+func (m *machine) post(d dialect, body []byte) []byte {
 	chat := m.chat()
-	request, err := http.NewRequestWithContext(m.Context(), http.MethodPost, chat.Endpoint+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(m.Context(), http.MethodPost, chat.Endpoint+d.path, bytes.NewReader(body))
 	m.must(err)
-	request.Header = http.Header{"X-Api-Key": {chat.Token}, "Thread-Id": {"one"}}
+	request.Header = http.Header{"X-Api-Key": {chat.Token}}
+	if d.name == "codex" {
+		request.Header.Set("Thread-Id", "one")
+	}
 	response, err := http.DefaultClient.Do(request)
 	m.must(err)
 	defer response.Body.Close()

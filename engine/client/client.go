@@ -45,12 +45,14 @@ func (d Dialect) Parse(format wire.Format, header http.Header, body []byte) (*wi
 		return nil, err
 	}
 	if d.Matches == nil {
+		interpretPlainly(header, req)
 		return req, req.Unhonoured
 	}
 	req.Client = d.Client
 	if d.Interpret != nil {
 		err = d.Interpret(header, req)
 	}
+	req.Traits.Known = true
 	return req, err
 }
 
@@ -67,7 +69,7 @@ func (d Dialect) conversation(header http.Header) (id string) {
 
 // Report returns a failure as the program must be told of it, with its Status set.
 func (d Dialect) Report(f turn.Failure, request, response http.Header) *turn.Failure {
-	f.Status = f.Code.Status()
+	f.Status = cmp.Or(f.Status, f.Code.Status())
 	if f.Code == turn.AllowanceSpent || f.Status < http.StatusTooManyRequests {
 		response.Set("x-should-retry", "false") // which the makers' SDKs obey
 	}

@@ -15,33 +15,51 @@ type alignment struct {
 	// early are new results that stand among the calls of a step. A client that
 	// is killed during a step puts one after each call.
 	early []turn.Item
+	// rewritten are the indexes of the items that match in their gist alone.
+	rewritten []int
 	// tail is the items after the last match.
 	tail []turn.Item
 }
 
 // align walks both lists, passing over marks that optional allows. It compares
-// raw bytes first, and decodes an item only where those differ.
-func align(marks []Mark, history turn.History, optional func(i int) bool) (alignment, error) {
+// raw bytes first, and decodes an item only where those differ. With mayRewrite it takes
+// rewritten items too, but only once some work of the model's has matched after them.
+func align(marks []Mark, history turn.History, optional func(i int) bool, mayRewrite bool) (alignment, error) {
 	a := alignment{matched: make([]Mark, 0, len(history)+4), missing: marks}
+	sure, inDoubt := a, false
 	next := 0 // the first mark after the last match
 	for i := range history {
 		found, mark, err := find(marks, next, &history[i], optional)
 		if err != nil {
 			return a, err
 		}
-		switch {
-		case found >= 0:
+		if found >= 0 {
 			next = found + 1
-		case mark.Kind == turn.Output && amongCalls(marks, next):
-			it, _ := history[i].Get()
-			mark.Prompt, a.early = owed, append(a.early, it)
-		case mark.Kind == turn.Reasoning && next < len(marks): // we did not send it, and it is harmless
-		default:
-			return a.ending(history)
+		} else if !a.admit(&mark, marks, next, &history[i]) {
+			if it, _ := history[i].Get(); mayRewrite {
+				found, mark = findRewritten(marks, next, it, optional)
+			}
+			if found < 0 {
+				break
+			}
+			next, mark.raw, a.rewritten, inDoubt = found, history[i].Sum(), append(a.rewritten, i), true
 		}
 		a.matched, a.missing = append(a.matched, mark), marks[next:]
+		if inDoubt = inDoubt && (!mark.Kind.FromModel() || !mark.counts()); !inDoubt {
+			sure = a
+		}
 	}
-	return a, nil
+	return sure.ending(history)
+}
+
+// admit takes in an item that has no mark, if it changes nothing of what the model has seen.
+func (a *alignment) admit(mark *Mark, marks []Mark, next int, item *turn.Lazy[turn.Item]) bool {
+	if mark.Kind == turn.Output && amongCalls(marks, next) {
+		it, _ := item.Get() // find has reported any error
+		mark.Prompt, a.early = owed, append(a.early, it)
+		return true
+	}
+	return mark.Kind == turn.Reasoning && next < len(marks) // we did not send it, and it is harmless
 }
 
 // ending takes the rest of a history as the tail.
@@ -79,7 +97,7 @@ func find(marks []Mark, next int, item *turn.Lazy[turn.Item], optional func(int)
 	}
 	d := digestItem(it)
 	for i := next; i < len(marks); i++ {
-		if mark := marks[i]; mark.Digest == d || mark.joined == d {
+		if mark := marks[i]; mark.Digest == d || mark.joined == d || mark.Ref == d {
 			mark.raw = sum
 			return i, mark, nil
 		}
@@ -87,13 +105,15 @@ func find(marks []Mark, next int, item *turn.Lazy[turn.Item], optional func(int)
 			break
 		}
 	}
-	return -1, Mark{Kind: it.Kind, Digest: d, Prompt: neverTold, raw: sum}, nil
+	mark := markOf(it, neverTold)
+	mark.raw = sum
+	return -1, mark, nil
 }
 
-// lastMatched is the newest matched mark that is not reasoning.
+// lastMatched is the newest matched mark that counts.
 func (a alignment) lastMatched() Mark {
 	for _, m := range slices.Backward(a.matched) {
-		if m.Kind != turn.Reasoning {
+		if m.counts() {
 			return m
 		}
 	}

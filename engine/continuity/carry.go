@@ -22,6 +22,8 @@ type Carrying struct {
 	EndedStrictly bool
 	// Last is the message for which a history was last carried over.
 	Last Digest
+	// Repeated is set when another conversation has had one carried over at an earlier step of this turn.
+	Repeated bool
 }
 
 // A Carry is a history that a plan sends although no session of ours holds it.
@@ -88,7 +90,7 @@ func SaysCarryOver(req *turn.Request) bool {
 			break
 		}
 		if it.Typed() {
-			return IsCarryOverPhrase(it.Text())
+			return IsCarryOverPhrase(it.Words())
 		}
 	}
 	return false
@@ -97,5 +99,5 @@ func SaysCarryOver(req *turn.Request) bool {
 // IsCarryOverPhrase reports whether a message is "carry over", however it is typed.
 func IsCarryOverPhrase(message string) bool {
 	words := strings.TrimRightFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
-	return len(words) < 32 && strings.EqualFold(strings.Join(strings.Fields(strings.Trim(words, "`")), " "), "carry over")
+	return len(words) < 32 && strings.EqualFold(strings.Join(strings.Fields(strings.Trim(words, "`\"'“ ")), " "), "carry over")
 }

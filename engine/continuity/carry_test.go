@@ -71,7 +71,7 @@ func TestAHistoryGoesOnceForEachMessage(t *testing.T) {
 func TestTheWordIsJustThoseTwoWords(t *testing.T) {
 	for message, want := range map[string]bool{
 		"carry over": true, " Carry  Over!\n": true, "CARRY OVER…": true, "`carry over`": true, "carry over。": true,
-		"please carry over": false, "carry over the rest": false, "> carry over": false, `"carry over"`: false, "carryover": false, "": false,
+		"please carry over": false, "carry over the rest": false, "> carry over": false, `"carry over"`: true, "carryover": false, "": false,
 	} {
 		if IsCarryOverPhrase(message) != want {
 			t.Errorf("%q: want %v", message, want)

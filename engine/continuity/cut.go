@@ -109,6 +109,16 @@ func (s *State) takeBack(keep point, form Form) (cut *Step) {
 	return cut
 }
 
+// Recut deals with a reply that the caller got less of than the model wrote. The model is
+// owed it as the caller has it. It returns the step to cut at, if any.
+func (s *State) Recut() (cut *Step) {
+	keep := s.beforePrompt(s.Prompts - 1)
+	if n := len(s.Steps); n > keep.steps && s.Steps[n-1].Call != "" {
+		keep = s.beforeStep(n)
+	}
+	return s.takeBack(keep, original)
+}
+
 // WithholdImages deals with a model call that xAI rejected. If it held images that this model
 // has never taken, it puts a note in their place and reports true. It returns the
 // step to cut at, if any.

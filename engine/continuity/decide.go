@@ -22,13 +22,15 @@ type Situation struct {
 	StepLimit int
 	// PercentLimit is the budget that State.OverBudget speaks of, or 0 if there is none now.
 	PercentLimit int
+	// Crowded is set once the client has been asked to compact.
+	Crowded bool
 	// Shown is the request that was last told of a brake, if none has been served since.
 	Shown *Stop
 	Carrying
 }
 
 // Decide plans a request, and leaves the situation untouched. Its error is a
-// *turn.Failure.
+// *turn.Failure, or ErrAside.
 //
 // The moves are tried from the cheapest: the same session, then a rewind or a
 // fork, which keep xAI's cache, and last a new session that is told everything.
@@ -38,6 +40,9 @@ func Decide(s Situation, req *turn.Request) (*Plan, error) {
 		return nil, err
 	}
 	plan, err := p.follow()
+	if p.mayBeAside() && p.departs(plan, err) {
+		return nil, ErrAside
+	}
 	if s.Rules != Strict {
 		return p.findAWay(plan, err)
 	}
@@ -93,6 +98,9 @@ func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
 	if p.setup, p.raw, err = s.State.setupOf(req); err != nil {
 		return nil, err
 	}
+	if p.keepsSampling() {
+		p.setup.Sampling = s.State.Setup.Sampling
+	}
 	p.history = req.History[len(p.raw.messages):]
 	if req.After != "" { // any developer messages follow the history, and so are no instructions
 		p.history, p.raw.messages, p.setup.Instructions = req.History, nil, s.State.Setup.Instructions
@@ -124,9 +132,11 @@ func (p *planner) follow() (plan *Plan, err error) {
 		return p.seedWithKeptSteps()
 	case p.req.Question != "":
 		return p.ask()
-	default:
-		return p.goOn()
 	}
+	if sh, shrunk := p.findShrinking(); shrunk {
+		return p.followShrunk(sh)
+	}
+	return p.goOn()
 }
 
 // goOn adds to the session, after a rewind if the history was edited.
@@ -150,7 +160,7 @@ func (p *planner) align() (err error) {
 	if p.req.After != "" {
 		return p.alignAfterReply()
 	}
-	if p.alignment, err = align(p.State.Marks, p.history, p.optional()); err == nil {
+	if p.alignment, err = align(p.State.Marks, p.history, p.optional(), p.mayRewrite()); err == nil {
 		p.notePartial()
 	}
 	return err
@@ -204,7 +214,7 @@ func (p *planner) standalone() bool {
 
 // seed plans a new session that is told the whole history.
 func (p *planner) seed() (plan *Plan, err error) {
-	if p.alignment, err = align(nil, p.history, nil); err != nil {
+	if p.alignment, err = align(nil, p.history, nil, false); err != nil {
 		return nil, err
 	}
 	if !hasNews(p.tail) {

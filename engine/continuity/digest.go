@@ -14,16 +14,19 @@ import (
 type Digest [16]byte
 
 func digest(fields ...string) Digest {
-	h := sha256.New()
+	h, length := sha256.New(), make([]byte, 0, sha256.Size)
 	for _, field := range fields {
-		_ = binary.Write(h, binary.BigEndian, uint64(len(field)))
+		_, _ = h.Write(binary.BigEndian.AppendUint64(length, uint64(len(field))))
 		_, _ = io.WriteString(h, field)
 	}
-	return Digest(h.Sum(nil))
+	return Digest(h.Sum(length))
 }
 
 // digestItem ignores how a client splits text into parts or spaces its JSON.
 func digestItem(it turn.Item) Digest {
+	if it.Ref != "" {
+		return digest(it.Ref)
+	}
 	kind := it.Kind
 	if kind == turn.Reasoning {
 		kind = turn.Assistant // some clients send a summary back as plain text

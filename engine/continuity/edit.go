@@ -18,6 +18,8 @@ func (p *planner) optional() func(int) bool {
 		switch m := marks[i]; {
 		case m.Kind == turn.Reasoning || m.Loose || m.Prompt == owed || m.Prompt == neverTold:
 			return true
+		case m.Kind == turn.Assistant && i < lastReply && p.mayRewrite() && opensStep(marks, i): // the step's calls vouch for it
+			return true
 		case p.Rules == forking && m.Kind != turn.User:
 			return true
 		case i >= lastReply: // it may have been cut off on its way

@@ -11,7 +11,7 @@ func (p *planner) extend() (*Plan, error) {
 	switch err, holding := p.checkTail(), p.State.Phase == Holding; {
 	case err != nil:
 		return nil, err
-	case !hasNews(p.results()):
+	case !hasNews(p.results()) || p.addsOnlyContext():
 		return p.repeat()
 	case p.leavesStepOut():
 		return p.plan(Prompt, p.State.beforeStep(len(p.State.Steps)))
@@ -22,6 +22,12 @@ func (p *planner) extend() (*Plan, error) {
 	default:
 		return p.plan(Prompt, p.limit)
 	}
+}
+
+// addsOnlyContext reports whether a request is an earlier one with other context at its end.
+func (p *planner) addsOnlyContext() bool {
+	last := p.lastMatched().Kind
+	return last != 0 && !last.FromModel() && len(p.early) == 0 && !slices.ContainsFunc(p.tail, func(it turn.Item) bool { return !it.Loose })
 }
 
 // leavesStepOut reports whether a summary is asked for as of the step before the open one.
@@ -40,10 +46,8 @@ func (p *planner) needsOwnPrompt() bool {
 	}
 	_, answered := takeResults(p.results(), p.openCalls())
 	cannotSay := hasUser(p.tail) && p.Lacks&turn.NoInterject != 0
-	// A summary may be asked for as of an earlier step, and a search may have loaded a tool.
-	skipsStep := p.req.Purpose == turn.Compaction && len(p.openCalls()) == 0
-	newTools := !p.req.Traits.ToolsCanWait && p.req.Purpose != turn.Compaction && p.setup.Tools != p.State.Setup.Tools
-	return !answered || cannotSay || skipsStep || newTools || p.abandonsTurn() || p.asksAnotherModel() || lastForeign(p.tail) >= 0
+	skipsStep := p.req.Purpose == turn.Compaction && len(p.openCalls()) == 0 // a summary as of an earlier step
+	return !answered || cannotSay || skipsStep || p.changesAtOnce() || p.abandonsTurn() || p.asksAnotherModel() || lastForeign(p.tail) >= 0
 }
 
 // abandonsTurn reports whether the user stopped the turn whose calls are held.

@@ -1,28 +1,12 @@
 package continuity
 
 import (
-	"slices"
+	"crypto/sha256"
+	"encoding/binary"
 	"strings"
 
 	"gateway/engine/turn"
 )
-
-// maxReplies is how many of a conversation's replies can be named.
-const maxReplies = 16
-
-// A Reply is where one of them ended in the history.
-type Reply struct {
-	ID    Digest `json:"id"`
-	Marks int    `json:"marks"`
-}
-
-// ReplyKey is the key of the reply with an id.
-func ReplyKey(id string) Digest { return digest("reply", id) }
-
-// Named records the id of the reply that has just been added.
-func (s *State) Named(id string) {
-	s.Replies = append(slices.Clip(s.Replies[max(len(s.Replies)-maxReplies+1, 0):]), Reply{ReplyKey(id), len(s.Marks)})
-}
 
 // maxEarlier is how many replies back a history can be edited and still be found.
 const maxEarlier = 3
@@ -36,25 +20,68 @@ type Keys struct {
 	Tools Digest `json:"tools"`
 }
 
+// A Trail is the keys of a history that ends in a reply.
+type Trail struct {
+	// Exact stands for all of it.
+	Exact Digest
+	// Gist leaves out the instructions and the context, so it needs State.HasContextOf too.
+	Gist Digest
+	// Ending stands for the reply and what it answers, and needs State.ShrunkTo.
+	Ending Digest
+}
+
+// A tracer makes Trails as a history goes by.
+type tracer struct {
+	exact, gist []byte
+	ending      [2]Digest
+}
+
+func newTracer(instructions Digest) *tracer { return &tracer{exact: appendField(nil, instructions)} }
+
+// appendField lays a field out as digest does.
+func appendField(fields []byte, d Digest) []byte {
+	return append(binary.BigEndian.AppendUint64(fields, uint64(len(d))), d[:]...)
+}
+
+func (t *tracer) add(m Mark) {
+	if m.Kind == turn.Reasoning || m.Loose && m.Kind == turn.Assistant {
+		return
+	}
+	t.exact = appendField(t.exact, m.Digest)
+	if m.Loose {
+		return
+	}
+	gist := m.gist()
+	if t.ending = [2]Digest{t.ending[1], gist}; m.Kind != turn.User { // only an id of ours would vouch for the rest
+		gist = m.Digest
+	}
+	t.gist = append(t.gist, gist[:]...)
+}
+
+func (t *tracer) trail() Trail {
+	exact, gist := sha256.Sum256(t.exact), sha256.Sum256(t.gist)
+	return Trail{Digest(exact[:]), Digest(gist[:]), digest("ending", string(t.ending[0][:]), string(t.ending[1][:]))}
+}
+
 // Keys are made of the history up to a reply, and of that reply's id.
 func (s *State) Keys() Keys {
 	var (
-		fields   = []string{string(s.Setup.Instructions[:])}
-		ends     []int // where each earlier reply ends in the fields
+		t        = newTracer(s.Setup.Instructions)
+		earlier  []tracer
 		replying bool
 	)
 	for _, m := range s.Marks {
-		if m.Kind == turn.Reasoning || m.Loose {
-			continue
-		}
 		if replying && !m.Kind.FromModel() {
-			ends = append(ends, len(fields))
+			earlier = append(earlier[max(len(earlier)-maxEarlier+1, 0):], *t)
 		}
-		fields, replying = append(fields, string(m.Digest[:])), m.Kind.FromModel()
+		t.add(m)
+		replying = m.Kind.FromModel()
 	}
-	keys := Keys{Latest: []Digest{digest(fields...)}, Tools: s.Setup.Tools}
-	for _, end := range ends[max(len(ends)-maxEarlier, 0):] {
-		keys.Earlier = append(keys.Earlier, digest(fields[:end]...))
+	latest := t.trail()
+	keys := Keys{Latest: []Digest{latest.Exact, latest.Gist, latest.Ending}, Tools: s.Setup.Tools}
+	for _, t := range earlier {
+		trail := t.trail()
+		keys.Earlier = append(keys.Earlier, trail.Exact, trail.Gist)
 	}
 	for i, reply := range s.Replies {
 		if i == len(s.Replies)-1 {
@@ -72,46 +99,40 @@ func ToolsKey(req *turn.Request) Digest {
 	return digestTools(tools)
 }
 
-// HistoryKey is the key of a request's history up to its last reply. It is zero when
-// no model has spoken there.
-func HistoryKey(req *turn.Request) (Digest, error) {
+// TrailOf is that of a request's history up to its last reply, which may be none.
+func TrailOf(req *turn.Request) (Trail, error) {
 	instructions, start, err := Instructions(req)
 	if err != nil {
-		return Digest{}, err
+		return Trail{}, err
 	}
-	opening := digest(instructions)
-	fields, answered := []string{string(opening[:])}, 0
-	for i := start; i < len(req.History); i++ {
+	t := newTracer(digest(instructions))
+	for i, end := start, req.History.AfterModel(); i < end; i++ {
 		it, err := req.History[i].Get()
 		if err != nil {
-			return Digest{}, err
+			return Trail{}, err
 		}
-		if blank := it.Lax && it.Kind == turn.Assistant && strings.TrimSpace(it.Text()) == ""; it.Kind != turn.Reasoning && !blank {
-			d := digestItem(it)
-			fields = append(fields, string(d[:]))
-			if it.Kind.FromModel() {
-				answered = len(fields)
-			}
-		}
+		it.Loose = it.Loose || it.Lax && it.Kind == turn.Assistant && strings.TrimSpace(it.Text()) == ""
+		t.add(markOf(it, 0))
 	}
-	if answered == 0 {
-		return Digest{}, nil
-	}
-	return digest(fields[:answered]...), nil
+	return t.trail(), nil
 }
 
-// alignAfterReply aligns a request that brings only what follows a reply. Blanks stand
-// in for the items that it names.
-func (p *planner) alignAfterReply() (err error) {
-	key, marks := ReplyKey(p.req.After), p.State.Marks
-	i := slices.IndexFunc(p.State.Replies, func(r Reply) bool { return r.ID == key })
-	if i < 0 {
-		return cannotFollow{turn.ErrSessionMissing}
+// RetryKey is the same for a request and its retry.
+func RetryKey(req *turn.Request, trail Trail) Digest {
+	fields := []string{string(trail.Exact[:])}
+	for _, words := range newestGroup(req.History).words {
+		fields = append(fields, string(words[:]))
 	}
-	p.unsent = p.State.Replies[i].Marks
-	optional := p.optional()
-	p.alignment, err = align(marks[p.unsent:], p.history, func(i int) bool { return optional(p.unsent + i) })
-	p.matched = slices.Concat(marks[:p.unsent], p.matched)
-	p.history = slices.Concat(slices.Repeat(turn.HistoryOf(turn.Item{Kind: turn.Blank}), p.unsent), p.history)
-	return err
+	return digest(fields...)
+}
+
+// HasContextOf reports whether the state has seen each block that a request has ahead of its
+// last reply. Conversations that differ only in those are different ones.
+func (s *State) HasContextOf(req *turn.Request) bool {
+	var items []turn.Item
+	for i := range req.History.AfterModel() {
+		it, _ := req.History[i].Get() // TrailOf has found any error
+		items = append(items, it)
+	}
+	return len(s.unseenContext(items)) == 0
 }

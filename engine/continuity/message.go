@@ -13,7 +13,7 @@ const maxGroup = 16
 
 // A group is the user's messages between two pieces of the model's work.
 type group struct {
-	words []Digest // newest first
+	words []Digest // newest first, and without their context
 	// last is the index of the newest, and before that of the item ahead of them, or -1.
 	last, before int
 }
@@ -27,7 +27,8 @@ func newestGroup(history turn.History) group {
 			g.before = i
 			return g
 		case isUsers(it):
-			g.words, g.last = append(g.words, digestItem(it)), max(g.last, i)
+			words, _ := gistOf(it)
+			g.words, g.last = append(g.words, words), max(g.last, i)
 		}
 	}
 	return g
@@ -39,7 +40,8 @@ func (g group) name(history turn.History) Digest {
 	digests := g.words
 	if g.before >= 0 {
 		it, _ := history[g.before].Get()
-		digests = append(slices.Clip(digests), digestItem(it))
+		answered, _ := gistOf(it)
+		digests = append(slices.Clip(digests), answered)
 	}
 	fields := make([]string, len(digests))
 	for i, d := range digests {
@@ -70,8 +72,7 @@ func (p *planner) findUnanswered() group {
 // put there by the client, as the start of an answer or a call that it made by itself.
 func (s *State) wrote(it turn.Item) bool {
 	const reach = 64
-	d := digestItem(it)
-	return slices.ContainsFunc(s.Marks[max(len(s.Marks)-reach, 0):], func(m Mark) bool { return m.Digest == d })
+	return slices.ContainsFunc(s.Marks[max(len(s.Marks)-reach, 0):], markOf(it, 0).rewrites)
 }
 
 // addsMessage reports whether the session has yet to see the newest of the unanswered.
@@ -135,7 +136,7 @@ func (p *planner) noteMessage(next *State) {
 // newest message, or for one that it repeats.
 func (p *planner) carriedFor(message Digest) bool {
 	if !p.State.Started() {
-		return message == p.Last || p.repeatsItself()
+		return message == p.Last || p.Repeated || p.repeatsItself()
 	}
 	return message == p.Last || !p.spoke && p.State.Message == p.Last
 }
@@ -146,10 +147,33 @@ func (p *planner) repeatsItself() bool {
 	if p.req.Nameless == "" || p.unanswered.before < 0 {
 		return false
 	}
-	earlier := newestGroup(p.history[:p.unanswered.before]).words
-	return len(earlier) > 0 && containsAll(p.unanswered.words, earlier)
+	earlier := p.said(newestGroup(p.history[:p.unanswered.before]))
+	return len(earlier) > 0 && containsAll(p.said(p.unanswered), earlier)
 }
 
-func containsAll(set, members []Digest) bool {
-	return !slices.ContainsFunc(members, func(d Digest) bool { return !slices.Contains(set, d) })
+// said is a group's messages with their context, in which a script's examples differ.
+func (p *planner) said(g group) (messages []Digest) {
+	for i := g.before + 1; g.last >= 0 && i < len(p.history); i++ {
+		it, _ := p.history[i].Get() // aligning has found any error
+		if !it.Kind.IsMessage() {
+			break
+		}
+		if isUsers(it) || it.Loose && i <= g.last+1 {
+			messages = append(messages, digestItem(it))
+		}
+	}
+	return messages
+}
+
+// Progress names the newest words in a request, and counts the items of work since.
+func Progress(req *turn.Request) (words Digest, work int) {
+	g := newestGroup(req.History)
+	if len(g.words) == 0 {
+		return words, 0
+	}
+	return g.words[0], max(req.History.AfterModel()-g.last-1, 0)
+}
+
+func containsAll[T comparable](set, members []T) bool {
+	return !slices.ContainsFunc(members, func(member T) bool { return !slices.Contains(set, member) })
 }

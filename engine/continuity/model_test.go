@@ -79,6 +79,9 @@ type trip struct {
 	history []string
 	serial  int
 
+	// plain is set for a client that rewrites its history, and trailer if it ends each request with context.
+	plain, trailer bool
+
 	message   string // the user's latest words
 	sent      int    // how much of the history the last request had
 	rewritten bool   // the client has changed old items since the last reply
@@ -113,8 +116,7 @@ func (r *trip) ask(isNew, mayCarry bool) {
 	if isNew {
 		r.stopped, r.steps, r.carried = false, 0, false
 	}
-	req := request(strings.Join(r.history, " "), new(int))
-	req.History.Refine(func(it *turn.Item) { it.CallID = strings.TrimSuffix(it.CallID, pruned) })
+	req := r.request()
 	r.sent = len(r.history)
 	plan, err := r.decide(req)
 	if brake := r.brake(); brake != nil {
@@ -131,6 +133,41 @@ func (r *trip) ask(isNew, mayCarry bool) {
 		r.Fatalf("%v left Stopped %t and %d steps, want %d", r.history, plan.Next.Stopped, plan.Next.Calls, r.steps)
 	}
 	r.serve(plan)
+}
+
+// tagged parts a message's word from a block of context beside it.
+const tagged = "+"
+
+func (r *trip) request() *turn.Request {
+	words := strings.Join(r.history, " ")
+	if r.trailer {
+		words += " U" + r.word(tagged)
+	}
+	req := request(words, new(int))
+	req.Traits.KeepsHistory = !r.plain
+	req.History.Refine(func(it *turn.Item) {
+		it.CallID = strings.TrimSuffix(it.CallID, pruned)
+		if word, block, ok := strings.Cut(it.Text(), tagged); ok && word == "U" {
+			it.Parts[0].Text, it.Cue, it.Loose = "<context>"+block+"</context>", turn.Automatic, true
+		} else if ok {
+			it.Parts[0].Text = word + "\n<context>" + block + "</context>"
+		}
+	})
+	return req
+}
+
+// gists is a history without what a plain client may change.
+func (r *trip) gists(history []string) (gists []string) {
+	if !r.plain {
+		return history
+	}
+	for _, word := range history {
+		word, _ = turn.SplitContext(word)
+		if word, _, _ = strings.Cut(strings.TrimSuffix(word, pruned), tagged); word != "" {
+			gists = append(gists, word)
+		}
+	}
+	return gists
 }
 
 func (r *trip) brake() *turn.Failure {
@@ -167,7 +204,7 @@ func (r *trip) decide(req *turn.Request) (*Plan, error) {
 func (r *trip) serve(plan *Plan) {
 	r.cli, r.state, r.parent = r.cli.follow(plan), &plan.Next, nil
 	r.shown, r.rewritten, r.lostReply = nil, false, r.lostReply && plan.Next.Prompts > 0
-	if diff := cmp.Diff(r.history, r.cli.words()); diff != "" && !r.lostReply {
+	if diff := cmp.Diff(r.gists(r.history), r.gists(r.cli.words())); diff != "" && !r.lostReply {
 		r.Fatalf("after %s, the caller (-) and the model (+) differ:\n%s", describe(plan, nil), diff)
 	}
 	reply, phase, id := []string{r.word("A")}, Idle, r.word("id")
@@ -270,6 +307,54 @@ func TestWhateverHappensTheModelHoldsTheHistoryOnceAndOnlyAMessageAllowsSpending
 			"drop": func(t *rapid.T) {
 				second := r.findOld(t, 'U')
 				r.history, r.sent, r.rewritten = r.history[second:], r.sent-second, true
+			},
+		})
+	})
+}
+
+// compact puts a summary in the place of all before one of the model's replies.
+func (r *trip) compact(t *rapid.T) {
+	at := rapid.IntRange(0, len(r.history)-1).Draw(t, "at")
+	if at < 3 || r.history[at][0] != 'A' || r.sent >= len(r.history) || r.lostReply {
+		t.SkipNow()
+	}
+	r.history = slices.Concat([]string{r.word("U")}, r.history[at:])
+	r.say(false)
+	r.carried = true
+}
+
+func TestNoRewriteOfAHistoryCostsACarryOverOrLiftsABrake(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		r := &trip{T: t, state: new(State), plain: true, trailer: rapid.Bool().Draw(t, "trailer")}
+		r.say(false)
+		retag := func(at int) {
+			r.history[at], _, _ = strings.Cut(r.history[at], tagged)
+			if rapid.Bool().Draw(t, "tag") {
+				r.history[at] += r.word(tagged)
+			}
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"message": func(*rapid.T) { r.say(false) },
+			"results": func(t *rapid.T) {
+				if r.history[len(r.history)-1][0] != 'C' {
+					t.Skip()
+				}
+				r.answerCalls()
+				r.ask(false, false)
+			},
+			"edit":    func(*rapid.T) { r.takeBack(); r.say(false) },
+			"restart": func(*rapid.T) { r.state.Cooled(); r.shown = nil },
+			"kill":    func(*rapid.T) { r.kill(); r.say(false) },
+			"fork":    func(*rapid.T) { r.parent, r.state = r.state, new(State); r.say(false) },
+			"end":     func(*rapid.T) { r.state.Cooled(); r.state.Stopped, r.stopped = true, true },
+			"limit":   func(t *rapid.T) { r.limit = rapid.IntRange(0, 4).Draw(t, "limit") },
+			"retry":   func(*rapid.T) { r.retry() },
+			"blank":   func(t *rapid.T) { r.history[r.findOld(t, 'O')] += pruned },
+			"compact": r.compact,
+			"retag": func(t *rapid.T) {
+				if at := rapid.IntRange(0, len(r.history)-1).Draw(t, "at"); r.history[at][0] == 'U' {
+					retag(at)
+				}
 			},
 		})
 	})

@@ -31,6 +31,7 @@ func (p *planner) plan(move Move, keep point) (*Plan, error) {
 	if err := p.tell(plan); err != nil {
 		return nil, err
 	}
+	p.tellContext(plan)
 	if p.req.Purpose != turn.Compaction && plan.Next.Shortened() {
 		// The model lacks what an unfinished compaction gave up. This makes the client compact again.
 		return nil, turn.ErrContextFull
@@ -54,9 +55,10 @@ func (p *planner) markTail(next *State) {
 		}
 	}
 	moved := slices.DeleteFunc(slices.Clone(p.missing), func(m Mark) bool { return !m.Loose })
-	for _, it := range p.tail {
+	for n, it := range p.tail {
 		at := len(next.Marks)
-		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: owed, Loose: it.Loose}
+		mark := markOf(it, owed)
+		mark.Loose = it.Loose && !standsAlone(next.Marks, p.tail[n:])
 		if turn.HasAttachment(it.Parts) {
 			mark.Images = untried
 		}
@@ -66,6 +68,12 @@ func (p *planner) markTail(next *State) {
 		mark.raw = p.history[at].Sum()
 		next.Marks = append(next.Marks, mark)
 	}
+}
+
+// standsAlone reports whether some items that follow an answer are all context. The first is then
+// all that was asked, and cannot go without an edit.
+func standsAlone(before []Mark, items []turn.Item) bool {
+	return len(before) > 0 && before[len(before)-1].Kind == turn.Assistant && items[0].Kind == turn.User && !hasUser(items)
 }
 
 // cutBack says how the CLI's history is brought into line with the plan.
@@ -90,12 +98,9 @@ func (p *planner) tell(plan *Plan) error {
 		if plan.Next.end().holds(*mark) {
 			continue
 		}
-		it, err := p.history[i].Get()
+		it, err := p.toTell(i, *mark)
 		if err != nil {
 			return err
-		}
-		if i < p.unsent && (mark.Prompt >= 0 || mark.Form == unwritten) {
-			return turn.ErrNeedsHistory
 		}
 		repeated := p.paidFor(*mark, i)
 		mark.owe(it.Kind)
@@ -117,6 +122,18 @@ func (p *planner) tell(plan *Plan) error {
 		plan.Carry.Tokens += again
 	}
 	return nil
+}
+
+// toTell returns the item at i, unless the request only names it.
+func (p *planner) toTell(i int, mark Mark) (turn.Item, error) {
+	switch it, err := p.history[i].Get(); {
+	case i < p.unsent && (mark.Prompt >= 0 || mark.Form == unwritten):
+		return it, turn.ErrNeedsHistory
+	case it.Ref != "" && it.Kind != turn.Reasoning:
+		return it, errReference(it.Ref)
+	default:
+		return it, err
+	}
 }
 
 // paidFor reports whether telling the item at i gives it to the model a second time. A

@@ -47,7 +47,7 @@ type Plan struct {
 	Next State
 }
 
-// Told is an item with the index of its mark in Plan.Next.
+// Told is an item with the index of its mark in Plan.Next, or -1.
 type Told struct {
 	turn.Item
 	Mark int

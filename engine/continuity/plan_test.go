@@ -38,7 +38,7 @@ func items(words string) (list []turn.Item) {
 
 // request counts in decoded how many of its items get decoded.
 func request(words string, decoded *int) *turn.Request {
-	req := &turn.Request{Model: "m"}
+	req := &turn.Request{Model: "m", Traits: turn.Traits{Known: true, KeepsHistory: true}}
 	for i, word := range strings.Fields("D0 " + words) {
 		req.History = append(req.History, turn.Defer([]byte(word), i, func(raw []byte, _ int) (turn.Item, error) {
 			*decoded++

@@ -9,10 +9,11 @@ import (
 
 // Setup is the fingerprint of what a CLI process is started with.
 type Setup struct {
-	Model        string `json:"model"`
-	Effort       string `json:"effort"`
-	Instructions Digest `json:"instructions"`
-	Tools        Digest `json:"tools"`
+	Model        string        `json:"model"`
+	Effort       string        `json:"effort"`
+	Instructions Digest        `json:"instructions"`
+	Tools        Digest        `json:"tools"`
+	Sampling     turn.Sampling `json:"sampling,omitzero"`
 }
 
 // rawSetup is the bytes that a Setup last came as, by their sums.
@@ -48,7 +49,7 @@ func Instructions(req *turn.Request) (text string, messages int, err error) {
 // setupOf fingerprints a request, decoding only what differs from last time.
 func (s *State) setupOf(req *turn.Request) (Setup, rawSetup, error) {
 	setup, raw := s.Setup, s.raw
-	setup.Model, setup.Effort = req.Model, req.Effort
+	setup.Model, setup.Effort, setup.Sampling = req.Model, req.Effort, req.Sampling
 	if !s.sameOpening(req) {
 		text, messages, err := Instructions(req)
 		if err != nil {
@@ -112,4 +113,24 @@ func markTools(tools []turn.Tool, known []Mark, prompt int) (marks []Mark, unkno
 		marks = append(marks, mark)
 	}
 	return marks, unknown
+}
+
+// keepsSampling reports whether a change of it must not cost a strict conversation its session.
+// Agents work the limit out from the room that is left, and their users have no say in it.
+func (p *planner) keepsSampling() bool {
+	return p.Rules == Strict && p.State.Started() && p.setup.Sampling != p.State.Setup.Sampling && p.req.FromAgent()
+}
+
+// changesAtOnce reports whether the request's setup cannot wait for the end of the turn. A search
+// may have loaded a tool, and a script may have handed over to other instructions.
+func (p *planner) changesAtOnce() bool {
+	was := p.State.Setup
+	switch {
+	case p.req.Purpose == turn.Compaction:
+		return false
+	case p.setup.Tools != was.Tools && !p.req.Traits.ToolsCanWait:
+		return true
+	default:
+		return (p.setup.Instructions != was.Instructions || p.setup.Sampling != was.Sampling) && !p.req.FromAgent()
+	}
 }

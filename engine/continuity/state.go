@@ -66,6 +66,11 @@ const (
 type Mark struct {
 	Kind   turn.Kind `json:"kind,omitzero"`
 	Digest Digest    `json:"digest"`
+	// Gist is set where it differs from Digest. See gistOf.
+	Gist   Digest `json:"gist,omitzero"`
+	Blocks Blocks `json:"blocks,omitzero"`
+	// Ref is the digest of the id by which the caller may refer to it.
+	Ref Digest `json:"ref,omitzero"`
 	// Prompt is the index of the CLI prompt under which the model saw it.
 	Prompt int `json:"prompt"`
 	// Step is how many steps the model had made by then.
@@ -165,7 +170,8 @@ func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 		s.Steps = append(s.Steps, Step{Prompt: s.Prompts - 1, Call: cliCall})
 	}
 	for i, it := range items {
-		mark := Mark{Kind: it.Kind, Digest: digestItem(it), Prompt: s.Prompts - 1, Step: len(s.Steps), Loose: it.Loose}
+		mark := markOf(it, s.Prompts-1)
+		mark.Step = len(s.Steps)
 		if it.Kind == turn.Assistant && i > 0 && items[i-1].Kind == turn.Reasoning {
 			mark.joined = digestItem(turn.Message(turn.Assistant, items[i-1].Text()+it.Text()))
 		}
@@ -193,8 +199,8 @@ func (s *State) Extends(earlier *State) bool {
 
 func (s *State) heard() (digests []Digest) {
 	for _, m := range s.Marks {
-		if m.Prompt >= 0 && m.Kind != turn.Reasoning && !m.Loose {
-			digests = append(digests, m.Digest)
+		if m.Prompt >= 0 && m.counts() {
+			digests = append(digests, m.gist())
 		}
 	}
 	return digests

@@ -192,6 +192,7 @@ const (
 	Abridged         = "The oldest parts of the quotation did not fit and are left out. Look again at anything that you need from them."
 	CarryOverPhrase  = "The words \"carry over\" only let the conversation go on. Answer the user's request before them, or carry on with the task."
 	TakeOver         = "Carry on from the end of the quotation."
+	CallRequired     = "That was not a tool call, and one is required. Make it now, with no further words."
 	GoOn             = "Go on."
 	ResultFollows    = "[This result follows in the next message.]"
 	CutForSummary    = "\n[Part of this output did not fit. Say so in the summary, if it matters.]\n"

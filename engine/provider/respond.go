@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"gateway/engine/config"
 	"gateway/engine/records/ended"
@@ -45,6 +46,10 @@ func (p *Provider) Respond(ctx context.Context, req *turn.Request, reply *turn.R
 	if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Severity != turn.Info {
 		p.requestFailed(req, f)
 	}
+	if f.Code == turn.AllowanceSpent && !req.Traits.Known && req.FromAgent() { // most retry a 429, whatever its headers say
+		f = new(*f)
+		f.Status = http.StatusPaymentRequired
+	}
 	return f
 }
 
@@ -61,16 +66,22 @@ func inSession(req *turn.Request, hold session.Hold, mode config.Mode) bool {
 	}
 }
 
+// dispatch first names the conversation of a request that has no id, where the mode allows that.
 func (p *Provider) dispatch(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
+	if settings, _, _ := p.Settings(); req.Conversation != "" || req.Purpose != turn.Ordinary || settings.Sessions.Mode != config.Resumable {
+		return p.route(ctx, req, reply)
+	}
+	release, err := p.Sessions.Identify(req, reply)
+	if err == nil {
+		defer func() { release(err != nil) }()
+		err = p.route(ctx, req, reply)
+	}
+	return err
+}
+
+func (p *Provider) route(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
 	settings, savings, _ := p.Settings()
 	mode := settings.Sessions.Mode
-	if req.Conversation == "" && req.Purpose == turn.Ordinary && mode == config.Resumable {
-		release, err := p.Sessions.Identify(req, reply)
-		if err != nil {
-			return err
-		}
-		defer release()
-	}
 	hold := p.Sessions.Holds(req.Conversation)
 	held := inSession(req, hold, mode) && (hold.Running || hold.Resumable)
 	model, err := p.checkRequest(ctx, req, hold, held)

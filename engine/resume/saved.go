@@ -78,6 +78,8 @@ type About struct {
 	Name    string          `json:"name,omitzero"`
 	Keys    continuity.Keys `json:"keys,omitzero"`
 	Passing bool            `json:"passing,omitzero"`
+	// Private is set once such a conversation has asked not to be stored.
+	Private bool `json:"private,omitzero"`
 }
 
 // Answered records that the model has seen all that it was sent under a prompt.

@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json/jsontext"
 	"slices"
+	"strings"
 
 	"gateway/engine/grok/toolhost"
 	"gateway/engine/prompt"
@@ -147,6 +148,6 @@ func (b *batch) abandon() {
 // tag puts the name of a conversation that we named into the ids of its new calls.
 func (b *batch) tag(conversation string) {
 	for _, c := range b.at(gathering) {
-		c.item.CallID = taggedCallID(conversation)
+		c.item.CallID = turn.NewCallID(strings.TrimPrefix(conversation, namePrefix))
 	}
 }

@@ -139,7 +139,16 @@ func shorten(plan *continuity.Plan, excess int) {
 // mayCompact reports whether a client could compact ahead of a plan, and lose none of its words.
 func (s *session) mayCompact(plan *continuity.Plan) bool {
 	isLong := func(told continuity.Told) bool { return told.Typed() && told.Tokens() > longMessage }
-	return s.job.req.Purpose == turn.Ordinary && !s.sideQuestion() && !slices.ContainsFunc(plan.Tell, isLong)
+	return s.job.req.Purpose == turn.Ordinary && !s.sideQuestion() && !slices.ContainsFunc(plan.Tell, isLong) && !s.compactsByItself(plan)
+}
+
+// compactsByItself reports whether a client that we do not know is better left to it: this may
+// be its request for a summary, or its turn is past the price's step already. Not all go on
+// with a turn that has been refused.
+func (s *session) compactsByItself(plan *continuity.Plan) bool {
+	req := s.job.req
+	summarising := len(plan.Next.Steps) > 0 && continuity.CannotWork(req)
+	return !req.Traits.Known && (summarising || plan.Move == continuity.Deliver && s.saved.Context.Input > turn.DoubleFrom)
 }
 
 func (s *session) askToCompact(plan *continuity.Plan, ceiling int) error {

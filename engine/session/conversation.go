@@ -96,12 +96,19 @@ func (c *conversation) describe(req *turn.Request) {
 	}
 }
 
+// notePrivacy leaves agents out. Some ask with every request, and their users expect to resume.
+func (c *conversation) notePrivacy(req *turn.Request) {
+	if about := &c.saved.About; req.Private && about.Name != "" && !about.Private {
+		about.Private = !req.FromAgent()
+	}
+}
+
 // titleOf is the user's first message. A fork shares that with a parent that is
 // in the list too, so it takes the newest.
 func titleOf(req *turn.Request, newest bool) (title string) {
 	for i := range req.History {
-		if it, _ := req.History[i].Get(); (it.Typed() || it.Cue == turn.Asked) && !continuity.IsCarryOverPhrase(it.Text()) {
-			title = turn.Label(strings.Join(strings.Fields(fmt.Sprintf("%.400s", it.Text())), " "))
+		if it, _ := req.History[i].Get(); (it.Typed() || it.Cue == turn.Asked) && !continuity.IsCarryOverPhrase(it.Words()) {
+			title = turn.Label(strings.Join(strings.Fields(fmt.Sprintf("%.400s", cmp.Or(it.Words(), it.Text()))), " "))
 			if !newest && title != "" {
 				break
 			}

@@ -56,6 +56,8 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 		return s.carryOn(prompt.KeepPolling)
 	case end.Stalled && s.job.req.Purpose == turn.Compaction: // our notice is no summary
 		return s.endRequest(cutShort(turn.ErrTemporary))
+	case s.job.lacksCall(end):
+		return s.demandCall()
 	case end.Stalled:
 		s.job.reply.Break()
 		s.job.reply.Say(turn.Assistant, stalledNotice)
@@ -65,4 +67,17 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 		return s.endRequest(outcome{phase: continuity.Summarised, stop: end.Stop})
 	}
 	return s.endRequest(outcome{phase: continuity.Idle, stop: end.Stop})
+}
+
+// lacksCall reports whether the model has only talked where a script requires a call.
+func (j *job) lacksCall(end grok.PromptEnd) bool {
+	return j.req.Choice.Required && !j.req.Traits.Known && end.Stop == turn.StopEndTurn && !end.Stalled
+}
+
+func (s *session) demandCall() *ending {
+	const maxReminders = 2
+	if s.job.reminders++; s.job.reminders > maxReminders {
+		return s.endRequest(cutShort(turn.ErrNoCall))
+	}
+	return s.carryOn(prompt.CallRequired)
 }

@@ -104,6 +104,7 @@ func (r *Registry) Close() {
 	r.closed = true
 	r.mu.Unlock()
 	_, _ = r.stopAll(func(*session) *ending { return &ending{why: turn.ErrShutdown} })
+	r.forgetPrivate()
 }
 
 // stopAll returns once the chosen sessions have freed their slots and written

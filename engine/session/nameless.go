@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -29,14 +27,7 @@ const (
 
 const namePrefix = "script/"
 
-var taggedCall = regexp.MustCompile(`^call_s([A-Z2-7]{12})_`)
-
-func newName() string { return namePrefix + rand.Text()[:12] }
-
-// taggedCallID stays within the 40 characters that some clients allow.
-func taggedCallID(name string) string {
-	return "call_s" + strings.TrimPrefix(name, namePrefix) + "_" + rand.Text()[:20]
-}
+func newName() string { return namePrefix + rand.Text()[:turn.TagLength] }
 
 // claims hold the reply that each conversation in use is giving.
 type claims struct{ replies sync.Map }
@@ -50,61 +41,109 @@ func (c *claims) take(name string, reply *turn.Reply) bool {
 
 // Identify names the conversation of a request that has no id. One that branches off
 // from another, or whose conversation is in use, becomes a fork.
-func (r *Registry) Identify(req *turn.Request, reply *turn.Reply) (release func(), err error) {
-	found, forkFrom, err := r.matches(req)
+func (r *Registry) Identify(req *turn.Request, reply *turn.Reply) (release func(failed bool), err error) {
+	m, err := r.matches(req)
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(found, func(name string) bool { return r.claims.take(name, reply) }); i >= 0 {
-		req.Conversation = found[i]
+	if failed, ok := r.retries.Peek(m.retry); ok && len(m.at) == 0 && r.claims.take(failed, reply) {
+		req.Conversation, req.Parent = failed, cmp.Or(m.past...)
+	} else if i := slices.IndexFunc(m.at, func(name string) bool { return r.claims.take(name, reply) }); i >= 0 {
+		req.Conversation = m.at[i]
 	} else {
-		req.Conversation, req.Parent = newName(), cmp.Or(append(found, forkFrom)...)
+		req.Conversation, req.Parent = newName(), cmp.Or(append(m.at, m.past...)...)
 		r.claims.take(req.Conversation, reply)
 	}
-	req.Nameless = cmp.Or(req.Nameless, req.Conversation)
-	return func() { r.claims.replies.CompareAndDelete(req.Conversation, reply) }, nil
+	name := req.Conversation
+	req.Nameless = cmp.Or(req.Nameless, name)
+	r.retries.Remove(m.retry)
+	return func(failed bool) {
+		if failed && m.retry != (continuity.Digest{}) {
+			r.retries.Add(m.retry, name)
+		}
+		r.claims.replies.CompareAndDelete(name, reply)
+	}, nil
 }
 
-// matches returns the conversations that a request goes on from, or else one that it
-// has some past in common with.
-func (r *Registry) matches(req *turn.Request) (found []string, forkFrom string, err error) {
-	key, tagged := continuity.ReplyKey(req.After), ""
-	if req.After == "" {
-		var latest bool
-		if tagged, latest = taggedIn(req.History); latest {
-			return []string{tagged}, "", nil
+// A match is the conversations that a request goes on from, and those that have gone past it.
+type match struct {
+	at, past []string
+	// retry is the request's key in Registry.retries, if it needs one.
+	retry continuity.Digest
+}
+
+func (m match) found() bool { return len(m.at)+len(m.past) > 0 }
+
+// matches goes from the surest sign to the weakest.
+func (r *Registry) matches(req *turn.Request) (m match, err error) {
+	tagged, latest := taggedIn(req.History)
+	if reply := namedReply(req); reply != "" && (!latest || req.After != "") {
+		req.Nameless = fmt.Sprintf("%x", continuity.ReplyKey(reply))
+		return r.lookUp(continuity.ReplyKey(reply), req, nil), nil
+	}
+	if latest {
+		return match{at: []string{tagged}}, nil
+	}
+	trail, err := continuity.TrailOf(req)
+	if err == nil && req.History.AfterModel() > 0 {
+		req.Nameless, m = fmt.Sprintf("%x", trail.Gist), r.matchTrail(trail, tagged, req)
+	}
+	if len(m.at) == 0 {
+		m.retry = continuity.RetryKey(req, trail)
+	}
+	return m, err
+}
+
+func (r *Registry) matchTrail(trail continuity.Trail, tagged string, req *turn.Request) match {
+	m := r.lookUp(trail.Exact, req, nil)
+	if !m.found() {
+		m = r.lookUp(trail.Gist, req, (*continuity.State).HasContextOf)
+	}
+	if len(m.at) == 0 && tagged != "" { // a rewrite, an edit, or a reply that was cut off
+		m.at = []string{tagged}
+	}
+	if !m.found() {
+		m.at = r.lookUp(trail.Ending, req, (*continuity.State).ShrunkTo).at
+	}
+	return m
+}
+
+// lookUp finds the conversations under a key. A test, unless it is nil, must hold for their states.
+func (r *Registry) lookUp(key continuity.Digest, req *turn.Request, test func(*continuity.State, *turn.Request) bool) (m match) {
+	fails := func(name string) bool {
+		id := r.Store.Key(name).ID()
+		if test == nil {
+			return !r.shelf.Has(id)
 		}
-		if key, err = continuity.HistoryKey(req); err != nil || key == (continuity.Digest{}) {
-			return nil, "", err
+		saved, _ := r.shelf.Load(id)
+		return !saved.State.Started() || !test(&saved.State, req)
+	}
+	m.at, m.past = r.index.find(key, continuity.ToolsKey(req))
+	if i := slices.IndexFunc(m.past, func(name string) bool { return !fails(name) }); i >= 0 {
+		return match{at: slices.DeleteFunc(m.at, fails), past: m.past[i : i+1]}
+	}
+	return match{at: slices.DeleteFunc(m.at, fails)}
+}
+
+// namedReply is the id of the last reply, if the request gives that in place of its words.
+func namedReply(req *turn.Request) string {
+	if end := req.History.AfterModel(); req.After == "" && end > 0 {
+		if it, _ := req.History[end-1].Get(); it.Ref != "" { // the planner reports any error
+			return turn.ReplyOf(it.Ref)
 		}
 	}
-	req.Nameless = fmt.Sprintf("%x", key)
-	tools, alike := continuity.ToolsKey(req), 0
-	for _, about := range r.nameless() {
-		switch latest := slices.Contains(about.Keys.Latest, key); {
-		case latest && about.Keys.Tools == tools:
-			found, alike = slices.Insert(found, alike, about.Name), alike+1
-		case latest:
-			found = append(found, about.Name)
-		case slices.Contains(about.Keys.Earlier, key):
-			forkFrom = cmp.Or(forkFrom, about.Name)
-		}
-	}
-	if len(found) == 0 && tagged != "" { // an edit, or a reply that was cut off
-		found = []string{tagged}
-	}
-	return found, forkFrom, nil
+	return req.After
 }
 
 // taggedIn finds the name in a history's last call, and reports whether that call is
 // the model's last word.
 func taggedIn(history turn.History) (name string, latest bool) {
 	latest = true
-	for i := len(history) - 1; i >= 0; i-- {
+	for i := range slices.Backward(history) {
 		it, _ := history[i].Get() // the planner reports any error
 		if it.Kind == turn.Call {
-			if match := taggedCall.FindStringSubmatch(it.CallID); match != nil {
-				return namePrefix + match[1], latest
+			if tag := turn.TagOf(it.CallID); tag != "" {
+				return namePrefix + tag, latest
 			}
 			break
 		}
@@ -113,21 +152,31 @@ func taggedIn(history turn.History) (name string, latest bool) {
 	return "", false
 }
 
-// nameless lists the conversations that we named, the most recently used first.
-func (r *Registry) nameless() (all []resume.About) {
-	for _, v := range slices.Backward(r.Views()) {
-		all = append(all, v.About)
+// A progress is how far a turn had come when a history was carried over for it.
+type progress struct {
+	work int
+	at   time.Time
+}
+
+// carriedEarlier reports whether a history that we could not follow has been carried over
+// at an earlier step of the same turn. A script that runs again starts from the first.
+func (r *Registry) carriedEarlier(req *turn.Request) bool {
+	const longestStep = 30 * time.Minute
+	words, work := continuity.Progress(req)
+	last, ok := r.carried.Peek(words)
+	return ok && work > last.work && time.Since(last.at) < longestStep
+}
+
+func (r *Registry) noteCarried(req *turn.Request) {
+	if words, work := continuity.Progress(req); work > 0 {
+		r.carried.Add(words, progress{work, time.Now()})
 	}
-	for _, e := range r.Saved() {
-		all = append(all, e.About)
-	}
-	return slices.DeleteFunc(all, func(about resume.About) bool { return about.Name == "" })
 }
 
 // olderNameless lists the saved ones that are not among the latest.
-func (r *Registry) olderNameless() map[string]bool {
+func olderNameless(saved []resume.Entry) map[string]bool {
 	older, places := map[string]bool{}, map[bool]int{true: latestPassing, false: latestLonger}
-	for _, e := range r.shelf.List(among(r.Views())) {
+	for _, e := range saved {
 		if e.Name == "" {
 			continue
 		}
@@ -137,13 +186,19 @@ func (r *Registry) olderNameless() map[string]bool {
 	return older
 }
 
-// nameReply notes what the conversation can be found by, now that a reply is finished.
-func (c *conversation) nameReply(id string) {
-	state, about := &c.saved.State, &c.saved.About
-	if id != "" {
-		state.Named(id)
+// nameReply notes what the conversation can be found by, now that a reply of this many items is finished.
+func (s *session) nameReply(items int) {
+	req, state, about := s.job.req, &s.saved.State, &s.saved.About
+	if req.Traits.Known {
+		items = 0 // none of these refers to an item
+	}
+	if req.ReplyID != "" {
+		state.Named(req.ReplyID, items)
 	}
 	if about.Name != "" {
-		about.Keys, about.Passing = state.Keys(), state.Prompts == 1 && len(state.Steps) == 0
+		forced := req.Choice.Required && len(state.Steps) == 1 // a call that may be wanted only for its arguments
+		about.Keys, about.Passing = state.Keys(), state.Prompts == 1 && len(state.Steps) == 0 || forced
+		s.registry.index.put(about.Name, about.Keys)
+		s.show(func(v *View) { v.Passing = about.Passing })
 	}
 }

@@ -31,9 +31,7 @@ type offers struct {
 }
 
 func newOffers() offers {
-	open, _ := lru.New[string, Offer](maxOffers) // the size is valid
-	grants, _ := lru.New[string, time.Time](maxOffers)
-	return offers{open, grants}
+	return offers{recent[string, Offer](), recent[string, time.Time]()}
 }
 
 func fresh(at time.Time) bool { return time.Since(at.Round(0)) < offerLife }
@@ -107,5 +105,8 @@ func (s *session) noteCarry(plan *continuity.Plan) {
 	if plan.Carry != nil && plan.Carry.Tokens > 0 {
 		s.book(turn.Spend{CarryOvers: 1})
 		r.Carried(s.view, *plan.Carry)
+		if s.job.req.Nameless != "" {
+			r.noteCarried(s.job.req)
+		}
 	}
 }

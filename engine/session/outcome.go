@@ -83,14 +83,12 @@ func (s *session) keepReply(o outcome) error {
 		cliCall, modelCalls, s.saved.Held = s.process.batch.reported()[0].id, max(modelCalls, 1), s.process.batch.ids()
 	}
 	state.Calls += modelCalls
-	state.Replied(j.req.Echo.Of(slices.Concat(j.reply.Items(), o.calls)), o.phase, cliCall)
-	state.Truncated(j.dropped(o))
+	items := s.addReply(o, cliCall)
 	if before < longRun && state.Calls >= longRun {
 		s.registry.RunningLong(s.view, state.Calls)
 	}
 	if o.failure == nil {
-		s.nameReply(j.req.ReplyID)
-		s.show(func(v *View) { v.Keys, v.Passing = s.saved.About.Keys, s.saved.About.Passing })
+		s.nameReply(items)
 	}
 	if f := turn.AsFailure(o.failure, nil); j.req.Purpose == turn.Compaction && f != nil && f.Passing() {
 		s.saved.Context.Asked = 0 // the client can compact, and another try may well work
@@ -102,6 +100,23 @@ func (s *session) keepReply(o outcome) error {
 		return s.saveStep()
 	}
 	return s.save()
+}
+
+// addReply gives the state the reply as the caller gets it, and returns how many items that is.
+func (s *session) addReply(o outcome, cliCall string) int {
+	j, state := s.job, &s.saved.State
+	reply, stopped := slices.Concat(j.reply.Items(), o.calls), false
+	if o.phase == continuity.Idle && s.resumable() {
+		reply, stopped = turn.UpToStop(reply, j.req.Stops)
+	}
+	reply = j.req.Echo.Of(reply)
+	state.Replied(reply, o.phase, cliCall)
+	if stopped { // the CLI has kept what came after the stop sequence
+		s.saved.Cut(state.Recut())
+	} else {
+		state.Truncated(j.dropped(o))
+	}
+	return len(reply)
 }
 
 // dropped counts the reply's last items that the CLI has thrown away, as it does with

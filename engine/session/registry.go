@@ -80,6 +80,12 @@ type Registry struct {
 	shelf  *resume.Shelf
 	offers offers
 	claims claims
+	index  *index
+	// retries has the conversation that a nameless request failed in, where no key finds that.
+	retries *lru.Cache[continuity.Digest, string]
+	// carried is by the words that a nameless history was carried over for.
+	carried *lru.Cache[continuity.Digest, progress]
+	opened  time.Time
 	// stops has the request that was last told of a brake, by its conversation's id.
 	stops *lru.Cache[string, *continuity.Stop]
 	// askedForks has the forks that were asked to compact before they had any state.
@@ -96,16 +102,22 @@ type Registry struct {
 	queue    []*session    // those that want a slot, in the order in which they get one
 	changed  chan struct{} // closed and replaced when any of these changes
 	closed   bool
+	private  map[string]bool // the ids of the conversations to delete on closing
 }
 
 // NewRegistry returns a registry with no sessions. Configure it before use.
 func NewRegistry(options Options) *Registry {
-	stops, _ := lru.New[string, *continuity.Stop](maxOffers) // the size is valid
-	askedForks, _ := lru.New[string, int](maxOffers)
 	return &Registry{
-		Options: options, askedForks: askedForks, stops: stops, shelf: resume.Open(options.Home), offers: newOffers(),
-		sessions: map[ended.Key]*session{}, changed: make(chan struct{}),
+		Options: options, shelf: resume.Open(options.Home), offers: newOffers(), index: newIndex(), opened: time.Now(),
+		stops: recent[string, *continuity.Stop](), askedForks: recent[string, int](),
+		retries: recent[continuity.Digest, string](), carried: recent[continuity.Digest, progress](),
+		sessions: map[ended.Key]*session{}, changed: make(chan struct{}), private: map[string]bool{},
 	}
+}
+
+func recent[K comparable, V any]() *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](maxOffers) // the size is valid
+	return cache
 }
 
 // Configure applies settings. Sessions that exist keep their mode and their slot.
@@ -156,6 +168,7 @@ type job struct {
 	edited       bool      // it has edited the transcript, which it tries once
 	undone       bool      // it has put back a cleared history that xAI rejected
 	resultsPut   bool      // its results went into the transcript
+	reminders    int       // times that the model was told that a call is required
 	summaryTries int       // times that its compaction was tried with less
 }
 
@@ -189,13 +202,15 @@ func (r *Registry) ID(conversation string) string { return short(r.Store.Key(con
 func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {
 	for arrived := time.Now(); ; {
 		j := &job{ctx: ctx, req: req, model: model, reply: reply, arrived: arrived, done: make(chan error, 1)}
-		if err := r.submit(j); err != nil {
-			if errors.Is(err, turn.ErrConcurrent) {
-				r.record(telemetry.Event{}.Failing(turn.ErrConcurrent))
-			}
-			return err
+		err := r.submit(j)
+		if errors.Is(err, turn.ErrConcurrent) {
+			r.record(telemetry.Event{}.Failing(turn.ErrConcurrent))
+		} else if err == nil {
+			err = <-j.done
 		}
-		if err := <-j.done; !errors.Is(err, errGone) {
+		if errors.Is(err, continuity.ErrAside) {
+			req.AskAside()
+		} else if !errors.Is(err, errGone) {
 			return err
 		}
 	}
@@ -226,6 +241,8 @@ func (r *Registry) submit(j *job) error {
 			patience = nil
 		case !resumable:
 			return turn.ErrConcurrent
+		case continuity.LooksAside(j.req):
+			return continuity.ErrAside
 		case patience == nil:
 			patience = time.After(steerWait)
 		}
@@ -255,6 +272,9 @@ func (r *Registry) start(key ended.Key, first *job) error {
 func (r *Registry) remove(s *session) {
 	r.mu.Lock()
 	delete(r.sessions, s.key)
+	if s.saved.About.Private {
+		r.private[s.id()] = true
+	}
 	r.announce()
 	r.mu.Unlock()
 	r.Changed()

@@ -1,10 +1,13 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"gateway/engine/records/ended"
 	"gateway/engine/turn"
@@ -45,19 +48,36 @@ func (r *Registry) ForgetSaved(ctx context.Context) (forgotten int, err error) {
 	return forgotten, err
 }
 
-// Sweep removes what dead gateways left behind, and resumable conversations
-// that have gone unused for too long.
+// Sweep removes what dead gateways left behind, and resumable conversations that have
+// gone unused for too long. It notes the keys of the rest.
 func (r *Registry) Sweep(ctx context.Context) error {
 	r.shelf.SweepTemps()
-	older := r.olderNameless()
-	expired := func(id string) bool {
-		if older[id] {
-			return r.shelf.UnusedFor(id, namelessLife)
+	saved := r.shelf.List(among(r.Views()))
+	lives, older := map[string]time.Duration{}, olderNameless(saved)
+	for _, e := range slices.Backward(saved) {
+		switch {
+		case e.Private:
+			lives[e.ID] = min(time.Since(r.opened), namelessLife)
+		case older[e.ID]:
+			lives[e.ID] = namelessLife
 		}
-		return r.shelf.UnusedFor(id, ended.Retention)
+		if e.Name != "" && !r.index.has(e.Name) {
+			r.index.put(e.Name, e.Keys)
+		}
 	}
+	expired := func(id string) bool { return r.shelf.UnusedFor(id, cmp.Or(lives[id], ended.Retention)) }
 	_, err := r.sweep(ctx, slices.DeleteFunc(r.shelf.IDs(), func(id string) bool { return !expired(id) }), expired)
 	return err
+}
+
+// forgetPrivate deletes the conversations that asked not to be stored.
+func (r *Registry) forgetPrivate() {
+	r.mu.Lock()
+	private := r.private
+	r.mu.Unlock()
+	if len(private) > 0 { // what this fails to delete goes at the next start
+		_, _ = r.sweep(context.Background(), slices.Collect(maps.Keys(private)), func(id string) bool { return private[id] })
+	}
 }
 
 func (r *Registry) sweep(ctx context.Context, ids []string, drop func(id string) bool) (busy []string, err error) {
@@ -70,6 +90,7 @@ func (r *Registry) sweep(ctx context.Context, ids []string, drop func(id string)
 			saved, _ := r.shelf.Load(id) // a damaged one goes too
 			dropped[id] = saved.State.Message
 			r.shelf.Remove(id)
+			r.index.remove(saved.About.Name)
 		}
 		return r.shelf.Has(id)
 	})

@@ -15,6 +15,7 @@ import (
 // the job, so that a refusal costs nobody theirs.
 func (s *session) take(j *job) *ending {
 	s.job, j.carried = j, s.record.Carried
+	s.notePrivacy(j.req)
 	if s.saved.State.Started() {
 		j.carried = s.saved.State.Carried
 	}
@@ -123,7 +124,8 @@ func (s *session) situation(settings Settings) continuity.Situation {
 		Granted:       s.registry.offers.granted(s.grantKeys()...),
 		EndedStrictly: record.Reason != "" && !record.Resumable && !s.damaged && !s.saved.State.Started(),
 	}
-	situation.PercentLimit = settings.PercentLimit
+	situation.PercentLimit, situation.Crowded = settings.PercentLimit, s.saved.Context.Asked > 0
+	situation.Repeated = j.req.Nameless != "" && !s.saved.State.Started() && s.registry.carriedEarlier(j.req)
 	if !paysDouble(j.model) {
 		situation.Window = min(situation.Window, quotingWindow)
 	}

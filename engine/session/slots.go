@@ -121,11 +121,13 @@ func (r *Registry) victim() (victim *session) {
 
 // seemsAbandoned reports whether a session's calls may never be answered. A caller that
 // has yet to answer any may have wanted only their arguments. It gets a moment if it is a
-// script, and none once a request has waited as long as a tool is given.
+// script, and none if it forced the call or a request has waited as long as a tool is given.
 func (r *Registry) seemsAbandoned(s *session) bool {
 	patience := r.settings.Abandoned
 	switch {
 	case !s.firstStep:
+	case s.view.Passing:
+		return true
 	case slices.ContainsFunc(r.queue, func(waiter *session) bool { return time.Since(waiter.asked) >= patience }):
 		return true
 	case s.view.Name != "":

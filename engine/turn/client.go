@@ -14,6 +14,8 @@ import (
 type Client struct {
 	// Name is what people see.
 	Name string
+	// Guess finds a name, or "", for a program that has none here.
+	Guess func(*Request) string
 	// Folder finds the working folder of a conversation, or "".
 	Folder func(*Request) string
 	// Title answers a request for a conversation's title, with no model call. Only a
@@ -48,7 +50,15 @@ const (
 )
 
 // ClientName is what people see for the program.
-func (r *Request) ClientName() string { return cmp.Or(r.Client.Name, "API") }
+func (r *Request) ClientName() string {
+	if r.Client.Guess != nil {
+		return cmp.Or(r.Client.Guess(r), "API")
+	}
+	return cmp.Or(r.Client.Name, "API")
+}
+
+// FromAgent tells a coding agent, which works in a folder for a person, from a script.
+func (r *Request) FromAgent() bool { return r.Traits.Known || r.Folder() != "" }
 
 // Folder is the conversation's working folder, or "" if it is unknown.
 func (r *Request) Folder() string {

@@ -65,6 +65,7 @@ type Request struct {
 // AskAside has a fork of the conversation answer, which leaves the conversation as it is.
 func (r *Request) AskAside() {
 	r.Role, r.Parent, r.Conversation = SideQuestion, r.Conversation, r.Conversation+"/"+rand.Text()
+	r.Nameless = ""
 }
 
 // Sampling is how the model is to write. A zero member leaves that to xAI.
@@ -82,6 +83,10 @@ type Fraction struct {
 
 // Traits are the ways in which a client, or its API, differs from a plain one, which has none.
 type Traits struct {
+	// Known is set when a dialect says what each request is for. A plain client's asides are guessed.
+	Known bool
+	// KeepsHistory takes any difference in a history for an edit. Plain clients rewrite theirs.
+	KeepsHistory bool
 	// ExactEffort refuses an effort that the model lacks. Plain clients get the nearest.
 	ExactEffort bool
 	// NoForcedSteps refuses a forced tool choice that comes with tool results.

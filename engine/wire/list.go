@@ -59,8 +59,7 @@ var seed = maphash.MakeSeed()
 // Scan decodes a body into a value, one of whose members is list, and returns the
 // history. That points into body.
 func (s *Scanner) Scan(conversation string, body []byte, into any, list *List) (turn.History, error) {
-	key := maphash.String(seed, conversation)
-	known, _ := s.outlines.Get(key)
+	key, known := s.recall(conversation, body)
 	list.known = known[:unchanged(known, body)]
 	err := Decode(list.cut(body), into, "")
 	if len(list.known) > 0 && (err != nil || list.reads > 1) { // again, so that an error has its true position
@@ -91,6 +90,17 @@ func (s *Scanner) Scan(conversation string, body []byte, into any, list *List) (
 		s.outlines.Add(key, list.elements)
 	}
 	return history, nil
+}
+
+// recall finds the outline of a conversation's last body. Those that have no id are told apart
+// by their start: the longer the body, the more of it, since a miss then costs more.
+func (s *Scanner) recall(conversation string, body []byte) (key uint64, known []element) {
+	key = maphash.String(seed, conversation)
+	for start := 256; conversation == "" && start < len(body)/4; start *= 16 {
+		key = maphash.Bytes(seed, body[:start])
+	}
+	known, _ = s.outlines.Get(key)
+	return key, known
 }
 
 // unchanged counts the known elements that a body still starts with. Only an object

@@ -32,6 +32,7 @@ func interpret(header http.Header, req *wire.Request) error {
 	if first, _ := req.History[0].Get(); len(req.History) > 1 && strings.HasPrefix(first.Text(), "x-anthropic-billing-header:") {
 		req.History = req.History[1:]
 	}
+	req.Sampling = turn.Sampling{} // it is meant for Anthropic's models, and differs in a compaction
 	req.History.Refine(cue)
 	cueSkills(req.History)
 	req.Tools.Refine(markRare)

@@ -33,7 +33,7 @@ func isGenuine(header http.Header) bool {
 }
 
 func interpret(header http.Header, req *wire.Request) error {
-	req.Traits.ToolsCanWait, req.Traits.ResendsFailedReply = true, true
+	req.Traits.KeepsHistory, req.Traits.NoForcedSteps, req.Traits.ToolsCanWait, req.Traits.ResendsFailedReply = true, true, true, true
 	req.History.Refine(cue)
 	req.Tools.Refine(markRare)
 	if isGenuine(header) {

@@ -2,9 +2,9 @@ package opencode
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
+	"gateway/engine/client"
 	"gateway/engine/turn"
 )
 
@@ -14,44 +14,27 @@ var automatic = regexp.MustCompile(`^(?:Continue if you have next steps|Continue
 
 // cue marks what opencode adds to a conversation by itself.
 func cue(it *turn.Item) {
+	defer client.Normalise(it)
 	if it.Lax = true; it.Kind != turn.User || len(it.Parts) == 0 {
 		return
 	}
 	switch text := strings.TrimSpace(it.Parts[0].Text); {
-	case isReminder(it.Parts[0]) && len(it.Parts) == 1: // opencode 1 takes it away by the next turn
+	case strings.HasPrefix(text, "<system-reminder>") && it.Words() == text: // it is not always closed
 		it.Cue, it.Loose = turn.Automatic, true
-	case text == "What did we do so far?", strings.HasPrefix(text, "<conversation-checkpoint>"):
+	case it.Words() == "What did we do so far?", strings.HasPrefix(text, "<conversation-checkpoint>"):
 		it.Cue = turn.Summary
 	case automatic.MatchString(text), asksSummary.MatchString(text):
 		it.Cue = turn.Automatic
 	}
 }
 
-func isReminder(part turn.Part) bool {
-	return strings.HasPrefix(strings.TrimSpace(part.Text), "<system-reminder>")
-}
-
-// splitReminders makes an item of each reminder that was added to a message of the user's,
-// so that the message is still the same once the reminder is gone.
-func splitReminders(history turn.History) turn.History {
-	split := make(turn.History, 0, len(history)+1)
-	for i := range history {
-		it, _ := history[i].Get() // the planner reports any error
-		own := len(it.Parts)
-		for it.Kind == turn.User && own > 1 && isReminder(it.Parts[own-1]) {
-			own--
-		}
-		if own == len(it.Parts) {
-			split = append(split, history[i])
-			continue
-		}
-		for _, parts := range slices.AppendSeq([][]turn.Part{it.Parts[:own]}, slices.Chunk(it.Parts[own:], 1)) {
-			piece := turn.Item{Kind: turn.User, Parts: parts}
-			cue(&piece)
-			split = append(split, turn.Known(piece))
-		}
+// cueNotice marks what ends a request in the model's role. It tells of a cap on steps, and
+// is gone by the next.
+func cueNotice(history turn.History) {
+	last := &history[len(history)-1]
+	if it, _ := last.Get(); it.Kind == turn.Assistant { // the planner reports any error
+		last.Refine(func(it *turn.Item) { it.Kind, it.Loose = turn.Developer, true })
 	}
-	return split
 }
 
 var toolMedia = regexp.MustCompile(`^Attached \S+ from tool result`)

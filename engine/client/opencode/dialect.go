@@ -31,10 +31,9 @@ func interpret(header http.Header, req *wire.Request) error {
 		req.Role = turn.SubAgent
 	}
 	req.History.Refine(cue)
-	if req.Traits.WholeMessages {
-		req.History = splitReminders(req.History)
-	}
-	req.Traits, req.Echo = turn.Traits{CompactsUnasked: true}, max(req.Echo, turn.InBlocks)
+	req.Traits, req.Echo = turn.Traits{CompactsUnasked: true, WholeMessages: req.Traits.WholeMessages}, max(req.Echo, turn.InBlocks)
+	req.Sampling.MaxOutput = 0 // a default of its own, which a model's reasoning can use up
+	cueNotice(req.History)
 	cueMedia(req.History)
 	classify(&req.Request)
 	return nil

@@ -27,8 +27,8 @@ func title(req *turn.Request) (string, error) {
 		if quoted := asksTitle.FindStringSubmatch(strings.TrimSpace(it.Text())); quoted != nil {
 			return turn.TitleOf(quoted[1], 50), nil
 		}
-		if it.Typed() && it.Text() != "" {
-			return turn.TitleOf(it.Text(), 50), nil
+		if it.Typed() && it.Words() != "" {
+			return turn.TitleOf(it.Words(), 50), nil
 		}
 	}
 	last, err := req.History[len(req.History)-1].Get()

@@ -85,16 +85,14 @@ func TestASubAgentHasAConversationOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestAReminderIsNoPartOfTheUsersMessageOnResponses(t *testing.T) {
-	req, err := Dialect.Parse(responses.NewFormat(), http.Header{"User-Agent": {"opencode/1"}}, []byte(`{"model":"m","input":[{"role":"user",
-		"content":[{"type":"input_text","text":"a"},{"type":"input_text","text":"b"},{"type":"input_text","text":"<system-reminder>Plan."}]}]}`))
-	if err != nil || len(req.History) != 2 {
-		t.Fatalf("%+v, %v", req, err)
+func TestWordsThatEndARequestInTheModelsRoleAreANotice(t *testing.T) {
+	req, err := Dialect.Parse(responses.NewFormat(), http.Header{"User-Agent": {"opencode/1"}},
+		[]byte(`{"model":"m","input":[{"role":"user","content":"go"},{"role":"assistant","content":"No more steps."}]}`))
+	if err != nil {
+		t.Fatal(err)
 	}
-	message, _ := req.History[0].Get()
-	reminder, _ := req.History[1].Get()
-	if message.Text() != "a\nb" || !message.Typed() || reminder.Typed() || !reminder.Loose {
-		t.Errorf("the items are %+v and %+v", message, reminder)
+	if notice, _ := req.History[1].Get(); notice.Kind != turn.Developer || !notice.Loose {
+		t.Errorf("got %+v", notice)
 	}
 }
 
