@@ -16,10 +16,11 @@ import (
 type Encoder struct {
 	stream, terse bool
 	stored        bool // its messages can be referred to
-	briefEcho     jsontext.Value
-	out           bytes.Buffer
-	sequence      int
-	response      response
+	// The first and last events have the echo, and heartbeats the brief one.
+	echo, briefEcho jsontext.Value
+	out             bytes.Buffer
+	sequence        int
+	response        response
 
 	open  *form // of the item in progress
 	index int
@@ -35,11 +36,11 @@ func newEncoder(req *wire.Request, now time.Time) *Encoder {
 	}}
 	if req.Repeat != nil {
 		e.briefEcho = req.Repeat(false)
-		if e.response.Echo = e.briefEcho; !e.terse {
-			e.response.Echo = req.Repeat(true)
+		if e.echo = e.briefEcho; !e.terse {
+			e.echo = req.Repeat(true)
 		}
 	}
-	e.emit(event{Type: "response.created", Response: &e.response})
+	e.emitResponse("response.created", &e.response, e.echo)
 	e.Heartbeat()
 	return e
 }
@@ -55,14 +56,13 @@ func (e *Encoder) Take() []byte { return e.out.Next(e.out.Len()) }
 // so that must have the output, and cannot come in the middle of an item.
 func (e *Encoder) Heartbeat() {
 	brief := e.response
-	brief.Echo = e.briefEcho
 	if e.terse {
 		brief.Output = nil
 	} else if e.open != nil {
 		e.delta("")
 		return
 	}
-	e.emit(event{Type: "response.in_progress", Response: &brief})
+	e.emitResponse("response.in_progress", &brief, e.briefEcho)
 }
 
 // Add encodes the next event.
@@ -154,9 +154,28 @@ func (e *Encoder) end(end *turn.End) {
 	if end.Stop == turn.StopFull {
 		r.EndTurn = new(false)
 	}
-	e.emit(event{Type: "response." + string(r.Status), Response: r})
+	e.emitResponse("response."+string(r.Status), r, e.echo)
 	if !e.stream {
 		wire.Marshal(&e.out, r)
+		e.splice(e.echo, "}")
+	}
+}
+
+func (e *Encoder) emitResponse(name string, r *response, echo jsontext.Value) {
+	if e.stream {
+		e.emit(event{Type: name, Response: r})
+		e.splice(echo, "}}\n\n")
+	}
+}
+
+// splice adds an echo's members to the response that was just written, ahead of the
+// bytes that close it. As a field, the echo would be parsed again each time.
+func (e *Encoder) splice(echo jsontext.Value, closing string) {
+	if len(echo) > 0 {
+		e.out.Truncate(e.out.Len() - len(closing))
+		e.out.WriteByte(',')
+		e.out.Write(echo[1 : len(echo)-1])
+		e.out.WriteString(closing)
 	}
 }
 

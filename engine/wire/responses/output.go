@@ -1,8 +1,6 @@
 package responses
 
 import (
-	"encoding/json/jsontext"
-
 	"gateway/engine/turn"
 	"gateway/engine/wire"
 )
@@ -16,6 +14,7 @@ const (
 	failed     status = "failed"
 )
 
+// A response is sent with the members of an echo added.
 type response struct {
 	ID          string             `json:"id"`
 	Object      string             `json:"object"`
@@ -28,7 +27,6 @@ type response struct {
 	Output      []outputItem       `json:"output"`
 	Usage       *usage             `json:"usage"`
 	EndTurn     *bool              `json:"end_turn,omitzero"`
-	Echo        jsontext.Value     `json:",embed"`
 }
 
 type incompleteDetails struct {
