@@ -60,7 +60,7 @@ func TestALongRunIsAnnouncedUntilTheNextMessage(t *testing.T) {
 	w.backend.Next(text("done"))
 	w.say(chat, result(reply.Calls()[0], "fine"))
 	w.say(chat, user("more"))
-	w.equal("the warnings", w.warnings(), "[]")
+	w.await("no warning", func(control.Provider) bool { return w.warnings() == nil }) // it goes just after the reply
 }
 
 var rambling = append(slices.Repeat(steps(text("Let me check the file again, as I said before. ")), 500), scripted.Hang())

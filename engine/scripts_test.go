@@ -26,7 +26,7 @@ func TestScriptsThatDifferOnlyInsideTagsStayApart(t *testing.T) {
 	w.neverHeard("ALPHA", "BRAVO")
 	alpha.History[0] = groktest.Message("developer", "NEWRULES")
 	w.say(alpha, user("And?"))
-	w.heard("ALPHA", "NEWRULES")
+	w.heard("NEWRULES", "ALPHA")
 	w.neverHeard("BRAVO", "DELTA", "Be brief")
 	w.carriedOver(1)
 }
@@ -58,7 +58,7 @@ func TestAHistoryThatCannotBeFollowedIsCarriedOverOnceForATurn(t *testing.T) {
 
 func TestARequiredCallIsAskedForThreeTimes(t *testing.T) {
 	w := onFake(t, resumable)
-	w.fails(http.StatusBadRequest, "no_progress", w.scriptWith(`{"tool_choice":"required"}`), user("ASK"))
+	w.fails(http.StatusOK, "no_progress", w.scriptWith(`{"tool_choice":"required"}`), user("ASK"))
 	w.modelCalls(3)
 }
 

@@ -108,7 +108,7 @@ func (a *Account) Resolve(ctx context.Context, settings config.Provider, req *tu
 	case req.Effort == "":
 	case len(model.Efforts) > 0 && !slices.Contains(model.Efforts, req.Effort):
 		return model, turn.ErrUnknownEffort.Saying(
-			"This model does not offer that reasoning effort, so choose one of %s (/model).", strings.Join(model.Efforts, ", "))
+			"This model does not offer that reasoning effort, so choose one of %s.", strings.Join(model.Efforts, ", "))
 	case !plainWord(req.Effort):
 		return model, turn.ErrUnknownEffort
 	}

@@ -65,7 +65,10 @@ type element struct {
 
 // elementAt reads the element that starts at a '<'. It has no name if that starts no tag.
 func elementAt(text string, start int) (e element, closed bool) {
-	tag := opening.FindStringSubmatch(text[start:min(len(text), start+maxTag)])
+	var tag []string
+	if head := text[start:min(len(text), start+maxTag)]; mayOpen(head) {
+		tag = opening.FindStringSubmatch(head)
+	}
 	if tag == nil {
 		return element{start: start, end: start + 1}, true
 	}
@@ -81,6 +84,12 @@ func elementAt(text string, start int) (e element, closed bool) {
 		e.end += len(e.inner) + len(closing)
 	}
 	return e, closed
+}
+
+// mayOpen spares the pattern most of the signs that start no tag.
+func mayOpen(head string) bool {
+	next := strings.IndexAny(head[1:], "<>")
+	return next > 0 && head[1+next] == '>' || strings.HasPrefix(head, "<<<BEGIN_")
 }
 
 // isBlock tells context from a tag inside a sentence. The sentence starts no earlier than from.
