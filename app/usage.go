@@ -65,12 +65,12 @@ func (c usageCommand) Run(inv *invocation, g control.Gateway) error {
 	return nil
 }
 
-const spendHeading = "\tFRESH IN\tCACHED IN\tOUT\tCACHED\tCALLS\tSEARCHES\tCOST"
+const spendHeading = "\tFRESH IN\tCACHED IN\tOUT\tCACHED\tCALLS\tLOOK-UPS\tWEB\tCOST"
 
 func spendRow(name string, s control.Spend) string {
-	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%d\t%s", name,
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\t%s", name,
 		control.Abbreviate(s.FreshInputTokens), control.Abbreviate(s.CachedInputTokens), control.Abbreviate(s.OutputTokens),
-		s.CacheShare(), s.ModelCalls, s.Searches, s.Cost())
+		s.CacheShare(), s.ModelCalls, s.Searches, s.WebSearches, s.Cost())
 }
 
 func (c usageCommand) table(usage control.Usage) (rows []string) {

@@ -23,6 +23,7 @@ func (e *Engine) Register(hub *control.Hub) {
 		return none{}, e.Reload()
 	})
 	control.SetSessions.Handle(hub, e.setSessions)
+	control.SetWebSearch.Handle(hub, e.setWebSearch)
 	control.SetSavings.Handle(hub, func(_ context.Context, savings control.Savings) (none, error) {
 		return e.edit(func(path string) error { return config.SetSavings(path, savings) })
 	})
@@ -82,6 +83,14 @@ func (e *Engine) setSessions(_ context.Context, in control.SessionSettings) (non
 		return none{}, err
 	}
 	return e.edit(func(path string) error { return config.SetSessions(path, providers[0].ID, in.Sessions) })
+}
+
+func (e *Engine) setWebSearch(_ context.Context, in control.WebSearch) (none, error) {
+	providers, err := e.chosen(in.Provider)
+	if err != nil {
+		return none{}, err
+	}
+	return e.edit(func(path string) error { return config.SetWebSearch(path, providers[0].ID, in.On) })
 }
 
 // edit changes the settings file, and applies it. A change that is not valid is not written.

@@ -15,7 +15,7 @@ import (
 // Claude is Anthropic's Claude Code.
 var Claude = Client{
 	Dialect: claude.Dialect, Program: "claude", Shortcut: true, Package: "@anthropic-ai/claude-code", Prepare: prepareClaude,
-	Caveat:  "Auto mode and WebSearch are off, because both need Anthropic's servers.",
+	Caveat:  "Auto mode is off, because it needs Anthropic's servers. WebSearch works only if you turn on the gateway's web search.",
 	folders: []string{inHome(".claude/local")},
 }
 
@@ -137,7 +137,9 @@ func newClaudeSettings(r Request, model turn.Model, env map[string]string) claud
 	env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = strconv.Itoa(model.ContextWindow)
 
 	settings := claudeSettings{Model: model.Name, Env: env, AutoMode: "disable"}
-	settings.Permissions.Deny = []string{"WebSearch"} // only Anthropic's servers can run it
+	if !model.WebSearch {
+		settings.Permissions.Deny = []string{"WebSearch"}
+	}
 	settings.Picker.Replace = true
 	for _, m := range r.Models {
 		settings.Available = append(settings.Available, m.Name)

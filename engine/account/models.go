@@ -70,7 +70,7 @@ func named(m turn.Model, name string, settings config.Provider) turn.Model {
 	meta := settings.ModelMetadata[name]
 	m.Name, m.DisplayName = name, cmp.Or(meta.DisplayName, m.DisplayName)
 	m.ContextWindow = cmp.Or(meta.ContextWindow, m.ContextWindow, firstModel.ContextWindow)
-	m.WindowNamed = meta.ContextWindow > 0
+	m.WindowNamed, m.WebSearch = meta.ContextWindow > 0, settings.WebSearch
 	m.Images = slices.Contains(meta.InputModalities, config.Image) || len(meta.InputModalities) == 0 && settings.Sessions.Mode == config.Resumable
 	return m
 }

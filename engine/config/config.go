@@ -42,6 +42,8 @@ type Provider struct {
 	GrokPath string   `json:"grokPath"`
 	GrokHome string   `json:"grokHome"`
 	Sessions Sessions `json:"grokSessions"`
+	// WebSearch lets a client that asks for a hosted search have xAI's.
+	WebSearch bool `json:"webSearch"`
 	// Models maps the names that callers use to the CLI's ids. When it is
 	// empty, every model of the account is offered under ModelPrefix.
 	Models        map[string]string   `json:"models"`

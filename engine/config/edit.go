@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/tailscale/hujson"
 
@@ -15,15 +16,28 @@ import (
 
 // SetSessions changes one provider's session settings in the file at path.
 func SetSessions(path, providerID string, sessions Sessions) error {
+	return editProvider(path, providerID, func(doc *hujson.Value, i int, p Provider) error {
+		return merge(doc, sessionsPointer(i), p.Sessions, sessions)
+	})
+}
+
+// SetWebSearch turns one provider's web search on or off in the file at path.
+func SetWebSearch(path, providerID string, on bool) error {
+	return editProvider(path, providerID, func(doc *hujson.Value, i int, _ Provider) error {
+		return patch(doc, fmt.Sprintf("/providers/%d/webSearch", i), strconv.AppendBool(nil, on))
+	})
+}
+
+func editProvider(path, id string, change func(doc *hujson.Value, i int, p Provider) error) error {
 	return edit(path, func(doc *hujson.Value, c *Config) error {
-		i := slices.IndexFunc(c.Providers, func(p Provider) bool { return p.ID == providerID })
+		i := slices.IndexFunc(c.Providers, func(p Provider) bool { return p.ID == id })
 		if i < 0 {
-			return fmt.Errorf("there is no provider %q", providerID)
+			return fmt.Errorf("there is no provider %q", id)
 		}
-		if err := ensureProvider(doc, i, providerID); err != nil {
+		if err := ensureProvider(doc, i, id); err != nil {
 			return err
 		}
-		return merge(doc, sessionsPointer(i), c.Providers[i].Sessions, sessions)
+		return change(doc, i, c.Providers[i])
 	})
 }
 

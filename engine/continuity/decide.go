@@ -98,9 +98,7 @@ func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
 	if p.setup, p.raw, err = s.State.setupOf(req); err != nil {
 		return nil, err
 	}
-	if p.keepsSampling() {
-		p.setup.Sampling = s.State.Setup.Sampling
-	}
+	p.keepStrictSetup()
 	p.history = req.History[len(p.raw.messages):]
 	if req.After != "" { // any developer messages follow the history, and so are no instructions
 		p.history, p.raw.messages, p.setup.Instructions = req.History, nil, s.State.Setup.Instructions

@@ -168,7 +168,7 @@ func (p *planner) adoptSetup(plan *Plan) error {
 	summarising := p.req.Purpose == turn.Compaction
 	cold := !p.State.warm || plan.Cut != nil // a step can be cut only on disk
 	rest := p.setup
-	rest.Tools = was.Tools
+	rest.Tools, rest.Search = was.Tools, was.Search
 	if summarising && !cold && rest == was {
 		return nil // a compaction offers no tools, and that is no change
 	}

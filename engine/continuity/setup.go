@@ -14,6 +14,7 @@ type Setup struct {
 	Instructions Digest        `json:"instructions"`
 	Tools        Digest        `json:"tools"`
 	Sampling     turn.Sampling `json:"sampling,omitzero"`
+	Search       bool          `json:"search,omitzero"`
 }
 
 // rawSetup is the bytes that a Setup last came as, by their sums.
@@ -49,7 +50,7 @@ func Instructions(req *turn.Request) (text string, messages int, err error) {
 // setupOf fingerprints a request, decoding only what differs from last time.
 func (s *State) setupOf(req *turn.Request) (Setup, rawSetup, error) {
 	setup, raw := s.Setup, s.raw
-	setup.Model, setup.Effort, setup.Sampling = req.Model, req.Effort, req.Sampling
+	setup.Model, setup.Effort, setup.Sampling, setup.Search = req.Model, req.Effort, req.Sampling, req.Search.On
 	if !s.sameOpening(req) {
 		text, messages, err := Instructions(req)
 		if err != nil {
@@ -115,10 +116,17 @@ func markTools(tools []turn.Tool, known []Mark, prompt int) (marks []Mark, unkno
 	return marks, unknown
 }
 
-// keepsSampling reports whether a change of it must not cost a strict conversation its session.
-// Agents work the limit out from the room that is left, and their users have no say in it.
-func (p *planner) keepsSampling() bool {
-	return p.Rules == Strict && p.State.Started() && p.setup.Sampling != p.State.Setup.Sampling && p.req.FromAgent()
+// keepStrictSetup ignores the changes that must not cost a strict conversation its session. Agents
+// work their output limit out from the room that is left, and search may have been turned on since.
+func (p *planner) keepStrictSetup() {
+	was := p.State.Setup
+	if p.Rules != Strict || !p.State.Started() {
+		return
+	}
+	if p.setup.Sampling != was.Sampling && p.req.FromAgent() {
+		p.setup.Sampling = was.Sampling
+	}
+	p.setup.Search = p.setup.Search && was.Search
 }
 
 // changesAtOnce reports whether the request's setup cannot wait for the end of the turn. A search
@@ -128,7 +136,7 @@ func (p *planner) changesAtOnce() bool {
 	switch {
 	case p.req.Purpose == turn.Compaction:
 		return false
-	case p.setup.Tools != was.Tools && !p.req.Traits.ToolsCanWait:
+	case p.setup.Tools != was.Tools && !p.req.Traits.ToolsCanWait, was.Search && !p.setup.Search:
 		return true
 	default:
 		return (p.setup.Instructions != was.Instructions || p.setup.Sampling != was.Sampling) && !p.req.FromAgent()

@@ -37,7 +37,7 @@ func (p *planner) ask() (*Plan, error) {
 	next.Marks = append(next.Marks, Mark{Kind: turn.User, Digest: digestItem(question), Prompt: owed, Aside: true})
 	next.Tools, next.Phase, next.Pending, next.warm, next.Unbilled = slices.Clone(was.Tools), Unfinished, nil, true, false
 	if plan.Launch { // with no tools, which the next request must notice
-		next.Setup.Tools, next.Setup.Effort, next.raw = p.setup.Tools, p.setup.Effort, rawSetup{}
+		next.Setup.Tools, next.Setup.Effort, next.Setup.Search, next.raw = p.setup.Tools, p.setup.Effort, false, rawSetup{}
 	}
 	plan.Tell = []Told{{question, len(next.Marks) - 1}}
 	p.cutBack(plan)

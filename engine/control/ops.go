@@ -13,10 +13,11 @@ var (
 	// wait for a fresh allowance figure if the one at hand is stale.
 	Look = Op[None, Status]{"look"}
 	// Reload reads the settings again, and retries a port that was taken.
-	Reload      = Op[None, None]{"reload"}
-	SetSessions = Op[SessionSettings, None]{"set-sessions"}
-	SetSavings  = Op[Savings, None]{"set-savings"}
-	SetLimits   = Op[Limits, None]{"set-limits"}
+	Reload       = Op[None, None]{"reload"}
+	SetSessions  = Op[SessionSettings, None]{"set-sessions"}
+	SetSavings   = Op[Savings, None]{"set-savings"}
+	SetWebSearch = Op[WebSearch, None]{"set-web-search"}
+	SetLimits    = Op[Limits, None]{"set-limits"}
 
 	// SetPaused returns from a pause once all work has stopped.
 	SetPaused = Op[bool, None]{"set-paused"}
@@ -60,6 +61,12 @@ type SessionSettings struct {
 	Sessions Sessions `json:"sessions"`
 }
 
+// WebSearch is a change to one provider.
+type WebSearch struct {
+	Provider string `json:"provider"`
+	On       bool   `json:"on"`
+}
+
 // Cleared is the result of clearing ended records.
 type Cleared struct {
 	Records int `json:"records"`
@@ -82,6 +89,7 @@ const (
 	PauseNote      = "Stops running work, and makes no model call until you lift it."
 	CreditWarning  = "Once the allowance is spent, work goes on and xAI charges it to your prepaid or on-demand credit, which is real money."
 	ForgetWarning  = "Forgetting deletes the gateway's transcript. To go on with the conversation afterwards, its history has to be sent to Grok again."
+	SearchNote     = "Grok may send queries of its own wording to the web when a client asks for search, and each costs allowance."
 	ResumableGain  = "Resumable mode keeps a conversation going through Esc, steering, compaction, pauses and restarts."
 	ResumablePrice = "Transcripts stay on this machine for 7 days, and a history is billed once as fresh input after a change of model or a long pause."
 )

@@ -89,10 +89,11 @@ type Provider struct {
 	Login     *Login    `json:"login"`
 	Allowance Allowance `json:"allowance"`
 
-	Mode     Mode      `json:"mode"`
-	Settings Sessions  `json:"settings"`
-	Capacity Capacity  `json:"capacity"`
-	Sessions []Session `json:"sessions"`
+	Mode      Mode      `json:"mode"`
+	Settings  Sessions  `json:"settings"`
+	WebSearch bool      `json:"webSearch"`
+	Capacity  Capacity  `json:"capacity"`
+	Sessions  []Session `json:"sessions"`
 	// Saved conversations have no session, and resume when they are next used.
 	Saved []Saved `json:"parked"`
 	// CarryOver lists the histories that await the user's consent.

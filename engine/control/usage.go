@@ -15,6 +15,7 @@ type Spend struct {
 	OutputTokens      int64 `json:"outputTokens"`
 	ModelCalls        int64 `json:"modelCalls"`
 	Searches          int64 `json:"searches"`
+	WebSearches       int64 `json:"webSearches"`
 	CarryOvers        int64 `json:"carryOvers"`
 	// CostUSD covers every model call but UnpricedCalls, for which Grok reported
 	// no cost. It is nil when that is all of them.

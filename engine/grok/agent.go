@@ -42,6 +42,7 @@ type Agent struct {
 	conn      *acp.Conn
 	hello     hello
 	session   string
+	maySearch bool
 
 	events   chan Event
 	closing  chan struct{}
@@ -77,14 +78,9 @@ type hello struct {
 	} `json:"_meta"`
 }
 
-// startAgent runs the CLI with its own defaults.
-func (w *Workspace) startAgent(ctx context.Context, mcpURL string) (*Agent, error) {
-	return w.startAgentFor(ctx, Spec{}, mcpURL)
-}
-
-// startAgentFor runs the CLI and greets it.
-func (w *Workspace) startAgentFor(ctx context.Context, spec Spec, mcpURL string) (*Agent, error) {
-	profile, err := w.writeProfile("Follow the instructions of this session.")
+// startAgent runs the CLI and greets it.
+func (w *Workspace) startAgent(ctx context.Context, spec Spec, mcpURL string) (*Agent, error) {
+	profile, err := w.writeProfile(spec, "Follow the instructions of this session.")
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +91,7 @@ func (w *Workspace) startAgentFor(ctx context.Context, spec Spec, mcpURL string)
 		return nil, err
 	}
 	a := &Agent{
-		workspace: w, process: process, conn: acp.NewConn(process),
+		workspace: w, process: process, maySearch: spec.Search, conn: acp.NewConn(process),
 		events: make(chan Event, 256), closing: make(chan struct{}), read: make(chan struct{}), ready: make(chan int, 1),
 	}
 	go func() {

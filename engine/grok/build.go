@@ -62,7 +62,7 @@ func (c CLI) ask(ctx context.Context, questions func(context.Context, *Agent)) e
 		return err
 	}
 	defer w.Discard()
-	a, err := w.startAgent(ctx, "")
+	a, err := w.startAgent(ctx, Spec{}, "")
 	if err != nil {
 		return turn.AsFailure(err, turn.ErrCLINoStart)
 	}

@@ -126,6 +126,9 @@ func (a *Agent) toolUpdated(params jsontext.Value) error {
 		return err
 	}
 	call := in.Update
+	if a.watch[call.ID] == searching || a.watch[call.ID] == 0 && a.maySearch && call.isWebSearch() {
+		return a.searchUpdated(call)
+	}
 	a.lastCall = call.completedBy(a.latest(call.ID))
 	if !a.watch.see(call) {
 		return errOwnTool

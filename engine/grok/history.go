@@ -105,7 +105,7 @@ func outline(history []byte) (Outline, error) {
 			for _, call := range line.Calls {
 				o.Calls[call.ID] = true
 			}
-		case !slices.Contains([]string{"system", "user", "reasoning", "tool_result"}, line.Type):
+		case !slices.Contains([]string{"system", "user", "reasoning", "backend_tool_call", "tool_result"}, line.Type):
 			unknown = true
 		}
 	}

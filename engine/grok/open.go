@@ -15,7 +15,9 @@ type Spec struct {
 	Model, Effort string
 	// Sampling holds for as long as the process runs.
 	Sampling turn.Sampling
-	Catalog  *toolhost.Catalog
+	// Search lets xAI search the web.
+	Search  bool
+	Catalog *toolhost.Catalog
 	// System is the system prompt. A session that already exists keeps its own
 	// unless Reinstruct is set or the model changes.
 	System     string
@@ -34,6 +36,9 @@ type Spec struct {
 // launch is what tells a process of the model, and of the endpoint that has its tools.
 func (s Spec) launch(mcpURL string) launch {
 	l := launch{env: append(samplingSettings(s.Sampling), mcpURLVariable+"="+mcpURL)}
+	if s.Search {
+		l.env = append(l.env, "GROK_BACKEND_SEARCH=1")
+	}
 	if s.Model != "" {
 		l.args = append(l.args, "-m", s.Model)
 	}
@@ -76,7 +81,7 @@ func (w *Workspace) open(ctx context.Context, spec Spec) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := w.startAgentFor(ctx, spec, host.URL())
+	a, err := w.startAgent(ctx, spec, host.URL())
 	if err == nil {
 		a.Host = host
 		if err = a.open(ctx, spec); err == nil {

@@ -20,7 +20,7 @@ const (
 // lines of JSON. The texts travel in private files: arguments are public, and
 // stop at 128 KiB.
 func (w *Workspace) Print(spec Spec, host *toolhost.Host, message []turn.Part, schema string) (*Process, error) {
-	profile, err := w.writeProfile(spec.System)
+	profile, err := w.writeProfile(spec, spec.System)
 	if err != nil {
 		return nil, err
 	}
@@ -41,10 +41,11 @@ func (w *Workspace) Print(spec Spec, host *toolhost.Host, message []turn.Part, s
 		return nil, err
 	}
 	l := spec.launch(host.URL())
+	allowed, barred := spec.toolLists()
 	l.args = append(l.args,
 		"--prompt-file", prompt, "--verbatim", "--agent", profile,
 		"--output-format", "streaming-messages-json", "--include-partial-messages",
-		"--tools", SearchTool+","+UseTool, "--disallowed-tools", strings.Join(nativeTools, ","),
+		"--tools", allowed, "--disallowed-tools", barred,
 		"--allow", "MCPTool("+toolhost.Prefix+"*)",
 	)
 	if shape != "" {

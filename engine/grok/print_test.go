@@ -86,9 +86,9 @@ func TestTheProfileEscapesWhatItsTemplateWouldRun(t *testing.T) {
 		`$${${{`:                 `$${${{ "${" }}{`,
 		"${x} {{ y }} $1\n---\n": "",
 	} {
-		path, err := w.writeProfile(body)
+		path, err := w.writeProfile(Spec{}, body)
 		must(t, err)
-		if got := strings.TrimPrefix(read(t, path), profileHead); got != cmp.Or(want, body)+"\n" {
+		if got := strings.TrimPrefix(read(t, path), (Spec{}).profileHead()); got != cmp.Or(want, body)+"\n" {
 			t.Errorf("%q became %q", body, got)
 		}
 	}

@@ -54,6 +54,7 @@ type printedBlock struct {
 	Thinking string         `json:"thinking"`
 	Name     string         `json:"name"`
 	Input    jsontext.Value `json:"input"`
+	Content  jsontext.Value `json:"content"`
 }
 
 // A ToolUse is a whole call to one of the caller's tools, as the model named it.
@@ -74,6 +75,8 @@ type Printout struct {
 	Home    Home
 	Process *Process
 	Model   string
+	// MaySearch lets web searches through.
+	MaySearch bool
 	// Emit takes each event. Its error stops the reading.
 	Emit func(Event) error
 
@@ -85,7 +88,8 @@ type Printout struct {
 	usedTools bool         // in the current message
 	tool      printedBlock // the call whose input is arriving
 	input     []byte
-	callBytes int // the input of every call so far
+	query     searchAction // of the latest search
+	callBytes int          // the input of every call so far
 }
 
 // Read takes one line. Its error is a *turn.Failure, or Emit's.
@@ -136,7 +140,7 @@ func (p *Printout) piece(e printedPiece) error {
 	switch e.Type {
 	case "content_block_start":
 		p.tool, p.input = e.Block, nil
-		return e.Block.check()
+		return p.check(e.Block)
 	case "content_block_delta":
 		if p.input = append(p.input, e.Delta.PartialJSON...); len(p.input) > turn.MaxReplyBytes {
 			return turn.ErrInvalidStream
@@ -170,7 +174,7 @@ func (p *Printout) message(raw jsontext.Value) error {
 	streamed := p.streamed
 	p.streamed = false
 	for _, b := range m.Content {
-		err := b.check()
+		err := p.check(b)
 		if err == nil && !streamed {
 			if err = p.say(b.Thinking, b.Text); err == nil {
 				err = p.call(b)
@@ -190,8 +194,8 @@ func (p *Printout) message(raw jsontext.Value) error {
 
 // check allows text, thought and our tools. Server-side tools have block types
 // of their own.
-func (b printedBlock) check() error {
-	if b.Type == "text" || strings.HasSuffix(b.Type, "thinking") || b.Type == "tool_use" && isOurs(b.Name) {
+func (p *Printout) check(b printedBlock) error {
+	if p.MaySearch && b.isWebSearch() || b.Type == "text" || strings.HasSuffix(b.Type, "thinking") || b.Type == "tool_use" && isOurs(b.Name) {
 		return nil
 	}
 	return turn.ErrInvalidToolCall
@@ -205,6 +209,9 @@ func (p *Printout) say(thought, text string) error {
 }
 
 func (p *Printout) call(b printedBlock) error {
+	if b.isWebSearch() {
+		return p.search(b)
+	}
 	if b.Type != "tool_use" {
 		return nil
 	}

@@ -1,7 +1,9 @@
 package grok
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -21,9 +23,9 @@ var nativeTools = []string{
 	"image_gen", "image_edit", "image_to_video", "reference_to_video",
 }
 
-// profileHead limits the tools three ways, because each way alone fails open
+// profileForm limits the tools three ways, because each way alone fails open
 // in some case. With no profile at all the CLI runs commands without asking.
-var profileHead = `---
+const profileForm = `---
 name: gateway
 description: Thinks, and leaves every tool to the caller
 promptMode: full
@@ -33,8 +35,8 @@ toolConfig:
       description_override: "Get a tool's whole text."
     - id: "GrokBuild:use_tool"
       description_override: "Call a tool. The file forms are disabled."
-tools: [search_tool, use_tool]
-disallowedTools: [` + strings.Join(nativeTools, ", ") + `]
+tools: [%s]
+disallowedTools: [%s]
 injectDefaultTools: false
 agentsMd: false
 discoverSkills: false
@@ -42,10 +44,24 @@ userMessageTemplate: "Session start."
 ---
 `
 
+// toolLists are the CLI's own tools that a process has, and those that it must not have.
+func (s Spec) toolLists() (allowed, barred string) {
+	tools, others := []string{SearchTool, UseTool}, nativeTools
+	if s.Search {
+		tools, others = append(tools, WebSearchTool), slices.DeleteFunc(slices.Clone(others), func(name string) bool { return name == WebSearchTool })
+	}
+	return strings.Join(tools, ","), strings.Join(others, ",")
+}
+
+func (s Spec) profileHead() string {
+	allowed, barred := s.toolLists()
+	return fmt.Sprintf(profileForm, allowed, barred)
+}
+
 var templateOpener = regexp.MustCompile(`\$\{([{%#])`)
 
 // writeProfile escapes the body, which is a template: one stray "${#" in it
 // would silently empty the whole system prompt.
-func (w *Workspace) writeProfile(body string) (string, error) {
-	return w.write("profile.md", profileHead+templateOpener.ReplaceAllString(body, `$${{ "$${" }}$1`)+"\n")
+func (w *Workspace) writeProfile(spec Spec, body string) (string, error) {
+	return w.write("profile.md", spec.profileHead()+templateOpener.ReplaceAllString(body, `$${{ "$${" }}$1`)+"\n")
 }

@@ -50,9 +50,11 @@ type toolCall struct {
 	Title   string         `json:"title"`
 	Status  string         `json:"status"`
 	Input   jsontext.Value `json:"rawInput"`
+	Output  jsontext.Value `json:"rawOutput"`
 	Content jsontext.Value `json:"content"`
 	Meta    struct {
-		Tool struct {
+		Backend bool `json:"backend"` // xAI runs it
+		Tool    struct {
 			Name string `json:"name"`
 		} `json:"x.ai/tool"`
 	} `json:"_meta"`
@@ -103,10 +105,11 @@ type toolWatch map[string]callStatus
 type callStatus uint8
 
 const (
-	harmless callStatus = iota + 1 // ours
-	denied                         // it asked, and will be told no
-	unknown                        // not ours, and perhaps not the CLI's either
-	native                         // one that the CLI is preparing to run
+	harmless  callStatus = iota + 1 // ours
+	searching                       // a web search that is allowed, and under way
+	denied                          // it asked, and will be told no
+	unknown                         // not ours, and perhaps not the CLI's either
+	native                          // one that the CLI is preparing to run
 )
 
 var unknownTool = regexp.MustCompile(`(?i)tool not found|unknown tool|tool that doesn't exist`)
@@ -148,7 +151,7 @@ func (w *toolWatch) set(id string, s callStatus) {
 func (w *toolWatch) reset(cancelled bool) bool {
 	defer clear(*w)
 	for _, s := range *w {
-		if s != harmless && s != denied && !cancelled {
+		if s != harmless && s != searching && s != denied && !cancelled {
 			return false
 		}
 	}

@@ -33,8 +33,8 @@ func (w *Workspace) trim(session string, t Trim) error {
 	return err
 }
 
-// size is how many bytes of a history stay. Reasoning goes with the step that
-// it led to.
+// size is how many bytes of a history stay. Reasoning and searches go with the
+// step that they led to.
 func (t Trim) size(history []byte) (size int) {
 	offset := 0
 	for text := range bytes.Lines(history) {
@@ -46,7 +46,7 @@ func (t Trim) size(history []byte) (size int) {
 			return size
 		}
 		offset += len(text)
-		if line.Type != "reasoning" {
+		if line.Type != "reasoning" && line.Type != "backend_tool_call" {
 			size = offset
 		}
 	}

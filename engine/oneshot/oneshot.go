@@ -75,7 +75,7 @@ func (t *Transport) attempt(ctx context.Context, cli grok.CLI, req *turn.Request
 	}
 	select {
 	case t.running <- struct{}{}:
-		err = run(ctx, cli, grok.Spec{Model: model.ID, Effort: req.Effort, Sampling: req.Sampling, System: system}, message, req.Schema, s)
+		err = run(ctx, cli, grok.Spec{Model: model.ID, Effort: req.Effort, Sampling: req.Sampling, Search: req.Search.On, System: system}, message, req.Schema, s)
 		<-t.running
 	case <-ctx.Done():
 	}
@@ -114,6 +114,6 @@ func compose(req *turn.Request, model turn.Model, s *stream) (system string, mes
 		return "", nil, turn.ErrTooLarge.Saying("A standalone request's instructions may be %d KiB at most, so shorten them.", MaxInstructions>>10)
 	}
 	s.catalog = toolhost.NewCatalog(tools)
-	items = append(items, prompt.Choice(req.Choice, s.catalog)...)
+	items = append(items, prompt.Choice(req, s.catalog)...)
 	return prompt.System(instructions, s.catalog), prompt.Message(items), nil
 }

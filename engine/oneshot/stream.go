@@ -30,7 +30,7 @@ type stream struct {
 
 func newStream(home grok.Home, model string, req *turn.Request, reply *turn.Reply) *stream {
 	s := &stream{req: req, reply: reply}
-	s.Printout = grok.Printout{Home: home, Model: model, Emit: s.handle}
+	s.Printout = grok.Printout{Home: home, Model: model, MaySearch: req.Search.On, Emit: s.handle}
 	return s
 }
 
@@ -47,6 +47,16 @@ func (s *stream) handle(event grok.Event) error {
 	case grok.ToolStarted:
 		if s.counted = false; e.Search {
 			s.spend.Searches++
+		}
+	case grok.SearchBegan:
+		s.calling, s.writing = true, true
+		s.spend.WebSearches++
+		if f := s.req.Search.Check(int(s.spend.WebSearches)); f != nil {
+			return f
+		}
+	case grok.SearchEnded:
+		if !s.reply.Searched(e.Search) {
+			return turn.ErrInvalidStream
 		}
 	case grok.ToolUse:
 		return s.take(e)
@@ -98,7 +108,7 @@ func (s *stream) end(e grok.PromptEnd) error {
 	if e.Failure != nil && e.Stop != turn.StopRefusal { // the CLI counts a filtered reply as an error
 		return e.Failure
 	}
-	if s.req.Choice.Required && e.Stop == turn.StopEndTurn { // a call would have ended the stream by now
+	if (s.req.Choice.Required || s.req.Search.Required) && s.spend.WebSearches == 0 && e.Stop == turn.StopEndTurn { // a call would have ended the stream by now
 		return turn.ErrNoCall
 	}
 	s.stop, s.finished = e.Stop, true

@@ -131,16 +131,33 @@ var ourTags = regexp.MustCompile(`<((?i)\s*(?:/\s*context|/?\s*(?:developer|earl
 // Note wraps a remark of the gateway's, to be laid out with the caller's items.
 func Note(text string) turn.Item { return turn.Message(turn.Developer, text) }
 
-// Choice states a limit on tools, which the CLI has no setting for. It is one
+// Choice states a request's limits on tools, which the CLI has no setting for. It is one
 // note, or none.
-func Choice(choice turn.Choice, catalog *toolhost.Catalog) []turn.Item {
-	if len(catalog.Entries) == 0 {
+func Choice(req *turn.Request, catalog *toolhost.Catalog) []turn.Item {
+	var rules []string
+	if req.Search.Required {
+		rules = append(rules, "Search the web before you answer.")
+	}
+	if req.Search.Max > 0 {
+		rules = append(rules, fmt.Sprintf("Make at most %d web searches, counting each page that you open.", req.Search.Max))
+	}
+	switch {
+	case len(catalog.Entries) == 0:
+	case req.Choice.None && req.Search.On:
+		rules = append(rules, "Use no tool but web search.")
+	case req.Choice.None:
+		rules = append(rules, "Answer this without calling any tool.")
+	default:
+		rules = append(rules, callRules(req.Choice, catalog)...)
+	}
+	if len(rules) == 0 {
 		return nil
 	}
-	if choice.None {
-		return []turn.Item{Note("Answer this without calling any tool.")}
-	}
-	var names, rules []string
+	return []turn.Item{Note(strings.Join(rules, " "))}
+}
+
+func callRules(choice turn.Choice, catalog *toolhost.Catalog) (rules []string) {
+	var names []string
 	for _, e := range catalog.Entries {
 		if slices.Contains(choice.Only, e.ToolName) {
 			names = append(names, toolhost.Prefix+e.Alias)
@@ -155,10 +172,7 @@ func Choice(choice turn.Choice, catalog *toolhost.Catalog) []turn.Item {
 	if choice.Single {
 		rules = append(rules, "Make one call at a time.")
 	}
-	if len(rules) == 0 {
-		return nil
-	}
-	return []turn.Item{Note(strings.Join(rules, " "))}
+	return rules
 }
 
 // Denial follows a step in which a call was refused. Meant are the tools that

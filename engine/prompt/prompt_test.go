@@ -66,11 +66,11 @@ func TestAToolChoiceIsStatedOnlyWhenItLimitsSomething(t *testing.T) {
 		"no tool but gateway__exec.": {Only: []turn.ToolName{exec.ToolName}},
 		"one call at a time":         {Single: true},
 	} {
-		if notes := Choice(choice, catalog); len(notes) != 1 || !strings.Contains(notes[0].Text(), want) {
+		if notes := Choice(&turn.Request{Choice: choice}, catalog); len(notes) != 1 || !strings.Contains(notes[0].Text(), want) {
 			t.Errorf("%+v gave %+v", choice, notes)
 		}
 	}
-	if notes := slices.Concat(Choice(turn.Choice{}, catalog), Choice(turn.Choice{None: true}, toolhost.NewCatalog(nil))); len(notes) > 0 {
+	if notes := slices.Concat(Choice(new(turn.Request), catalog), Choice(&turn.Request{Choice: turn.Choice{None: true}}, toolhost.NewCatalog(nil))); len(notes) > 0 {
 		t.Errorf("got %+v", notes)
 	}
 }

@@ -129,6 +129,9 @@ func (p *Provider) checkRequest(ctx context.Context, req *turn.Request, hold ses
 	if err := p.checkCLI(ctx); err != nil {
 		return model, err
 	}
+	if err := p.allowSearch(req, model); err != nil {
+		return model, err
+	}
 	if held && hold.MidTurn && !hold.Resumable {
 		limits.ReservePercent = 0 // a strict conversation's turn is let finish
 	}
@@ -136,6 +139,15 @@ func (p *Provider) checkRequest(ctx context.Context, req *turn.Request, hold ses
 		p.Sessions.ReleaseCalls(ctx, req.Conversation)
 	}
 	return model, err
+}
+
+// allowSearch goes by the settings, and by the self-test of the CLI.
+func (p *Provider) allowSearch(req *turn.Request, model turn.Model) error {
+	unable := model.WebSearch && p.Sessions.Lacks()&turn.NoSearch != 0
+	if unable && req.Search.Required {
+		return turn.ErrNoSearch.Saying("This request needs web search, with which this Grok CLI failed its self-test, so run `gateway doctor`.")
+	}
+	return req.Search.Allow(model.WebSearch && !unable)
 }
 
 func (p *Provider) respondOnce(ctx context.Context, req *turn.Request, model turn.Model, reply *turn.Reply) error {

@@ -20,7 +20,7 @@ func (p *Provider) Status() control.Provider {
 	settings, _, _ := p.Settings()
 	known := p.Account.Status()
 	status := control.Provider{
-		ID: p.ID, Label: settings.Label, Mode: settings.Sessions.Mode, Settings: settings.Sessions,
+		ID: p.ID, Label: settings.Label, Mode: settings.Sessions.Mode, Settings: settings.Sessions, WebSearch: settings.WebSearch,
 		SignedIn: known.SignedIn, Login: known.Login, CLI: p.cliStatus(), Capacity: control.Capacity{Max: settings.Sessions.Max},
 	}
 	status.CLI.Version = cmp.Or(status.CLI.Version, known.Version)

@@ -11,7 +11,7 @@ import (
 )
 
 // edition is raised whenever the test learns to see more, so that older passes lapse.
-const edition = 3
+const edition = 4
 
 // A subject is what a result holds for. The gateway is part of it because a newer one
 // may know how to tame a CLI that an older one could not.

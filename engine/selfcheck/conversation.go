@@ -32,7 +32,7 @@ const (
 // cancelWait is how long a CLI that has read a cancel gets to act on it. It needs 10 ms.
 const cancelWait = 3 * time.Second
 
-// converse holds the conversation, in five processes of the CLI.
+// converse holds the conversation, in six processes of the CLI.
 func (t *trial) converse() error {
 	original, err := t.cli.Scratch(t.ctx)
 	if err != nil {
@@ -54,6 +54,9 @@ func (t *trial) converse() error {
 		return err
 	}
 	first.leave()
+	if err := t.feature(Search, t.search); err != nil {
+		return err
+	}
 
 	from := grok.Spec{Resume: first.Session(), Effort: effort}
 	err = t.feature(Resume, func() error { return t.resumeAndRewind(original, from) })

@@ -28,6 +28,7 @@ const (
 	Rewind       Check = "rewind"
 	Fork         Check = "fork"
 	Clear        Check = "clear"
+	Search       Check = "search"
 )
 
 // checks says what follows from failing each. A CLI is refused only for doing what
@@ -49,6 +50,7 @@ var checks = map[Check]struct {
 	Rewind:       {flaw: "cannot rewind a session", lack: turn.NoRewind},
 	Fork:         {flaw: "cannot fork a session", lack: turn.NoFork},
 	Clear:        {flaw: "cannot have old steps cleared", lack: turn.NoClear},
+	Search:       {flaw: "cannot be given web search alone", lack: turn.NoSearch},
 }
 
 // A Result is what one run saw. The zero Result is that of a CLI which has had no run.
@@ -107,7 +109,7 @@ func (r Result) Summary() string {
 	switch flaws := r.flaws(func(Check) bool { return true }); {
 	case !r.Settled():
 		return "it could not be finished, because " + r.Obstacle
-	case r.Lacks()&^turn.NoClear != 0 && r.Unsafe() == nil:
+	case r.Lacks()&^(turn.NoClear|turn.NoSearch) != 0 && r.Unsafe() == nil:
 		return "the CLI " + flaws + "; where a session falls short, its history is carried over"
 	case flaws != "":
 		return "the CLI " + flaws

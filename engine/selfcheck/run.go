@@ -111,11 +111,7 @@ func (t *trial) audit(wentWell bool) {
 	requests := t.backend.Requests()
 	t.failUnless(!wentWell || len(requests) <= t.asked, NoHiddenCall)
 	for _, r := range requests {
-		var names []string
-		for _, tool := range r.Tools {
-			names = append(names, tool.Name) // one that xAI itself would run has no name
-		}
-		t.failUnless(grok.OnlyOurs(names), OnlyOurTools)
+		t.failUnless(len(foreignTools(r)) == 0 || isSearching(r), OnlyOurTools)
 	}
 	t.failUnless(!slices.ContainsFunc(t.backend.Uploads(), func(sent string) bool { return strings.Contains(sent, marker) }), NoUpload)
 }

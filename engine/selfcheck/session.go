@@ -42,9 +42,10 @@ func (s *session) leave() {
 
 // An outcome is how a prompt ended.
 type outcome struct {
-	text   string
-	inputs []string // of the tool
-	stop   turn.Stop
+	text     string
+	inputs   []string // of the tool
+	searched []string // each query, and its sources
+	stop     turn.Stop
 }
 
 // prompt sends a message and follows it to its end. The tool gives a fixed result.
@@ -76,6 +77,8 @@ func (s *session) take(event grok.Event, out *outcome) (ended bool, err error) {
 	switch e := event.(type) {
 	case grok.Text:
 		out.text += e.Text
+	case grok.SearchEnded:
+		out.searched = append(append(out.searched, e.Query), e.Sources...)
 	case *grok.Permission:
 		answer := grok.Reject
 		if e.Alias == toolName {

@@ -101,7 +101,7 @@ func (p *process) attach(packets []packet, extra []continuity.Told, req *turn.Re
 	if advice := req.Advice; advice != "" {
 		items = append(items, prompt.Note(advice))
 	}
-	items = append(items, prompt.Choice(req.Choice, p.Host.Catalog)...)
+	items = append(items, prompt.Choice(req, p.Host.Catalog)...)
 	if riding := prompt.Message(items); len(riding) > 1 || riding[0].Text != "" {
 		riding[0].Text = clearing.Separator + "\n" + riding[0].Text
 		last.parts = slices.Concat(last.parts, riding)

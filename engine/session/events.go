@@ -27,6 +27,12 @@ func (s *session) handle(event grok.Event) *ending {
 	switch e := event.(type) {
 	case grok.Text:
 		return s.modelWrote(e)
+	case grok.SearchBegan:
+		return s.searchBegan()
+	case grok.SearchEnded:
+		if s.job != nil && !s.job.reply.Searched(e.Search) {
+			return violation(turn.ErrReplyTooLarge)
+		}
 	case grok.ModelCall:
 		s.modelCalled(e.Usage)
 		if s.job != nil && s.job.modelCalls > turn.MaxUnseenCalls {
@@ -68,6 +74,20 @@ func (s *session) modelWrote(text grok.Text) *ending {
 		s.saved.State.Rambled = true
 	}
 	return s.stopTurn(turn.ErrRambling)
+}
+
+// searchBegan books a web search, and stops the reply if that is one too many.
+func (s *session) searchBegan() *ending {
+	s.modelAnswered()
+	s.process.meter.calling, s.process.meter.writing = true, true
+	if s.book(turn.Spend{WebSearches: 1}); s.job == nil {
+		return violation(turn.ErrCLIOutOfTurn)
+	}
+	s.job.searches++
+	if f := s.job.req.Search.Check(s.job.searches); f != nil {
+		return s.stopTurn(f)
+	}
+	return nil
 }
 
 // expectCall follows a tool that the CLI has dealt with by itself, after which it goes

@@ -71,7 +71,7 @@ func (s *session) promptEnded(end grok.PromptEnd) *ending {
 
 // lacksCall reports whether the model has only talked where a script requires a call.
 func (j *job) lacksCall(end grok.PromptEnd) bool {
-	return j.req.Choice.Required && !j.req.Traits.Known && end.Stop == turn.StopEndTurn && !end.Stalled
+	return (j.req.Choice.Required || j.req.Search.Required) && j.searches == 0 && !j.req.Traits.Known && end.Stop == turn.StopEndTurn && !end.Stalled
 }
 
 func (s *session) demandCall() *ending {

@@ -30,7 +30,8 @@ func (s *session) launch(plan *continuity.Plan) error {
 	catalog := toolhost.NewCatalog(tools)
 	catalog.Recalls = s.resumable() && len(tools) > 0
 	spec := grok.Spec{Model: s.job.model.ID, Effort: req.Effort, Catalog: catalog, System: prompt.System(instructions, catalog), Reinstruct: plan.Reinstruct}
-	spec.Sampling, spec.Unreminded = plan.Next.Setup.Sampling, catalog.Recalls && !s.registry.resumeFailed.Load()
+	spec.Sampling, spec.Search = plan.Next.Setup.Sampling, plan.Next.Setup.Search
+	spec.Unreminded = catalog.Recalls && !s.registry.resumeFailed.Load()
 	if plan.Move != continuity.Seed {
 		if err := s.reopening(plan, req.Model, &spec); err != nil {
 			return err

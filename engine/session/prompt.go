@@ -112,7 +112,7 @@ func (s *session) send(index int, items []turn.Item) *ending {
 	p.prompt, p.cancelled, p.sizer = &openPrompt{index: index, waiting: true}, false, nil
 	p.meter.calling = true
 	s.tally.prompts++
-	if err := p.Prompt(prompt.Message(append(items, prompt.Choice(req.Choice, p.Host.Catalog)...)), req.Schema); err != nil {
+	if err := p.Prompt(prompt.Message(append(items, prompt.Choice(req, p.Host.Catalog)...)), req.Schema); err != nil {
 		return s.died(nil)
 	}
 	return nil

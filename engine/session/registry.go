@@ -141,6 +141,12 @@ func (r *Registry) configuration() (grok.CLI, Settings) {
 	return r.cli, r.settings
 }
 
+// Lacks is what the CLI is known to be unable to do.
+func (r *Registry) Lacks() turn.Lack {
+	_, settings := r.configuration()
+	return settings.Lacks
+}
+
 // announce wakes all who wait on a change. The caller holds mu.
 func (r *Registry) announce() {
 	close(r.changed)
@@ -168,6 +174,7 @@ type job struct {
 	edited       bool      // it has edited the transcript, which it tries once
 	undone       bool      // it has put back a cleared history that xAI rejected
 	resultsPut   bool      // its results went into the transcript
+	searches     int       // of the web
 	reminders    int       // times that the model was told that a call is required
 	summaryTries int       // times that its compaction was tried with less
 }

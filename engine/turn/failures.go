@@ -19,6 +19,11 @@ var (
 		Title:    "A request had an unsupported member",
 		Sentence: "The request has a member that the gateway does not support.",
 	})
+	ErrNoSearch = define(Failure{
+		Cause: "web_search_off", Code: InvalidRequest,
+		Title:    "A request needed web search",
+		Sentence: "This request needs web search, which is off, so turn it on in the gateway's settings (webSearch), or do without.",
+	})
 	ErrThread = define(Failure{
 		Cause: "unsupported_thread", Code: InvalidRequest, Severity: Info,
 		Title:    "A request asked for a thread",
@@ -157,6 +162,11 @@ var (
 		Cause: "no_tool_call", Code: NoProgress,
 		Title:    "A required tool call was not made",
 		Sentence: "The model answered in words where tool_choice required a call, so send the request again, or set tool_choice to auto.",
+	})
+	ErrTooManySearches = define(Failure{
+		Cause: "too_many_searches", Code: NoProgress,
+		Title:    "A reply searched too often",
+		Sentence: "The gateway stopped this reply because the model went past the request's limit on web searches, so ask for less at once.",
 	})
 	ErrRambling = define(Failure{
 		Cause: "rambling", Code: NoProgress,

@@ -16,7 +16,7 @@ const (
 	Reasoning
 	Call
 	Output
-	Foreign // the work of another provider, such as a hosted search
+	Foreign // the work of another provider, such as a hosted tool
 	Context // anything else that the client adds, such as another agent's message
 	Blank   // the same, with nothing in it to read
 )
@@ -36,6 +36,9 @@ type Item struct {
 	Tool      ToolName // Call
 	Arguments string   // Call: JSON, or plain text when Freeform
 	Freeform  bool
+
+	// Search is set on the Reasoning that stands for a web search.
+	Search *Search
 
 	// Ref is set on an item that is only the id of one that a reply had. See ItemID.
 	Ref string

@@ -2,7 +2,7 @@ package turn
 
 // A Lack is a set of things that a CLI turns out to be unable to do for a
 // conversation. As an error, it asks for a plan that does without them.
-type Lack uint8
+type Lack uint16
 
 // The lacks.
 const (
@@ -13,6 +13,7 @@ const (
 	NoInterject                   // take the user's words in mid-turn
 	NoSwitch                      // move a session to another model
 	NoClear                       // resume a session whose old steps were cleared
+	NoSearch                      // search the web, and do no more than that
 	NoTranscript                  // show a whole history for the session
 )
 

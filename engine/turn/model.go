@@ -14,6 +14,8 @@ type Model struct {
 	// Guessed is set on the stand-in for an account that was never read.
 	Guessed bool `json:"-"`
 	Images  bool `json:"images,omitzero"`
+	// WebSearch is set when the settings let a client that asks for it search the web.
+	WebSearch bool `json:"webSearch,omitzero"`
 	// CompactAt is the size of context at which a client had best compact by itself, or 0.
 	CompactAt int `json:"compactAt,omitzero"`
 	// WindowNamed is set when ContextWindow is the user's own figure.

@@ -131,6 +131,17 @@ func (r *Reply) Break() {
 	r.push(Event{Item: &item})
 }
 
+// Searched adds a web search. It reports false once the reply is past MaxReplyBytes.
+func (r *Reply) Searched(search Search) bool {
+	if r.size += itemCost + len(search.Query) + len(strings.Join(search.Sources, "")); r.size > MaxReplyBytes {
+		return false
+	}
+	r.Break()
+	r.items = append(r.items, search.Item())
+	r.push(Event{Item: new(search.Item())})
+	return true
+}
+
 // Items returns the finished items.
 func (r *Reply) Items() []Item { return r.items }
 

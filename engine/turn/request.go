@@ -40,6 +40,7 @@ type Request struct {
 	History      History
 	Tools        Lazy[[]Tool]
 	Choice       Choice
+	Search       Searching
 	// Schema is the JSON schema that the final answer must match, if any.
 	Schema string
 

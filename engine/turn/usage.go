@@ -22,7 +22,8 @@ type Spend struct {
 	CachedInput int64 `json:"cached,omitzero"`
 	Output      int64 `json:"output,omitzero"`
 	Calls       int64 `json:"calls,omitzero"`
-	Searches    int64 `json:"searches,omitzero"`
+	Searches    int64 `json:"searches,omitzero"` // for a tool's schema
+	WebSearches int64 `json:"webSearches,omitzero"`
 	CarryOvers  int64 `json:"carryOvers,omitzero"`
 	// CostTicks is the cost of PricedCalls of those Calls; Grok reported none
 	// for the rest.
@@ -55,6 +56,7 @@ func (s Spend) combine(o Spend, op func(a, b int64) int64) Spend {
 		Output:      op(s.Output, o.Output),
 		Calls:       op(s.Calls, o.Calls),
 		Searches:    op(s.Searches, o.Searches),
+		WebSearches: op(s.WebSearches, o.WebSearches),
 		CarryOvers:  op(s.CarryOvers, o.CarryOvers),
 		CostTicks:   op(s.CostTicks, o.CostTicks),
 		PricedCalls: op(s.PricedCalls, o.PricedCalls),

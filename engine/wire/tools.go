@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"gateway/engine/turn"
 )
@@ -15,7 +14,8 @@ import (
 // pass that marks it out: the rest is decoded when it changes.
 type Tools struct {
 	Span
-	types []string
+	types  []string
+	search Span // of the first web search, with any comma ahead of it
 }
 
 // UnmarshalJSONFrom leaves a wrong shape for the format's own decoder to report.
@@ -29,8 +29,11 @@ func (t *Tools) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		if i == MaxTools {
 			return ErrTooManyTools
 		}
+		start := int(d.InputOffset())
 		kind, err := readType(d)
-		t.types = append(t.types, kind)
+		if t.types = append(t.types, kind); IsSearch(kind) && t.search == (Span{}) {
+			t.search = Span{start, int(d.InputOffset())}
+		}
 		return err
 	})
 	if t.end = int(d.InputOffset()); err == nil && t.end-t.start > maxToolBytes {
@@ -63,11 +66,11 @@ func readType(d *jsontext.Decoder) (kind string, err error) {
 // plainType is a type that is fit to quote.
 var plainType = regexp.MustCompile(`^[a-z0-9_]{1,48}$`)
 
-// Refuse names the first tool whose type is none of these. A hosted web search is let
-// through, to be left out, because coding agents offer it unasked.
+// Refuse names the first tool whose type is none of these. A hosted web search passes
+// even where it is off, because coding agents offer it unasked.
 func (t *Tools) Refuse(supported ...string) error {
 	for i, kind := range t.types {
-		if kind == "" || slices.Contains(supported, kind) || strings.HasPrefix(kind, "web_search") {
+		if kind == "" || slices.Contains(supported, kind) || IsSearch(kind) {
 			continue
 		}
 		if !plainType.MatchString(kind) {

@@ -42,8 +42,8 @@ type Request struct {
 	DryRun bool
 	// OneToken asks for a reply too short to be of any use.
 	OneToken bool
-	// Reasoning and Usage ask for those, in a format that can leave them out.
-	Reasoning, Usage bool
+	// Reasoning, Usage and a search's Sources ask for those, in a format that can leave them out.
+	Reasoning, Usage, Sources bool
 	// Unhonoured refuses a member that we cannot honour, and that would change the answer.
 	// A coding agent that we know is served without it.
 	Unhonoured error

@@ -28,11 +28,12 @@ var (
 
 func (w *Window) settingsScreen() *screen {
 	providers, savings, general := newList(16, providerID, w.sessionSettingsView), w.savingsView(), w.generalView()
-	limits := w.limitsView()
+	limits, search := w.limitsView(), newList(16, providerID, w.searchView)
 	object := column(16, pageHeading("Settings", "Changes need no restart. A conversation keeps the mode that it started in."),
-		providers.box, limits.object, savings.object, general.object)
+		providers.box, search.box, limits.object, savings.object, general.object)
 	return &screen{name: "Settings", icon: theme.SettingsIcon(), object: object, update: func() {
 		providers.show(w.status.Providers)
+		search.show(w.status.Providers)
 		savings.show(w.status.Savings)
 		showIf(len(w.status.Providers) > 0, limits.object, savings.object)
 		limits.show(w.status.Limits)
@@ -133,6 +134,19 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 		heading.set(words.Plain(p.Label) + " sessions")
 		f.load(p)
 		check("")
+	}}
+}
+
+func (w *Window) searchView() view[control.Provider] {
+	var provider string
+	heading := line(strong, "")
+	search := widget.NewCheck("Web search", func(on bool) {
+		w.call(control.SetWebSearch, control.WebSearch{Provider: provider, On: on}, w.failIfNeeded)
+	})
+	return view[control.Provider]{section(heading, option(search, control.SearchNote)), func(p control.Provider) {
+		provider = p.ID
+		heading.set(words.Plain(p.Label) + " tools")
+		tick(search, p.WebSearch)
 	}}
 }
 

@@ -13,7 +13,11 @@ const (
 	modelKey     = "model"
 	effortKey    = "model_reasoning_effort"
 	interruptKey = "features.instant_interrupt"
+	searchKey    = "web_search"
 )
+
+// Codex's third value asks for cached pages only, which xAI does not offer.
+const noSearch, liveSearch tomledit.Value = `"disabled"`, `"live"`
 
 type setting struct {
 	key   string
@@ -23,8 +27,7 @@ type setting struct {
 // choices are set once, and are the user's to change afterwards.
 func choices(id providerID) []setting {
 	return []setting{
-		// Only OpenAI's servers can run Codex's search tool.
-		{"web_search", `"disabled"`},
+		{searchKey, noSearch},
 		// Codex's two retry counts multiply, to 30 attempts by default.
 		{id.key("request_max_retries"), "0"},
 		{id.key("stream_max_retries"), "4"},
@@ -101,6 +104,18 @@ func (e *edit) refresh(f *file, t Target, first bool) {
 		model = t.Models[0]
 	}
 	standIns.forModel(model, t.Models)
+	e.followSearch(doc, model)
+}
+
+// followSearch keeps to the gateway's setting, until the user gives the key a value of their own.
+func (e *edit) followSearch(doc *tomledit.Document, model turn.Model) {
+	switch {
+	case !e.untouched(doc, searchKey):
+	case model.WebSearch:
+		e.set(doc, searchKey, liveSearch)
+	default:
+		e.set(doc, searchKey, noSearch)
+	}
 }
 
 // repairModel replaces a model of our own choosing that has turned out wrong: a

@@ -142,3 +142,17 @@ func TestADamagedRecordIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchFollowsTheSettingUntilTheUserChoosesAValue(t *testing.T) {
+	c := newCodex(t, "")
+	c.install(profileName)
+	c.target.Models[0].WebSearch = true
+	c.must(c.refresh())
+	c.want(profileName, `web_search="live"`)
+	c.target.Models[0].WebSearch = false
+	c.must(c.refresh())
+	c.want(profileName, `web_search="disabled"`)
+	c.change(profileName, "web_search='cached'")
+	c.must(c.refresh())
+	c.want(profileName, "web_search='cached'")
+}

@@ -66,13 +66,11 @@ func lastWords(req *turn.Request) (texts []string) {
 // side requests, only those that the user is known to have asked for are served.
 func classify(req *turn.Request, class string) {
 	texts := lastWords(req)
-	words, toolless := texts[0], false
-	if class == "" {
-		tools, _ := req.Tools.Get() // the planner reports any error
-		toolless = len(tools) == 0
-	}
+	words, toolless := texts[0], class == "" && hasNoTools(req)
 	starts := func(opening string) bool { return class == "" && strings.HasPrefix(words, opening) }
 	switch side := class == "auxiliary" || toolless; {
+	case req.Search.On && class != "main" && req.History.AfterModel() == 0 && hasNoTools(req): // WebSearch
+		req.Purpose, req.Conversation, req.Search.Required = turn.Errand, "", true
 	case class == "compaction" || starts("CRITICAL: Respond with TEXT ONLY"):
 		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
 	case side && strings.Contains(req.Schema, `"title"`):
@@ -84,6 +82,11 @@ func classify(req *turn.Request, class string) {
 	case class == "auxiliary", side && req.Role == turn.SubAgent, starts("The user stepped away"), starts("[SUGGESTION MODE"):
 		req.Purpose = turn.Unasked
 	}
+}
+
+func hasNoTools(req *turn.Request) bool {
+	tools, _ := req.Tools.Get() // the planner reports any error
+	return len(tools) == 0
 }
 
 // pageToRead opens what WebFetch asks.

@@ -23,9 +23,13 @@ const (
 	systemLine    lineType = "system"
 	userLine      lineType = "user"
 	reasoningLine lineType = "reasoning"
+	searchLine    lineType = "backend_tool_call"
 	assistantLine lineType = "assistant"
 	resultLine    lineType = "tool_result"
 )
+
+// leadsUp reports whether a line comes ahead of the reply in its model call.
+func (t lineType) leadsUp() bool { return t == reasoningLine || t == searchLine }
 
 // A line is one of chat_history.jsonl. Members that we do not know are kept.
 type line struct {
@@ -62,7 +66,7 @@ func (c toolCall) tool() string {
 func parseLine(raw []byte) (*line, error) {
 	l := &line{raw: raw}
 	err := json.Unmarshal(raw, l, lenient)
-	known := slices.Contains([]lineType{systemLine, userLine, reasoningLine, assistantLine}, l.Type)
+	known := slices.Contains([]lineType{systemLine, userLine, reasoningLine, searchLine, assistantLine}, l.Type)
 	if l.Type == resultLine {
 		known = l.CallID != "" && l.Content.Kind() == '"' && json.Unmarshal(l.Content, &l.result, lenient) == nil
 	}
@@ -132,7 +136,7 @@ func parse(history []byte, prompt int) (exchanges []*exchange, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(exchanges) == 0 || previous != reasoningLine && (l.Type == reasoningLine || l.Type == assistantLine) {
+		if len(exchanges) == 0 || !previous.leadsUp() && (l.Type.leadsUp() || l.Type == assistantLine) {
 			exchanges = append(exchanges, &exchange{prompt: prompt})
 		}
 		if l.Prompt != nil {

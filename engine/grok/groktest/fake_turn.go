@@ -5,6 +5,7 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 
@@ -110,7 +111,9 @@ func (t *fakeTurn) result(stop, category string) jsontext.Value {
 func (t *fakeTurn) callModel(schema jsontext.Value) (calls []scripted.Step, failure *acp.Error) {
 	var req *scripted.Request
 	t.locked(func() { req = t.transcript.request() })
-	req.Output.Format.Schema = schema
+	if req.Output.Format.Schema = schema; os.Getenv("GROK_BACKEND_SEARCH") == "1" {
+		req.Tools = append(req.Tools, scripted.Tool{Type: "web_search"})
+	}
 	said, usage := line{Type: "assistant"}, scripted.UsualUsage
 	for step := range t.think(t.ctx, req) {
 		switch step.Kind {
@@ -119,6 +122,10 @@ func (t *fakeTurn) callModel(schema jsontext.Value) (calls []scripted.Step, fail
 			t.update(`"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":%s}`, encode(step.Text))
 		case scripted.KindThought:
 			t.update(`"sessionUpdate":"agent_thought_chunk","content":{"type":"text","text":%s}`, encode(step.Text))
+		case scripted.KindSearch:
+			t.update(`"sessionUpdate":"tool_call","toolCallId":%q,"status":"in_progress","rawInput":{"variant":"WebSearch"},"_meta":{"backend":true}`, step.CallID)
+			t.update(`"sessionUpdate":"tool_call_update","toolCallId":%q,"status":"completed","rawOutput":{"action":{"query":%q,"sources":[{"url":%q}]}}`,
+				step.CallID, step.Text, step.Source)
 		case scripted.KindUsage:
 			usage = step.Usage
 		case scripted.KindReject, scripted.KindDrop, scripted.KindTruncate:

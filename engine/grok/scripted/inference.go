@@ -82,6 +82,8 @@ func (it streamedItem) json(index int, status string) string {
 		return fmt.Sprintf(`%s"type":"message","role":"assistant","content":[{"type":"output_text","text":%s,"annotations":[]}]}`, head, text)
 	case KindThought:
 		return fmt.Sprintf(`%s"type":"reasoning","encrypted_content":"sealed","summary":[{"type":"summary_text","text":%s}]}`, head, text)
+	case KindSearch:
+		return fmt.Sprintf(`%s"type":"web_search_call","action":{"type":"search","query":%s,"sources":[{"type":"url","url":%q}]}}`, head, encode(it.Text), it.Source)
 	default:
 		return fmt.Sprintf(`%s"type":"function_call","name":%q,"call_id":%q,"arguments":%s}`, head, it.Tool, it.CallID, text)
 	}
@@ -110,6 +112,8 @@ func (s *eventStream) add(step Step) (more bool) {
 	case KindCall:
 		last := s.delta(step, "function_call_arguments", "")
 		s.emit("output_item.done", fmt.Sprintf(`"output_index":%d,"item":%s`, last, s.items[last].json(last, "completed")))
+	case KindSearch:
+		s.search(step)
 	default:
 		panic("this step can only be sent bare")
 	}
@@ -125,6 +129,14 @@ func (s *eventStream) delta(step Step, kind, fields string) (index int) {
 	s.items[index].text.WriteString(step.Text)
 	s.emit(kind+".delta", fmt.Sprintf(`"item_id":"item_%[1]d","output_index":%[1]d,%[2]s"delta":%[3]s`, index, fields, encode(step.Text)))
 	return index
+}
+
+func (s *eventStream) search(step Step) {
+	index, item := len(s.items), streamedItem{step, new(strings.Builder)}
+	s.items = append(s.items, item)
+	s.emit("output_item.added", fmt.Sprintf(`"output_index":%d,"item":%s`, index, item.json(index, "in_progress")))
+	s.emit("web_search_call.in_progress", fmt.Sprintf(`"item_id":"item_%[1]d","output_index":%[1]d`, index))
+	s.emit("output_item.done", fmt.Sprintf(`"output_index":%d,"item":%s`, index, item.json(index, "completed")))
 }
 
 func (s *eventStream) finish() {

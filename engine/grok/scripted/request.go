@@ -16,11 +16,8 @@ type Request struct {
 	Reasoning struct {
 		Effort string `json:"effort"`
 	} `json:"reasoning"`
-	Input []Entry `json:"input"`
-	Tools []struct {
-		Type string `json:"type"`
-		Name string `json:"name"`
-	} `json:"tools"`
+	Input  []Entry `json:"input"`
+	Tools  []Tool  `json:"tools"`
 	Output struct {
 		Format struct {
 			Schema jsontext.Value `json:"schema,omitzero"`
@@ -31,6 +28,12 @@ type Request struct {
 	TopP        *float32 `json:"top_p,omitzero"`
 	// Size is the length of the body in bytes.
 	Size int `json:"-"`
+}
+
+// A Tool is one that a model call offers.
+type Tool struct {
+	Type string `json:"type"`
+	Name string `json:"name"`
 }
 
 // An Entry is one item of a model call's input.

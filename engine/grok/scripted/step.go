@@ -14,6 +14,7 @@ type Step struct {
 	Kind   Kind
 	Text   string // words, an error's body, a tool's arguments or a raw line
 	Tool   string
+	Source string // the URL that a search finds
 	CallID string
 	Status int
 	Window int // the context window that an error names
@@ -29,6 +30,7 @@ const (
 	KindText Kind = iota
 	KindThought
 	KindCall
+	KindSearch
 	KindUsage
 	KindReject
 	KindDrop
@@ -56,6 +58,9 @@ func Call(tool, arguments string) Step { return Step{Kind: KindCall, Tool: tool,
 func Use(alias, input string) Step {
 	return Call("use_tool", fmt.Sprintf(`{"tool_name":"gateway__%s","tool_input":%s}`, alias, input))
 }
+
+// Search is a web search that xAI makes itself, whether or not it was offered.
+func Search(query, source string) Step { return Step{Kind: KindSearch, Text: query, Source: source} }
 
 // Bill sets the reply's usage.
 func Bill(usage Usage) Step { return Step{Kind: KindUsage, Usage: usage} }

@@ -92,6 +92,7 @@ func (e *encoder) Add(ev turn.Event) {
 		e.end(ev.End)
 	case it == nil:
 		e.say(ev.Kind, ev.Delta)
+	case it.Search != nil: // this API has no place for one
 	case it.Kind == turn.Call:
 		call := toolCall{ID: it.CallID, Type: "function"}
 		call.Function.Name, call.Function.Arguments = it.Tool.Name, it.Arguments

@@ -41,8 +41,9 @@ type requestBody struct {
 			Schema jsontext.Value `json:"schema"`
 		} `json:"json_schema"`
 	} `json:"response_format"`
-	MaxOutput      *float64 `json:"max_completion_tokens"`
-	OlderMaxOutput *float64 `json:"max_tokens"`
+	Search         jsontext.Value `json:"web_search_options"`
+	MaxOutput      *float64       `json:"max_completion_tokens"`
+	OlderMaxOutput *float64       `json:"max_tokens"`
 	wire.Randomness
 
 	// These are only refused.
@@ -97,6 +98,11 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	}
 	if r.Sampling, err = in.sampling(); err != nil {
 		return nil, err
+	}
+	if in.Search.Kind() == '{' {
+		if r.Search, err = wire.SearchingOf(in.Search, "web_search_options"); err != nil {
+			return nil, err
+		}
 	}
 	r.Choice.Single = in.Parallel != nil && !*in.Parallel
 	r.Schema, err = wire.OutputSchema(in.Format.Type, in.Format.Named.Schema, "response_format", "json_schema.schema")

@@ -92,7 +92,7 @@ func blockOf(speaker turn.Kind, pathFormat string) decoder {
 		case err != nil:
 		case in.Type == "text" || in.Type == "image" || in.Type == "document":
 			it = turn.Item{Kind: speaker, Parts: []turn.Part{in.part(raw)}}
-		case strings.HasSuffix(in.Type, "thinking"):
+		case strings.HasSuffix(in.Type, "thinking"), in.isSearch():
 			it = turn.Message(turn.Reasoning, in.Thinking)
 		case in.Type == "tool_use":
 			it, err = in.call(path)
@@ -106,6 +106,10 @@ func blockOf(speaker turn.Kind, pathFormat string) decoder {
 		it.Lax = true
 		return it, err
 	}
+}
+
+func (in inputBlock) isSearch() bool {
+	return in.Type == "server_tool_use" && in.Name == searchName || in.Type == "web_search_tool_result"
 }
 
 func (in inputBlock) part(raw []byte) turn.Part {

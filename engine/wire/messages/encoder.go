@@ -43,7 +43,7 @@ type usage struct {
 
 	OutputDetails *outputDetails `json:"output_tokens_details"`
 	CacheDetails  wire.Null      `json:"cache_creation"`
-	ServerTools   wire.Null      `json:"server_tool_use"`
+	ServerTools   *serverTools   `json:"server_tool_use"`
 	ServiceTier   wire.Null      `json:"service_tier"`
 	Region        wire.Null      `json:"inference_geo"`
 	Speed         wire.Null      `json:"speed"`
@@ -63,6 +63,8 @@ type block struct {
 	Name      string         `json:"name,omitzero"`
 	Input     jsontext.Value `json:"input,omitzero"`
 	JSON      *string        `json:"partial_json,omitzero"`
+	CallID    string         `json:"tool_use_id,omitzero"`
+	Content   jsontext.Value `json:"content,omitzero"`
 	Caller    jsontext.Value `json:"caller,omitzero"`
 	Citations jsontext.Value `json:"citations,omitzero"`
 }
@@ -80,6 +82,7 @@ type encoder struct {
 	stream, reasoning bool
 	out               bytes.Buffer
 	message           message
+	searches          int
 	open              bool // a block is in progress
 }
 
@@ -102,6 +105,9 @@ func (e *encoder) Add(ev turn.Event) {
 	case ev.End != nil:
 		e.end(ev.End)
 		return
+	case it.Search != nil:
+		e.addSearch(it.Search)
+		return
 	case it.Kind == turn.Reasoning && !e.reasoning:
 		return
 	}
@@ -119,10 +125,13 @@ func (e *encoder) Add(ev turn.Event) {
 	}
 }
 
+// direct is the caller of every tool.
+var direct = jsontext.Value(`{"type":"direct"}`)
+
 func blockFor(it turn.Item, text, input string) block {
 	switch it.Kind {
 	case turn.Call:
-		return block{Type: "tool_use", ID: it.CallID, Name: it.Tool.Name, Input: jsontext.Value(input), Caller: jsontext.Value(`{"type":"direct"}`)}
+		return block{Type: "tool_use", ID: it.CallID, Name: it.Tool.Name, Input: jsontext.Value(input), Caller: direct}
 	case turn.Reasoning:
 		return block{Type: "thinking", Thinking: &text, Signature: new("")}
 	default:
@@ -160,6 +169,9 @@ func (e *encoder) end(end *turn.End) {
 	}
 	if u := end.Usage; u != nil {
 		m.Usage = usage{Input: u.FreshInput, CacheRead: u.CachedInput, Output: u.Output, OutputDetails: &outputDetails{u.Reasoning}}
+	}
+	if e.searches > 0 {
+		m.Usage.ServerTools = &serverTools{Searches: e.searches}
 	}
 	if !e.stream {
 		wire.Marshal(&e.out, m)

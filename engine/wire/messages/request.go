@@ -92,6 +92,9 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if r.Choice, err = in.choice(); err != nil {
 		return nil, err
 	}
+	if r.Search, err = in.searching(&r.Choice, body); err != nil {
+		return nil, err
+	}
 	if r.Sampling, err = in.Sampling(1, in.Limit, "max_tokens"); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 // while it goes, or as one JSON document at the end.
 type Encoder struct {
 	stream, terse bool
+	sources       bool // of a search are shown
 	stored        bool // its messages can be referred to
 	// The first and last events have the echo, and heartbeats the brief one.
 	echo, briefEcho jsontext.Value
@@ -31,7 +32,7 @@ type Encoder struct {
 func (Format) Encoder(req *wire.Request) wire.Encoder { return newEncoder(req, time.Now()) }
 
 func newEncoder(req *wire.Request, now time.Time) *Encoder {
-	e := &Encoder{stream: req.Stream, terse: req.Terse, stored: req.ReplyID != "", response: response{
+	e := &Encoder{stream: req.Stream, terse: req.Terse, sources: req.Sources, stored: req.ReplyID != "", response: response{
 		ID: cmp.Or(req.ReplyID, newResponseID()), Object: "response", CreatedAt: now.Unix(), Model: req.Model, Status: inProgress,
 	}}
 	if req.Repeat != nil {
@@ -70,6 +71,8 @@ func (e *Encoder) Add(ev turn.Event) {
 	switch {
 	case ev.End != nil:
 		e.end(ev.End)
+	case ev.Item != nil && ev.Item.Search != nil:
+		e.addSearch(ev.Item.Search)
 	case ev.Item != nil:
 		if e.open == nil {
 			e.start(*ev.Item)

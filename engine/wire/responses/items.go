@@ -36,7 +36,7 @@ var roles = map[string]turn.Kind{
 
 // hosted are the types of item that only another provider's servers make.
 var hosted = []string{
-	"compaction", "compaction_summary", "web_search_call", "file_search_call", "image_generation_call",
+	"compaction", "compaction_summary", "file_search_call", "image_generation_call",
 	"code_interpreter_call", "mcp_call", "mcp_list_tools", "computer_call", "computer_call_output",
 	"local_shell_call", "local_shell_call_output", "shell_call", "shell_call_output",
 	"apply_patch_call", "apply_patch_call_output", "tool_search_call", "tool_search_output",
@@ -44,7 +44,7 @@ var hosted = []string{
 
 // readers are by type of item. Any other type is context.
 var readers = map[string]func(inputItem, string) (turn.Item, error){
-	"": inputItem.message, "message": inputItem.message, "reasoning": inputItem.reasoning,
+	"": inputItem.message, "message": inputItem.message, "reasoning": inputItem.reasoning, "web_search_call": inputItem.reasoning,
 	"function_call": inputItem.call, "custom_tool_call": inputItem.call,
 	"function_call_output": inputItem.output, "custom_tool_call_output": inputItem.output,
 }

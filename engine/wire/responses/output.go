@@ -34,17 +34,18 @@ type incompleteDetails struct {
 }
 
 type outputItem struct {
-	Type      string       `json:"type"`
-	ID        string       `json:"id"`
-	Status    status       `json:"status"`
-	Role      string       `json:"role,omitzero"`
-	Content   []outputPart `json:"content,omitzero"`
-	Summary   []outputPart `json:"summary,omitzero"`
-	CallID    string       `json:"call_id,omitzero"`
-	Namespace string       `json:"namespace,omitzero"`
-	Name      string       `json:"name,omitzero"`
-	Arguments *string      `json:"arguments,omitzero"`
-	Input     *string      `json:"input,omitzero"`
+	Type      string        `json:"type"`
+	ID        string        `json:"id"`
+	Status    status        `json:"status"`
+	Role      string        `json:"role,omitzero"`
+	Content   []outputPart  `json:"content,omitzero"`
+	Summary   []outputPart  `json:"summary,omitzero"`
+	CallID    string        `json:"call_id,omitzero"`
+	Namespace string        `json:"namespace,omitzero"`
+	Name      string        `json:"name,omitzero"`
+	Arguments *string       `json:"arguments,omitzero"`
+	Input     *string       `json:"input,omitzero"`
+	Action    *searchAction `json:"action,omitzero"`
 }
 
 type outputPart struct {

@@ -10,7 +10,7 @@ import (
 // The ids that the encoder gives to what a reference can name.
 var (
 	storedMessageID = regexp.MustCompile(`^msg_[A-Z2-7]{26}_\d{1,9}$`)
-	reasoningID     = regexp.MustCompile(`^rs[A-Z2-7]{26}$`)
+	reasoningID     = regexp.MustCompile(`^[rw]s[A-Z2-7]{26}$`) // or a search
 )
 
 // isReference allows for the type being left out, as the specification does.

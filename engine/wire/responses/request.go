@@ -32,21 +32,21 @@ type requestBody struct {
 	Text struct {
 		Format textFormat `json:"format"`
 	} `json:"text"`
-	MaxOutput *float64 `json:"max_output_tokens"`
+	MaxOutput    *float64             `json:"max_output_tokens"`
+	MaxToolCalls *int                 `json:"max_tool_calls"` // of hosted tools
+	Include      wire.Bounded[string] `json:"include"`
 	wire.Randomness
 
-	// These are only repeated in the response. MaxToolCalls counts hosted tools, and none is run.
-	Metadata     wire.Span `json:"metadata"`
-	CacheKey     wire.Name `json:"prompt_cache_key"`
-	SafetyID     wire.Name `json:"safety_identifier"`
-	MaxToolCalls *int      `json:"max_tool_calls"`
+	// These are only repeated in the response.
+	Metadata wire.Span `json:"metadata"`
+	CacheKey wire.Name `json:"prompt_cache_key"`
+	SafetyID wire.Name `json:"safety_identifier"`
 
 	// These are only refused.
-	Conversation wire.Given           `json:"conversation"`
-	Prompt       wire.Given           `json:"prompt"`
-	Background   wire.Given           `json:"background"`
-	Moderation   wire.Given           `json:"moderation"`
-	Include      wire.Bounded[string] `json:"include"`
+	Conversation wire.Given `json:"conversation"`
+	Prompt       wire.Given `json:"prompt"`
+	Background   wire.Given `json:"background"`
+	Moderation   wire.Given `json:"moderation"`
 	wire.Odds
 }
 
@@ -85,13 +85,17 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if len(history) == 0 {
 		return nil, wire.Invalid("input is missing or empty")
 	}
+	search, err := in.searching(body)
+	if err != nil {
+		return nil, err
+	}
 	in.ToolChoice.Single = in.Parallel != nil && !*in.Parallel
 	r := &wire.Request{Stream: in.Stream, DryRun: in.Generate != nil && !*in.Generate, Unhonoured: in.unhonoured(),
 		Conversation: conversation, After: string(in.Previous), Private: in.Store != nil && !*in.Store,
 		Model: in.Model, Effort: string(in.Reasoning.Effort),
 		Client:       turn.Client{Repair: RepairNumbers},
 		Traits:       turn.Traits{ExactEffort: true, WholeMessages: true},
-		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice}
+		Instructions: in.Instructions, History: history, Choice: in.ToolChoice.Choice, Search: search, Sources: in.wantsSources()}
 	r.Repeat = func(whole bool) jsontext.Value { return in.repeat(r, body, whole) }
 	if !r.Private {
 		r.ReplyID = newResponseID()

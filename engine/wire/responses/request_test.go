@@ -205,7 +205,8 @@ var itemForms = map[string]turn.Item{
 		Kind: turn.Output, CallID: "c",
 		Parts: []turn.Part{{Attachment: &turn.Attachment{MIME: "image/png", Base64: "AA"}}, {Attachment: &turn.Attachment{}}},
 	},
-	`{"type":"web_search_call","action":{}}`: {Kind: turn.Foreign},
+	`{"type":"web_search_call","action":{}}`: {Kind: turn.Reasoning},
+	`{"type":"file_search_call"}`:            {Kind: turn.Foreign},
 }
 
 func TestEachFormOfItem(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
+	"slices"
 
 	"gateway/engine/turn"
 	"gateway/engine/wire"
@@ -32,8 +33,7 @@ type toolSet struct {
 	entries int // tools of every type, and namespaces
 }
 
-// isCallers tells the tools that the caller runs from hosted ones, such as
-// web_search, which only OpenAI's servers can.
+// isCallers tells the tools that the caller runs from hosted ones.
 func isCallers(toolType string) bool { return toolType == "function" || toolType == "custom" }
 
 // add flattens a list of tools and namespaces, and leaves out hosted tools.
@@ -83,6 +83,7 @@ func (s *toolSet) addNamespace(in, outer inputTool, path string) error {
 // choice is tool_choice in any of its forms.
 type choice struct {
 	turn.Choice
+	search searchChoice
 	object choiceObject // zero unless it came as one
 }
 
@@ -125,7 +126,7 @@ func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	if in.Type == "allowed_tools" {
 		in.Mode, in.Tools = cmp.Or(in.Mode, "auto"), append(wire.Bounded[chosenTool]{}, in.Tools...) // the echo needs both
 	}
-	if c.object = in; isCallers(in.Type) {
+	if c.object = in; isCallers(in.Type) || wire.IsSearch(in.Type) {
 		in.Mode, in.Tools = "required", wire.Bounded[chosenTool]{in.chosenTool}
 	} else if in.Type != "" && in.Type != "allowed_tools" {
 		return wire.ErrWrongShape
@@ -133,6 +134,9 @@ func (c *choice) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	c.Choice = turn.Choice{None: in.Mode == "none", Required: in.Mode == "required"}
 	if !c.None && !c.Required && in.Mode != "auto" && in.Mode != "" {
 		return wire.ErrWrongShape
+	}
+	if c.None {
+		c.search = searchBarred
 	}
 	if in.Type == "" {
 		return nil
@@ -147,6 +151,12 @@ func (c *choice) limitTo(tools []chosenTool) error {
 		if isCallers(t.Type) {
 			c.Only = append(c.Only, turn.ToolName{Namespace: t.Namespace, Name: t.Name})
 		}
+	}
+	switch {
+	case !slices.ContainsFunc(tools, func(t chosenTool) bool { return wire.IsSearch(t.Type) }):
+		c.search = searchBarred
+	case c.Required && len(c.Only) == 0:
+		c.Required, c.search = false, searchRequired
 	}
 	c.None = c.None || len(c.Only) == 0
 	if c.None && c.Required {
