@@ -23,13 +23,13 @@ func Normalise(it *turn.Item) {
 	if it.CallID != "" {
 		it.CallID = turn.RestoreCallID(it.CallID)
 	}
-	if isAllContext(*it) && it.Cue == 0 {
+	if it.Cue == 0 && isAllContext(*it) {
 		it.Cue, it.Loose = turn.Automatic, true
 	}
 }
 
 func isAllContext(it turn.Item) bool {
-	if it.Kind != turn.User || turn.HasAttachment(it.Parts) {
+	if it.Kind != turn.User && it.Kind != turn.Developer || turn.HasAttachment(it.Parts) {
 		return false
 	}
 	words, context := turn.SplitContext(it.Text())

@@ -22,9 +22,9 @@ type alignment struct {
 }
 
 // align walks both lists, passing over marks that optional allows. It compares
-// raw bytes first, and decodes an item only where those differ. With mayRewrite it takes
+// raw bytes first, and decodes an item only where those differ. With a test it takes
 // rewritten items too, but only once some work of the model's has matched after them.
-func align(marks []Mark, history turn.History, optional func(i int) bool, mayRewrite bool) (alignment, error) {
+func align(marks []Mark, history turn.History, optional func(i int) bool, rewritten rewriteTest) (alignment, error) {
 	a := alignment{matched: make([]Mark, 0, len(history)+4), missing: marks}
 	sure, inDoubt := a, false
 	next := 0 // the first mark after the last match
@@ -36,8 +36,8 @@ func align(marks []Mark, history turn.History, optional func(i int) bool, mayRew
 		if found >= 0 {
 			next = found + 1
 		} else if !a.admit(&mark, marks, next, &history[i]) {
-			if it, _ := history[i].Get(); mayRewrite {
-				found, mark = findRewritten(marks, next, it, optional)
+			if it, _ := history[i].Get(); rewritten != nil {
+				found, mark = findRewritten(marks, next, it, optional, rewritten)
 			}
 			if found < 0 {
 				break

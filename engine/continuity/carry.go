@@ -55,7 +55,7 @@ func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
 	carry.ByPhrase = message != p.Last && SaysCarryOver(p.req)
 	// A session that keeps all it has is told only what it never heard.
 	addsOnly := plan.Move == Prompt && !plan.Realign && p.addsMessage()
-	if p.Granted || carry.ByPhrase || (addsOnly || !p.carriedFor(message)) && carry.Tokens <= p.Free && !p.EndedStrictly {
+	if p.Granted || carry.ByPhrase || (addsOnly || !p.carriedFor(message) || p.keptOnlySummary()) && carry.Tokens <= p.Free && !p.EndedStrictly {
 		plan.Next.Carried = message
 		return plan, nil
 	}

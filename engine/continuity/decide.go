@@ -40,7 +40,7 @@ func Decide(s Situation, req *turn.Request) (*Plan, error) {
 		return nil, err
 	}
 	plan, err := p.follow()
-	if p.mayBeAside() && p.departs(plan, err) {
+	if p.isAside(plan, err) {
 		return nil, ErrAside
 	}
 	if s.Rules != Strict {
@@ -112,6 +112,7 @@ func newPlanner(s Situation, req *turn.Request) (p *planner, err error) {
 
 // follow plans a request in the conversation's own session.
 func (p *planner) follow() (plan *Plan, err error) {
+	p.noteTrailer()
 	if err = p.align(); err != nil {
 		return nil, err
 	}
@@ -158,7 +159,7 @@ func (p *planner) align() (err error) {
 	if p.req.After != "" {
 		return p.alignAfterReply()
 	}
-	if p.alignment, err = align(p.State.Marks, p.history, p.optional(), p.mayRewrite()); err == nil {
+	if p.alignment, err = align(p.State.Marks, p.history, p.optional(), p.rewriteTest()); err == nil {
 		p.notePartial()
 	}
 	return err
@@ -212,7 +213,7 @@ func (p *planner) standalone() bool {
 
 // seed plans a new session that is told the whole history.
 func (p *planner) seed() (plan *Plan, err error) {
-	if p.alignment, err = align(nil, p.history, nil, false); err != nil {
+	if p.alignment, err = align(nil, p.history, nil, nil); err != nil {
 		return nil, err
 	}
 	if !hasNews(p.tail) {

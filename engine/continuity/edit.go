@@ -41,11 +41,19 @@ func (p *planner) firstEdit() (keep point, edited bool) {
 		ownPrompt := m.Aside && m.Prompt > max(p.lastMatched().Prompt, owed)
 		// A fork of the user's does not take in what its parent did afterwards.
 		later := p.Rules == forking && p.req.Role == turn.Chat && m.Prompt >= 0 && m.Kind != turn.Reasoning && !m.Loose
-		if !optional(offset+i) || later || ownPrompt || replaced && m.Prompt >= 0 {
+		if !optional(offset+i) || later || ownPrompt || p.tookBackContext(i) || replaced && m.Prompt >= 0 {
 			keep, edited = keep.earlier(p.State.before(m)), true
 		}
 	}
 	return keep, edited
+}
+
+// tookBackContext reports whether missing[i] is context that has gone together with the reply to it.
+// It may have been what the message was about.
+func (p *planner) tookBackContext(i int) bool {
+	m := p.missing[i]
+	return m.Loose && m.Kind == turn.User && m.Prompt >= 0 && !p.req.Traits.Known && p.mayRewrite() && p.lastMatched().Kind != turn.Output &&
+		slices.ContainsFunc(p.missing[i:], func(later Mark) bool { return later.Kind.FromModel() }) && hasNews(p.tail)
 }
 
 // notePartial finds what the caller kept of a reply that was cut off, which is no

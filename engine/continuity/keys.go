@@ -3,6 +3,7 @@ package continuity
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"gateway/engine/turn"
@@ -24,7 +25,7 @@ type Keys struct {
 type Trail struct {
 	// Exact stands for all of it.
 	Exact Digest
-	// Gist leaves out the instructions and the context, so it needs State.HasContextOf too.
+	// Gist leaves out the instructions and the context, so it needs State.ContextBeyond too.
 	Gist Digest
 	// Ending stands for the reply and what it answers, and needs State.ShrunkTo.
 	Ending Digest
@@ -81,7 +82,7 @@ func (s *State) Keys() Keys {
 	keys := Keys{Latest: []Digest{latest.Exact, latest.Gist, latest.Ending}, Tools: s.Setup.Tools}
 	for _, t := range earlier {
 		trail := t.trail()
-		keys.Earlier = append(keys.Earlier, trail.Exact, trail.Gist)
+		keys.Earlier = append(keys.Earlier, trail.Exact, trail.Gist, trail.Ending)
 	}
 	for i, reply := range s.Replies {
 		if i == len(s.Replies)-1 {
@@ -120,19 +121,41 @@ func TrailOf(req *turn.Request) (Trail, error) {
 // RetryKey is the same for a request and its retry.
 func RetryKey(req *turn.Request, trail Trail) Digest {
 	fields := []string{string(trail.Exact[:])}
-	for _, words := range newestGroup(req.History).words {
-		fields = append(fields, string(words[:]))
+	for i := req.History.AfterModel(); i < len(req.History); i++ {
+		it, _ := req.History[i].Get() // the planner reports any error
+		d := digestItem(it)
+		fields = append(fields, string(d[:]))
 	}
 	return digest(fields...)
 }
 
-// HasContextOf reports whether the state has seen each block that a request has ahead of its
-// last reply. Conversations that differ only in those are different ones.
-func (s *State) HasContextOf(req *turn.Request) bool {
-	var items []turn.Item
-	for i := range req.History.AfterModel() {
-		it, _ := req.History[i].Get() // TrailOf has found any error
-		items = append(items, it)
+// ContextBeyond is the blocks that a request lacks ahead of its last reply, and that the state had
+// there. They do not fit if the request has one that the state never had.
+func (s *State) ContextBeyond(req *turn.Request) (beyond Blocks, fits bool) {
+	var (
+		items []turn.Item
+		own   State
+	)
+	_, start, _ := Instructions(req) // TrailOf has found any error
+	for i, end := start, req.History.AfterModel(); i < end; i++ {
+		it, _ := req.History[i].Get()
+		items, own.Marks = append(items, it), append(own.Marks, markOf(it, 0))
 	}
-	return len(s.unseenContext(items)) == 0
+	has, left := own.knownBlocks(), extentOf(own.Marks).items
+	for _, m := range s.Marks {
+		if m.counts() {
+			left--
+		}
+		if left <= 0 {
+			break
+		}
+		beyond += Blocks(strings.Join(slices.DeleteFunc(m.Blocks.names(), func(name string) bool { return has[name] }), ""))
+	}
+	return beyond, len(s.unseenContext(items)) == 0
+}
+
+// HasInstructionsOf reports whether a request's are the state's.
+func (s *State) HasInstructionsOf(req *turn.Request) bool {
+	instructions, _, _ := Instructions(req) // the planner reports any error
+	return digest(instructions) == s.Setup.Instructions
 }

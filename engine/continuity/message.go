@@ -14,6 +14,8 @@ const maxGroup = 16
 // A group is the user's messages between two pieces of the model's work.
 type group struct {
 	words []Digest // newest first, and without their context
+	// worded is set if any has more than tags.
+	worded bool
 	// last is the index of the newest, and before that of the item ahead of them, or -1.
 	last, before int
 }
@@ -28,6 +30,7 @@ func newestGroup(history turn.History) group {
 			return g
 		case isUsers(it):
 			words, _ := gistOf(it)
+			g.worded = g.worded || it.Words() != "" || turn.HasAttachment(it.Parts)
 			g.words, g.last = append(g.words, words), max(g.last, i)
 		}
 	}
@@ -82,7 +85,7 @@ func (p *planner) addsMessage() bool { return p.unanswered.last >= len(p.matched
 // conversation works for.
 func (p *planner) userSpoke() bool {
 	switch {
-	case p.req.Purpose == turn.Compaction:
+	case p.req.Purpose == turn.Compaction, p.State.Worded && !p.unanswered.worded && !p.req.Traits.Known:
 		return false
 	case p.State.Phase == Summarised && p.sameTurn() && !hasCue(p.tail, turn.Summary): // old messages come back with a summary
 		return false
@@ -118,7 +121,7 @@ func (p *planner) tasked() bool {
 // noteMessage starts the counts again if the user has spoken, and carries them on if not.
 func (p *planner) noteMessage(next *State) {
 	was := p.State
-	next.Message, next.Words = was.Message, was.Words
+	next.Message, next.Words, next.Worded = was.Message, was.Words, was.Worded || p.unanswered.worded
 	if p.spoke {
 		next.Words = p.unanswered.words
 	} else {

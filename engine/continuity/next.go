@@ -55,10 +55,9 @@ func (p *planner) markTail(next *State) {
 		}
 	}
 	moved := slices.DeleteFunc(slices.Clone(p.missing), func(m Mark) bool { return !m.Loose })
-	for n, it := range p.tail {
+	for _, it := range p.tail {
 		at := len(next.Marks)
 		mark := markOf(it, owed)
-		mark.Loose = it.Loose && !standsAlone(next.Marks, p.tail[n:])
 		if turn.HasAttachment(it.Parts) {
 			mark.Images = untried
 		}
@@ -68,12 +67,6 @@ func (p *planner) markTail(next *State) {
 		mark.raw = p.history[at].Sum()
 		next.Marks = append(next.Marks, mark)
 	}
-}
-
-// standsAlone reports whether some items that follow an answer are all context. The first is then
-// all that was asked, and cannot go without an edit.
-func standsAlone(before []Mark, items []turn.Item) bool {
-	return len(before) > 0 && before[len(before)-1].Kind == turn.Assistant && items[0].Kind == turn.User && !hasUser(items)
 }
 
 // cutBack says how the CLI's history is brought into line with the plan.

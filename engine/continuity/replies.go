@@ -38,7 +38,7 @@ func (p *planner) alignAfterReply() (err error) {
 	}
 	p.unsent = p.State.Replies[i].Marks
 	optional := p.optional()
-	p.alignment, err = align(marks[p.unsent:], p.history, func(i int) bool { return optional(p.unsent + i) }, false)
+	p.alignment, err = align(marks[p.unsent:], p.history, func(i int) bool { return optional(p.unsent + i) }, nil)
 	p.matched = slices.Concat(marks[:p.unsent], p.matched)
 	p.history = slices.Concat(slices.Repeat(turn.HistoryOf(turn.Item{Kind: turn.Blank}), p.unsent), p.history)
 	return err

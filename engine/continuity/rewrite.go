@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"sync"
 
 	"gateway/engine/turn"
 )
@@ -17,7 +18,7 @@ func gistOf(it turn.Item) (gist Digest, context []string) {
 	switch it.Kind {
 	case turn.Call, turn.Output:
 		return digest("step", string(rune(it.Kind)), it.CallID), nil
-	case turn.User, turn.Assistant:
+	case turn.User, turn.Developer, turn.Assistant:
 		words, context := turn.SplitContext(it.Text())
 		if words == "" && it.Typed() || turn.HasAttachment(it.Parts) {
 			return digestItem(it), nil
@@ -46,7 +47,7 @@ func (b Blocks) names() []string { return strings.Fields(string(b)) }
 // markOf stands for an item that the model saw under a prompt.
 func markOf(it turn.Item, prompt int) Mark {
 	gist, context := gistOf(it)
-	mark := Mark{Kind: it.Kind, Digest: digestItem(it), Blocks: blocksOf(context...), Prompt: prompt, Loose: it.Loose}
+	mark := Mark{Kind: it.Kind, Digest: digestItem(it), Blocks: blocksOf(context...), Tokens: it.Tokens(), Prompt: prompt, Loose: it.Loose}
 	if gist != mark.Digest {
 		mark.Gist = gist
 	}
@@ -67,12 +68,27 @@ func (m Mark) rewrites(old Mark) bool {
 	return m.Kind == old.Kind && m.gist() == old.gist() && keepsBlocks
 }
 
+// A rewriteTest is Mark.rewrites, or a stricter form of it.
+type rewriteTest func(m, old Mark) bool
+
+// rewriteTest is nil for a history that may not be rewritten. An agent blanks old results in any
+// way that it likes, but a script whose result has not shrunk has put another in its place.
+func (p *planner) rewriteTest() rewriteTest {
+	if !p.mayRewrite() {
+		return nil
+	}
+	fromAgent := sync.OnceValue(p.req.FromAgent)
+	return func(m, old Mark) bool {
+		return m.rewrites(old) && (m.Kind != turn.Output || m.Tokens < old.Tokens*3/4 || fromAgent())
+	}
+}
+
 // findRewritten is like find for an item that differs from its mark, or that the client has
 // slipped in. It returns the index of the mark after it, or -1.
-func findRewritten(marks []Mark, next int, it turn.Item, optional func(int) bool) (int, Mark) {
+func findRewritten(marks []Mark, next int, it turn.Item, optional func(int) bool, rewritten rewriteTest) (int, Mark) {
 	mark := markOf(it, 0)
 	for i := next; i < len(marks); i++ {
-		if old := marks[i]; mark.rewrites(old) && !mark.Loose {
+		if old := marks[i]; !mark.Loose && rewritten(mark, old) {
 			old.Digest, old.Gist, old.Blocks = mark.Digest, mark.Gist, mark.Blocks
 			return i + 1, old
 		}
@@ -119,7 +135,7 @@ func (s *State) unseenContext(items []turn.Item) (unseen []string) {
 	for _, it := range items {
 		_, context := gistOf(it)
 		for _, block := range context {
-			if name := string(blocksOf(block)); it.Kind == turn.User && !known[name] {
+			if name := string(blocksOf(block)); it.Kind.IsMessage() && !known[name] {
 				unseen, known[name] = append(unseen, block), true
 			}
 		}

@@ -12,7 +12,7 @@ import (
 // plainly decides for a client that we do not know. "U1+a" is a message with a block beside its words.
 func plainly(s Situation, history string, change ...func(*turn.Request)) (*Plan, error) {
 	req := (&trip{history: strings.Fields(history), plain: true}).request()
-	req.Traits.Known = false
+	req.Traits.Known, req.Client.Folder = false, func(*turn.Request) string { return "/a" }
 	for _, change := range change {
 		change(req)
 	}
@@ -33,6 +33,10 @@ func TestARewriteIsNoEditOnceTheModelsWorkFollowsIt(t *testing.T) {
 		"other words":               {"U1|A1", "U9 A1 U2", "seed+carry 0 U9 A1 U2"},
 		"a compaction":              {steps, "U9 C2 O2 A2 U2", "seed 0 U9 C2 O2 A2 U2"},
 		"one that had its summary":  {steps + "|U8|A8", "U9 A7 C2 O2 A2 U2", "seed 0 U9 A7 C2 O2 A2 U2"},
+		"one with a closing line":   {steps, "U9 C2 O2 A2 A7 U2", "seed 0 U9 C2 O2 A2 A7 U2"},
+		"a gap in the middle":       {"U1|A1|U2|A2|U3|A3", "U1 A1 U3 A3 U4", "prompt+carry 1 U3 A3 U4"},
+		"a window that moves on":    {"U1|A1|U2|A2|U3|A3|U4|A4", "U2 A2 U3 A3 U4 A4 U5", "prompt 4 U5"},
+		"a trailer with no tags":    {"U1 U8|C1", "U1 C1 O1 U9", "deliver 1 O1 U9"},
 		"an old step alone":         {steps + "|U2|A3", "U9 C1 O1 U3", "seed+carry 0 U9 C1 O1 U3"},
 	} {
 		state, _ := played(t, test.before)
@@ -46,7 +50,7 @@ func TestARewriteIsNoEditOnceTheModelsWorkFollowsIt(t *testing.T) {
 }
 
 func TestASlidingWindowIsPaidForOnce(t *testing.T) {
-	state, _ := played(t, "U1|C1|O1|C2|O2|C3")
+	state, _ := played(t, "U1|C0|O0|C1|O1|C2|O2|C3")
 	var moves []string
 	for n := 3; n < 7; n++ {
 		s := situation(Resumable, state)
@@ -96,6 +100,24 @@ func TestAReplyThatMetAStopSequenceIsToldAsTheCallerHasIt(t *testing.T) {
 		plan, err := plainly(situation(Resumable, state), history+"U3")
 		if got := describe(plan, err); got != want || plan.Trim == nil {
 			t.Errorf("%s: got %q", before, got)
+		}
+	}
+}
+
+func TestAScriptThatPutsAnotherResultInPlaceHasEditedIt(t *testing.T) {
+	state, _ := played(t, "U1|C1|O1|A1")
+	got := describe(plainly(situation(Resumable, state), "U1 C1 O1- A1 U2", func(req *turn.Request) { req.Client.Folder = nil }))
+	if got != "prompt+carry 1 C1 O1- A1 U2" {
+		t.Error(got)
+	}
+}
+
+func TestATrailerWithNoTagsLiftsNoBrake(t *testing.T) {
+	state, _ := played(t, "U1 U8|C1")
+	state.Stopped = true
+	for history, want := range map[string]string{"U1 C1 O1 U9": "stopped_by_user ", "U1 C1 O1 U2 U9": "deliver 1 O1 U2 U9"} {
+		if got := describe(plainly(situation(Resumable, state), history)); got != want {
+			t.Errorf("%s: got %q", history, got)
 		}
 	}
 }

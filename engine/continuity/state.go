@@ -37,6 +37,8 @@ type State struct {
 	// Words are what the user last said anew, and Calls counts the model calls since.
 	Words []Digest `json:"words,omitempty"`
 	Calls int      `json:"calls,omitzero"`
+	// Worded is set once a message has had words outside its tags.
+	Worded bool `json:"worded,omitzero"`
 	// Message names the user's newest message. Carried equals it once a history has
 	// been carried over for that message, or for one that it repeats.
 	Message Digest `json:"message,omitzero"`
@@ -69,6 +71,7 @@ type Mark struct {
 	// Gist is set where it differs from Digest. See gistOf.
 	Gist   Digest `json:"gist,omitzero"`
 	Blocks Blocks `json:"blocks,omitzero"`
+	Tokens int    `json:"tokens,omitzero"`
 	// Ref is the digest of the id by which the caller may refer to it.
 	Ref Digest `json:"ref,omitzero"`
 	// Prompt is the index of the CLI prompt under which the model saw it.

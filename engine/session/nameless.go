@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"crypto/rand"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -65,91 +64,13 @@ func (r *Registry) Identify(req *turn.Request, reply *turn.Reply) (release func(
 	}, nil
 }
 
-// A match is the conversations that a request goes on from, and those that have gone past it.
-type match struct {
-	at, past []string
-	// retry is the request's key in Registry.retries, if it needs one.
-	retry continuity.Digest
-}
-
-func (m match) found() bool { return len(m.at)+len(m.past) > 0 }
-
-// matches goes from the surest sign to the weakest.
-func (r *Registry) matches(req *turn.Request) (m match, err error) {
-	tagged, latest := taggedIn(req.History)
-	if reply := namedReply(req); reply != "" && (!latest || req.After != "") {
-		req.Nameless = fmt.Sprintf("%x", continuity.ReplyKey(reply))
-		return r.lookUp(continuity.ReplyKey(reply), req, nil), nil
+// setAside moves a request into a fork. A nameless one can be found again, in case it goes on.
+func setAside(req *turn.Request) {
+	if req.Nameless == "" {
+		req.AskAside()
+	} else {
+		req.Parent, req.Conversation = req.Conversation, newName()
 	}
-	if latest {
-		return match{at: []string{tagged}}, nil
-	}
-	trail, err := continuity.TrailOf(req)
-	if err == nil && req.History.AfterModel() > 0 {
-		req.Nameless, m = fmt.Sprintf("%x", trail.Gist), r.matchTrail(trail, tagged, req)
-	}
-	if len(m.at) == 0 {
-		m.retry = continuity.RetryKey(req, trail)
-	}
-	return m, err
-}
-
-func (r *Registry) matchTrail(trail continuity.Trail, tagged string, req *turn.Request) match {
-	m := r.lookUp(trail.Exact, req, nil)
-	if !m.found() {
-		m = r.lookUp(trail.Gist, req, (*continuity.State).HasContextOf)
-	}
-	if len(m.at) == 0 && tagged != "" { // a rewrite, an edit, or a reply that was cut off
-		m.at = []string{tagged}
-	}
-	if !m.found() {
-		m.at = r.lookUp(trail.Ending, req, (*continuity.State).ShrunkTo).at
-	}
-	return m
-}
-
-// lookUp finds the conversations under a key. A test, unless it is nil, must hold for their states.
-func (r *Registry) lookUp(key continuity.Digest, req *turn.Request, test func(*continuity.State, *turn.Request) bool) (m match) {
-	fails := func(name string) bool {
-		id := r.Store.Key(name).ID()
-		if test == nil {
-			return !r.shelf.Has(id)
-		}
-		saved, _ := r.shelf.Load(id)
-		return !saved.State.Started() || !test(&saved.State, req)
-	}
-	m.at, m.past = r.index.find(key, continuity.ToolsKey(req))
-	if i := slices.IndexFunc(m.past, func(name string) bool { return !fails(name) }); i >= 0 {
-		return match{at: slices.DeleteFunc(m.at, fails), past: m.past[i : i+1]}
-	}
-	return match{at: slices.DeleteFunc(m.at, fails)}
-}
-
-// namedReply is the id of the last reply, if the request gives that in place of its words.
-func namedReply(req *turn.Request) string {
-	if end := req.History.AfterModel(); req.After == "" && end > 0 {
-		if it, _ := req.History[end-1].Get(); it.Ref != "" { // the planner reports any error
-			return turn.ReplyOf(it.Ref)
-		}
-	}
-	return req.After
-}
-
-// taggedIn finds the name in a history's last call, and reports whether that call is
-// the model's last word.
-func taggedIn(history turn.History) (name string, latest bool) {
-	latest = true
-	for i := range slices.Backward(history) {
-		it, _ := history[i].Get() // the planner reports any error
-		if it.Kind == turn.Call {
-			if tag := turn.TagOf(it.CallID); tag != "" {
-				return namePrefix + tag, latest
-			}
-			break
-		}
-		latest = latest && it.Kind != turn.Assistant
-	}
-	return "", false
 }
 
 // A progress is how far a turn had come when a history was carried over for it.

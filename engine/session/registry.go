@@ -216,7 +216,7 @@ func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Mo
 			err = <-j.done
 		}
 		if errors.Is(err, continuity.ErrAside) {
-			req.AskAside()
+			setAside(req)
 		} else if !errors.Is(err, errGone) {
 			return err
 		}

@@ -66,7 +66,6 @@ type Request struct {
 // AskAside has a fork of the conversation answer, which leaves the conversation as it is.
 func (r *Request) AskAside() {
 	r.Role, r.Parent, r.Conversation = SideQuestion, r.Conversation, r.Conversation+"/"+rand.Text()
-	r.Nameless = ""
 }
 
 // Sampling is how the model is to write. A zero member leaves that to xAI.

@@ -10,16 +10,18 @@ import (
 var (
 	opening = regexp.MustCompile(`^(?:<<<BEGIN_(\w{1,64})>>>|<([A-Za-z][\w.:-]{0,63})(?:\s[^<>]*)?/?>)`)
 	// wrapper names the tags that hold the user's words themselves.
-	wrapper   = regexp.MustCompile(`(?i)^(?:user|(?:user[_-]?)?(?:input|query|message|request|prompt|task|question|feedback))$`)
-	timestamp = regexp.MustCompile(`^(?:[\[(][^\])\n]{0,40}\d:\d\d[^\])\n]{0,30}[\])]|\d{4}-\d\d-\d\d[T ]\d\d:\d\d\S*\s)`)
+	wrapper = regexp.MustCompile(`(?i)^(?:user|(?:user[_-]?)?(?:input|query|message|request|prompt|task|question|feedback))$`)
+	// inline names those that people write inside a sentence.
+	inline = regexp.MustCompile(`^(?:[abiqsu]|em|tt|strong|code|span|mark|small|su[bp]|kbd|del|ins)$`)
+	// timestamp is a time in brackets, or else one after a date or a weekday.
+	timestamp = regexp.MustCompile(`^(?:[\[(][^\])\n]{0,40}\d:\d\d[^\])\n]{0,30}[\])]|` +
+		`(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*,?|\d{4}-\d\d-\d\d)[T ]){1,2}\d?\d:\d\d\S*(?: [A-Z]{2,4}\b)?(?: [-–|])?\s)`)
 )
 
 const (
 	maxTag = 512 // bytes
 	// maxUnclosed keeps the search linear: each tag that is never closed costs a pass.
 	maxUnclosed = 32
-	// longestInline is the longest name of a tag that people write inside a sentence.
-	longestInline = len("strong")
 )
 
 // Words is what the user wrote in a message, without the context around it.
@@ -30,6 +32,16 @@ func (it Item) Words() string {
 
 // SplitContext takes the context out of a message's text.
 func SplitContext(text string) (words string, context []string) {
+	words, context = splitBlocks(text, true)
+	words = strings.TrimSpace(words)
+	if time := timestamp.FindString(words[:min(len(words), maxTag)]); time != "" {
+		words, context = strings.TrimSpace(words[len(time):]), append(context, time)
+	}
+	return words, context
+}
+
+// splitBlocks looks inside a wrapper too, unless the text is already inside one.
+func splitBlocks(text string, outer bool) (words string, context []string) {
 	var (
 		own      []string
 		from     int // the start of the words that are not yet in own
@@ -45,16 +57,16 @@ func SplitContext(text string) (words string, context []string) {
 		case !closed:
 			unclosed++
 		case wrapper.MatchString(e.name):
-			own, from = append(own, text[from:e.start], e.inner), e.end
+			inner, blocks := e.inner, []string(nil)
+			if outer {
+				inner, blocks = splitBlocks(inner, false)
+			}
+			own, context, from = append(own, text[from:e.start], inner), append(context, blocks...), e.end
 		case e.isBlock(text, from):
 			own, context, from = append(own, text[from:e.start]), append(context, text[e.start:e.end]), e.end
 		}
 	}
-	words = strings.TrimSpace(strings.Join(append(own, text[from:]), ""))
-	if time := timestamp.FindString(words[:min(len(words), maxTag)]); time != "" {
-		words, context = strings.TrimSpace(words[len(time):]), append(context, time)
-	}
-	return words, context
+	return strings.Join(append(own, text[from:]), ""), context
 }
 
 // An element is a pair of tags with what stands between them.
@@ -80,10 +92,25 @@ func elementAt(text string, start int) (e element, closed bool) {
 	case strings.HasSuffix(tag[0], "/>"):
 		return e, true
 	}
-	if e.inner, _, closed = strings.Cut(text[e.end:], closing); closed {
-		e.end += len(e.inner) + len(closing)
+	size := innerSize(text[e.end:], "<"+e.name, closing)
+	if size >= 0 {
+		e.inner, e.end = text[e.end:e.end+size], e.end+size+len(closing)
 	}
-	return e, closed
+	return e, size >= 0
+}
+
+// innerSize finds the closing tag that is not one of a nested element's, or is negative.
+func innerSize(text, opening, closing string) int {
+	for size, depth := 0, 1; ; size += len(closing) {
+		part, _, found := strings.Cut(text[size:], closing)
+		if !found {
+			return size - len(closing) // the last, where a tag was only mentioned
+		}
+		size += len(part)
+		if depth += strings.Count(part, opening+">") + strings.Count(part, opening+" ") - 1; depth == 0 {
+			return size
+		}
+	}
 }
 
 // mayOpen spares the pattern most of the signs that start no tag.
@@ -99,7 +126,7 @@ func (e element) isBlock(text string, from int) bool {
 	}
 	before, after := strings.TrimRight(text[from:e.start], " \t"), strings.TrimLeft(text[e.end:], " \t\r")
 	startsLine, endsLine := before == "" || strings.HasSuffix(before, "\n"), after == "" || after[0] == '\n' || after[0] == '<'
-	if len(e.name) > longestInline {
+	if !inline.MatchString(e.name) {
 		return startsLine || endsLine || strings.Contains(e.inner, "\n")
 	}
 	return startsLine && endsLine

@@ -18,6 +18,10 @@ func TestTheUsersWordsAreWhatRemains(t *testing.T) {
 		"<b>Don't</b> carry over":                                "<b>Don't</b> carry over",
 		"What is <document>this</document> for?":                 "What is <document>this</document> for?",
 		"a < b, and <open> is never closed":                      "a < b, and <open> is never closed",
+		"Tue 2027-01-05 19:04:11 UTC - go":                       "go",
+		"<env>a</env> go<env>\n<env>b</env>\n</env>":             "go",
+		"<user_query>go\n<file>a</file></user_query>":            "go",
+		"<rules>Write <rules> so.</rules>\ngo":                   "go",
 		"[1] is a note":                                          "[1] is a note",
 	} {
 		if got, _ := SplitContext(text); got != want {
