@@ -53,9 +53,7 @@ func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
 	}
 	message := plan.Next.Message
 	carry.ByPhrase = message != p.Last && SaysCarryOver(p.req)
-	// A session that keeps all it has is told only what it never heard.
-	addsOnly := plan.Move == Prompt && !plan.Realign && p.addsMessage()
-	if p.Granted || carry.ByPhrase || (addsOnly || !p.carriedFor(message) || p.keptOnlySummary()) && carry.Tokens <= p.Free && !p.EndedStrictly {
+	if p.Granted || carry.ByPhrase || p.goesUnasked(plan) {
 		plan.Next.Carried = message
 		return plan, nil
 	}
@@ -72,6 +70,13 @@ func (p *planner) permit(plan *Plan, why *turn.Failure) (*Plan, error) {
 		refusal.Sentence += " Its oldest parts do not fit, and would be left out."
 	}
 	return nil, refusal
+}
+
+func (p *planner) goesUnasked(plan *Plan) bool {
+	// A session that keeps all it has is told only what it never heard.
+	addsOnly := plan.Move == Prompt && !plan.Realign && p.addsMessage()
+	isNew := addsOnly || !p.carriedFor(plan.Next.Message) || p.keptOnlySummary()
+	return isNew && plan.Carry.Tokens <= p.Free && !p.EndedStrictly
 }
 
 func round(tokens int) string {

@@ -153,9 +153,3 @@ func (s *State) ContextBeyond(req *turn.Request) (beyond Blocks, fits bool) {
 	}
 	return beyond, len(s.unseenContext(items)) == 0
 }
-
-// HasInstructionsOf reports whether a request's are the state's.
-func (s *State) HasInstructionsOf(req *turn.Request) bool {
-	instructions, _, _ := Instructions(req) // the planner reports any error
-	return digest(instructions) == s.Setup.Instructions
-}

@@ -14,7 +14,7 @@ type shrinking struct {
 	item, mark int
 	// has and had are what stands ahead of those.
 	has, had extent
-	// summarised is set if something new stands among that.
+	// summarised is set if something new stands ahead of the model's last words.
 	summarised bool
 }
 
@@ -57,8 +57,8 @@ func (s *State) shrunkTo(history turn.History) (sh shrinking, shrunk bool) {
 		known[m.gist()] = true
 	}
 	sh.has, sh.had = extentOf(now), extentOf(before)
-	sh.summarised = slices.ContainsFunc(now, func(m Mark) bool { return m.Kind != turn.Reasoning && !known[m.gist()] })
-	if !sh.summarised && (sh.item < len(marks)-1 || !lostOnlyItsStart(now, before)) {
+	sh.summarised = slices.ContainsFunc(marks, func(m Mark) bool { return m.Kind != turn.Reasoning && !known[m.gist()] })
+	if !sh.summarised && !lostOnlyItsStart(now, before) {
 		return sh, false
 	}
 	return sh, sh.has.items < sh.had.items || sh.halved()
@@ -108,9 +108,9 @@ func lostOnlyItsStart(now, before []Mark) bool {
 // ShrunkTo reports whether a request's history is what is left of the state's, and whether
 // the state's own session would serve it.
 func (s *State) ShrunkTo(req *turn.Request) (shrunk, inPlace bool) {
-	_, start, _ := Instructions(req) // the planner reports any error
+	instructions, start, _ := Instructions(req) // the planner reports any error
 	sh, shrunk := s.shrunkTo(req.History[start:])
-	return shrunk, shrunk && sh.slides() && s.HasInstructionsOf(req)
+	return shrunk, shrunk && sh.slides() && digest(instructions) == s.Setup.Instructions
 }
 
 // findShrinking looks for one where aligning has failed short of the model's last work.

@@ -42,8 +42,7 @@ func (r *Registry) matchTrail(trail continuity.Trail, tagged string, req *turn.R
 	if !m.found() {
 		m = r.sameContext(r.lookUp(trail.Gist, req), req)
 	}
-	// A script may come back to what it branches off from, while an agent's user edits.
-	if tagged != "" && (!m.found() || len(m.at) == 0 && req.FromAgent()) {
+	if !m.found() && tagged != "" { // a rewrite, an older edit, or a reply that was cut off
 		m.at = []string{tagged}
 	}
 	if !m.found() {
@@ -61,15 +60,15 @@ func (m match) without(unfit func(name string) bool) match {
 	return match{at: slices.DeleteFunc(m.at, unfit), past: slices.DeleteFunc(m.past, unfit)}
 }
 
-// sameContext keeps those whose context is the request's. Failing that, the client may have
+// sameContext keeps those whose context is the request's. Failing that, an agent may have
 // dropped some, but only where it is clear whose that was.
 func (r *Registry) sameContext(m match, req *turn.Request) match {
 	dropped, kinds := map[string]continuity.Blocks{}, map[continuity.Blocks]bool{}
 	m = m.without(func(name string) bool {
 		saved, _ := r.shelf.Load(r.Store.Key(name).ID()) // one that cannot be read fits nothing
 		beyond, fits := saved.State.ContextBeyond(req)
-		sameClient := saved.State.HasInstructionsOf(req) || saved.About.Project != "" && saved.About.Project == req.Project()
-		if !saved.State.Started() || !fits || beyond != "" && !sameClient {
+		sameAgent := saved.About.Project != "" && saved.About.Project == req.Project()
+		if !saved.State.Started() || !fits || beyond != "" && !sameAgent {
 			return true
 		}
 		dropped[name], kinds[beyond] = beyond, true

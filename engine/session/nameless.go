@@ -52,6 +52,7 @@ func (r *Registry) Identify(req *turn.Request, reply *turn.Reply) (release func(
 	} else {
 		req.Conversation, req.Parent = newName(), cmp.Or(append(m.at, m.past...)...)
 		r.claims.take(req.Conversation, reply)
+		r.noteBranch(req.Parent)
 	}
 	name := req.Conversation
 	req.Nameless = cmp.Or(req.Nameless, name)
@@ -62,6 +63,17 @@ func (r *Registry) Identify(req *turn.Request, reply *turn.Reply) (release func(
 		}
 		r.claims.replies.CompareAndDelete(name, reply)
 	}, nil
+}
+
+// noteBranch tells a conversation's session that its caller has gone back to an earlier point,
+// and so may never answer its calls.
+func (r *Registry) noteBranch(parent string) {
+	key := r.Store.Key(parent)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if s := r.sessions[key]; s != nil {
+		s.branched = true
+	}
 }
 
 // setAside moves a request into a fork. A nameless one can be found again, in case it goes on.

@@ -125,9 +125,9 @@ func (r *Registry) victim() (victim *session) {
 func (r *Registry) seemsAbandoned(s *session) bool {
 	patience := r.settings.Abandoned
 	switch {
-	case !s.firstStep:
-	case s.view.Passing:
+	case s.view.Passing, s.branched:
 		return true
+	case !s.firstStep:
 	case slices.ContainsFunc(r.queue, func(waiter *session) bool { return time.Since(waiter.asked) >= patience }):
 		return true
 	case s.view.Name != "":

@@ -42,6 +42,7 @@ type standing struct {
 	view      View
 	calls     int  // of the model, for the latest message
 	firstStep bool // the model has called tools once at most
+	branched  bool // a fork has left it behind since the state began; any goroutine may set this
 }
 
 // enter changes the session's state.
@@ -58,7 +59,7 @@ func (s *session) enterLocked(next state) {
 	if next != asleep { // the time spent idle goes on counting
 		s.since = time.Now()
 	}
-	s.state, s.heard = next, time.Now()
+	s.state, s.heard, s.branched = next, time.Now(), false
 	s.calls, s.firstStep = s.saved.State.Calls, len(s.saved.State.Steps) <= 1
 	s.arm(s.registry.settings)
 	s.registry.announce()

@@ -98,7 +98,7 @@ func TestSamplingAndPrivacyAreRead(t *testing.T) {
 	}{
 		{"responses", random + `"max_output_tokens":7`, all, true},
 		{"responses", `"temperature":null,"max_output_tokens":null`, turn.Sampling{}, false},
-		{"chat", random + `"max_tokens":9,"max_completion_tokens":7`, all, false},
+		{"chat", random + `"max_tokens":9,"max_completion_tokens":7`, all, true},
 		{"chat", `"max_tokens":1e12`, turn.Sampling{MaxOutput: math.MaxInt32}, false},
 		{"messages", random + `"max_tokens":7.0`, all, false},
 	} {

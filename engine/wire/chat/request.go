@@ -24,6 +24,7 @@ func NewFormat() Format { return Format{scanner: wire.NewScanner(split)} }
 type requestBody struct {
 	Model   string `json:"model"`
 	Stream  bool   `json:"stream"`
+	Store   *bool  `json:"store"`
 	Options struct {
 		Usage bool `json:"include_usage"`
 	} `json:"stream_options"`
@@ -85,7 +86,7 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	case len(in.Functions) > 0:
 		return nil, wire.Invalid("functions is not supported, so give them as tools")
 	}
-	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage, Unhonoured: in.unhonoured(),
+	r := &wire.Request{Stream: in.Stream, Usage: in.Options.Usage, Private: in.Store != nil && !*in.Store, Unhonoured: in.unhonoured(),
 		Conversation: conversation, Echo: turn.Flat, Model: in.Model, Effort: in.Effort, History: history}
 	if tools := in.Messages.Locate(in.Tools.Span).In(body); tools != nil {
 		r.Tools = turn.Defer(tools, 0, decodeTools)
