@@ -10,11 +10,11 @@ import (
 // WebSearchTool is the one tool of xAI's own that a Spec can let through.
 const WebSearchTool = "web_search"
 
-// SearchBegan is xAI starting on a web search, and SearchEnded the end of that.
-type (
-	SearchBegan struct{}
-	SearchEnded struct{ turn.Search }
-)
+// SearchBegan is xAI starting on a web search.
+type SearchBegan struct{}
+
+// SearchEnded is the end of that.
+type SearchEnded struct{ turn.Search }
 
 func (SearchBegan) event() {}
 func (SearchEnded) event() {}

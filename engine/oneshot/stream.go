@@ -37,13 +37,7 @@ func newStream(home grok.Home, model string, req *turn.Request, reply *turn.Repl
 func (s *stream) handle(event grok.Event) error {
 	switch e := event.(type) {
 	case grok.Text:
-		if !s.reply.Say(e.Kind, e.Text) {
-			return turn.ErrInvalidStream
-		}
-		s.calling, s.writing = true, true
-		if s.reply.Rambling() {
-			return turn.ErrRambling.Saying("The gateway stopped this reply because the model kept writing the same words, so ask in another way.")
-		}
+		return s.say(e)
 	case grok.ToolStarted:
 		if s.counted = false; e.Search {
 			s.spend.Searches++
@@ -72,6 +66,17 @@ func (s *stream) handle(event grok.Event) error {
 		}
 	case grok.PromptEnd:
 		return s.end(e)
+	}
+	return nil
+}
+
+func (s *stream) say(text grok.Text) error {
+	if !s.reply.Say(text.Kind, text.Text) {
+		return turn.ErrInvalidStream
+	}
+	s.calling, s.writing = true, true
+	if s.reply.Rambling() {
+		return turn.ErrRambling.Saying("The gateway stopped this reply because the model kept writing the same words, so ask in another way.")
 	}
 	return nil
 }

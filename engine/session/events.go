@@ -30,9 +30,7 @@ func (s *session) handle(event grok.Event) *ending {
 	case grok.SearchBegan:
 		return s.searchBegan()
 	case grok.SearchEnded:
-		if s.job != nil && !s.job.reply.Searched(e.Search) {
-			return violation(turn.ErrReplyTooLarge)
-		}
+		return s.searchEnded(e.Search)
 	case grok.ModelCall:
 		s.modelCalled(e.Usage)
 		if s.job != nil && s.job.modelCalls > turn.MaxUnseenCalls {
@@ -86,6 +84,13 @@ func (s *session) searchBegan() *ending {
 	s.job.searches++
 	if f := s.job.req.Search.Check(s.job.searches); f != nil {
 		return s.stopTurn(f)
+	}
+	return nil
+}
+
+func (s *session) searchEnded(search turn.Search) *ending {
+	if s.job != nil && !s.job.reply.Searched(search) {
+		return violation(turn.ErrReplyTooLarge)
 	}
 	return nil
 }

@@ -40,6 +40,8 @@ func interpret(header http.Header, req *wire.Request) error {
 	switch hook, instructions := findHook(req.History); {
 	case req.OneToken: // how /model checks a name
 		req.Purpose = turn.Probe
+	case isWebSearch(&req.Request, class):
+		req.Purpose, req.Conversation, req.Search.Required = turn.Errand, "", true
 	case hook != noHook:
 		hook.classify(&req.Request, instructions)
 	default:
@@ -69,8 +71,6 @@ func classify(req *turn.Request, class string) {
 	words, toolless := texts[0], class == "" && hasNoTools(req)
 	starts := func(opening string) bool { return class == "" && strings.HasPrefix(words, opening) }
 	switch side := class == "auxiliary" || toolless; {
-	case req.Search.On && class != "main" && req.History.AfterModel() == 0 && hasNoTools(req): // WebSearch
-		req.Purpose, req.Conversation, req.Search.Required = turn.Errand, "", true
 	case class == "compaction" || starts("CRITICAL: Respond with TEXT ONLY"):
 		req.Purpose, req.Choice = turn.Compaction, turn.Choice{None: true}
 	case side && strings.Contains(req.Schema, `"title"`):
@@ -82,6 +82,11 @@ func classify(req *turn.Request, class string) {
 	case class == "auxiliary", side && req.Role == turn.SubAgent, starts("The user stepped away"), starts("[SUGGESTION MODE"):
 		req.Purpose = turn.Unasked
 	}
+}
+
+// isWebSearch recognises the request with which that tool has a hosted one do its work.
+func isWebSearch(req *turn.Request, class string) bool {
+	return req.Search.On && class != "main" && req.History.AfterModel() == 0 && hasNoTools(req)
 }
 
 func hasNoTools(req *turn.Request) bool {
