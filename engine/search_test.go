@@ -73,6 +73,16 @@ func TestTurningSearchOffHoldsFromTheNextStep(t *testing.T) {
 	})
 }
 
+func TestACompactionDoesNotSearchOnceThatIsOff(t *testing.T) {
+	w := onFake(t, searching)
+	chat := withSearch(w.chat(), "")
+	w.say(chat, user("FIRST"))
+	ask(w, control.SetWebSearch, control.WebSearch{})
+	w.say(chat.With(func(c *groktest.Chat) { c.Tools, c.Metadata = nil, `{"request_kind":"compaction"}` }), user("Sum up."))
+	w.equal("search is offered", w.offeredSearch(), false)
+	w.heard("FIRST", "Sum up.")
+}
+
 func TestASearchThatWasNotLetThroughClosesTheSession(t *testing.T) {
 	for _, asks := range []bool{false, true} {
 		w := newWorld(t, setup{sessions: `"mode": "resumable"`, provider: fmt.Sprintf(`"webSearch": %t,`, !asks)})

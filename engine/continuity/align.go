@@ -101,7 +101,8 @@ func find(marks []Mark, next int, item *turn.Lazy[turn.Item], optional func(int)
 			mark.raw = sum
 			return i, mark, nil
 		}
-		if !optional(i) {
+		// Searches and references to reasoning are all alike, so one must not reach past any words.
+		if !optional(i) || it.Kind == turn.Reasoning && it.Text() == "" && marks[i].Kind != turn.Reasoning {
 			break
 		}
 	}

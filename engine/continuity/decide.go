@@ -141,7 +141,7 @@ func (p *planner) follow() (plan *Plan, err error) {
 // goOn adds to the session, after a rewind if the history was edited.
 func (p *planner) goOn() (plan *Plan, err error) {
 	if p.Rules == Strict && p.setup != p.State.Setup {
-		return nil, cannotFollow{turn.ErrSetupChanged}
+		return nil, p.setupChanged()
 	}
 	if keep, edited := p.firstEdit(); edited {
 		plan, err = p.rewind(keep)

@@ -121,3 +121,13 @@ func TestATrailerWithNoTagsLiftsNoBrake(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTwoBlocksOfASearchReachPastNoWords(t *testing.T) {
+	state, _ := played(t, "U1|")
+	search := turn.Search{}.Item()
+	state.Replied([]turn.Item{search, item("A1"), search, item("A2")}, Idle, "")
+	history := turn.HistoryOf(item("D0"), item("U1"), search, search, item("A1"), search, search, item("A2"), item("U2"))
+	if got := describe(Decide(situation(Resumable, state), &turn.Request{Model: "m", History: history})); got != "prompt 1 U2" {
+		t.Error(got)
+	}
+}

@@ -126,7 +126,15 @@ func (p *planner) keepStrictSetup() {
 	if p.setup.Sampling != was.Sampling && p.req.FromAgent() {
 		p.setup.Sampling = was.Sampling
 	}
-	p.setup.Search = p.setup.Search && was.Search
+	p.setup.Search = p.setup.Search && (was.Search || p.req.Search.Required)
+}
+
+// setupChanged is the strict refusal of that.
+func (p *planner) setupChanged() error {
+	if p.setup.Search != p.State.Setup.Search {
+		return cannotFollow{turn.ErrSetupChanged.Saying("Web search has been turned on or off for this conversation, by the settings or by its request, and in live mode that cannot change.")}
+	}
+	return cannotFollow{turn.ErrSetupChanged}
 }
 
 // changesAtOnce reports whether the request's setup cannot wait for the end of the turn. A search
@@ -135,7 +143,7 @@ func (p *planner) changesAtOnce() bool {
 	was := p.State.Setup
 	switch {
 	case p.req.Purpose == turn.Compaction:
-		return false
+		return was.Search && p.req.Search.Barred
 	case p.setup.Tools != was.Tools && !p.req.Traits.ToolsCanWait, was.Search && !p.setup.Search:
 		return true
 	default:

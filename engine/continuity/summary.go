@@ -31,7 +31,7 @@ func (p *planner) ask() (*Plan, error) {
 		cut = was.takeBack(was.beforeStep(len(was.Steps)), original)
 	}
 	question := turn.Message(turn.User, p.req.Question)
-	plan := &Plan{Move: Prompt, Launch: !was.warm, Cut: cut, Next: *was}
+	plan := &Plan{Move: Prompt, Launch: !was.warm || was.Setup.Search && p.req.Search.Barred, Cut: cut, Next: *was}
 	next := &plan.Next
 	next.Marks = slices.DeleteFunc(slices.Clone(was.Marks), func(m Mark) bool { return m.Prompt == owed })
 	next.Marks = append(next.Marks, Mark{Kind: turn.User, Digest: digestItem(question), Prompt: owed, Aside: true})

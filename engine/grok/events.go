@@ -22,7 +22,7 @@ type Text struct {
 type ModelCall struct{ Usage turn.Usage }
 
 // ToolStarted is the model asking for a tool.
-type ToolStarted struct{ Search bool }
+type ToolStarted struct{ LookUp bool }
 
 // ToolFailed is the CLI giving a call up.
 type ToolFailed struct{ CallID string }
@@ -134,7 +134,7 @@ func (a *Agent) toolUpdated(params jsontext.Value) error {
 		return errOwnTool
 	}
 	if call.Kind == "tool_call" {
-		if err := a.emit(ToolStarted{Search: call.isSearch()}); err != nil {
+		if err := a.emit(ToolStarted{LookUp: call.isSearch()}); err != nil {
 			return err
 		}
 	}

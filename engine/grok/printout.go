@@ -219,7 +219,7 @@ func (p *Printout) call(b printedBlock) error {
 		return turn.ErrInvalidStream
 	}
 	p.usedTools = true
-	if err := p.Emit(ToolStarted{Search: b.Name == SearchTool}); err != nil || b.Name == SearchTool {
+	if err := p.Emit(ToolStarted{LookUp: b.Name == SearchTool}); err != nil || b.Name == SearchTool {
 		return err
 	}
 	call := use{Name: b.Name, Input: b.Input}

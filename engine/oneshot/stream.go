@@ -39,8 +39,8 @@ func (s *stream) handle(event grok.Event) error {
 	case grok.Text:
 		return s.say(e)
 	case grok.ToolStarted:
-		if s.counted = false; e.Search {
-			s.spend.Searches++
+		if s.counted = false; e.LookUp {
+			s.spend.LookUps++
 		}
 	case grok.SearchBegan:
 		s.calling, s.writing = true, true

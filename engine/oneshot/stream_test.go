@@ -149,7 +149,7 @@ func TestUsageIsTheLastCallsAndSpendIsTheSum(t *testing.T) {
 	step := usageEvent + messageStop
 	result := `{"type":"result","num_turns":2,"total_cost_usd":0.0024,"usage":{"input_tokens":12,"cache_read_input_tokens":8,"output_tokens":4}}` + "\n"
 	s, err := play(t.TempDir(), initFrame+use("search_tool", "{}")+step+hello+step+result, turn.Choice{})
-	want := turn.Spend{FreshInput: 12, CachedInput: 8, Output: 4, Calls: 2, Searches: 1, CostTicks: 24_000_000, PricedCalls: 2}
+	want := turn.Spend{FreshInput: 12, CachedInput: 8, Output: 4, Calls: 2, LookUps: 1, CostTicks: 24_000_000, PricedCalls: 2}
 	if err != nil || s.spend != want || s.usage.Total() != 12 {
 		t.Errorf("spend %+v, usage %+v, %v", s.spend, s.usage, err)
 	}

@@ -41,8 +41,8 @@ func (s *session) handle(event grok.Event) *ending {
 		if s.job != nil && s.job.usage == nil { // a CLI that reports no model calls
 			s.job.modelCalls++
 		}
-		if e.Search {
-			s.book(turn.Spend{Searches: 1})
+		if e.LookUp {
+			s.book(turn.Spend{LookUps: 1})
 			s.expectCall()
 			return s.checkProgress()
 		}

@@ -4,6 +4,8 @@ package turn
 type Searching struct {
 	// On is cleared unless the settings allow it.
 	On bool
+	// Barred is set when they do not, whether or not the request asks.
+	Barred bool
 	// Required is set when the answer must come of a search.
 	Required bool
 	// Max bounds the searches of one reply, unless it is 0.
@@ -20,7 +22,7 @@ func (s *Searching) Allow(allowed bool) error {
 	case s.Required && !allowed:
 		return ErrNoSearch
 	case !allowed:
-		*s = Searching{}
+		*s = Searching{Barred: true}
 	}
 	return nil
 }

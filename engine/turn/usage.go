@@ -22,7 +22,7 @@ type Spend struct {
 	CachedInput int64 `json:"cached,omitzero"`
 	Output      int64 `json:"output,omitzero"`
 	Calls       int64 `json:"calls,omitzero"`
-	Searches    int64 `json:"searches,omitzero"` // for a tool's schema
+	LookUps     int64 `json:"searches,omitzero"` // for a tool's schema
 	WebSearches int64 `json:"webSearches,omitzero"`
 	CarryOvers  int64 `json:"carryOvers,omitzero"`
 	// CostTicks is the cost of PricedCalls of those Calls; Grok reported none
@@ -55,7 +55,7 @@ func (s Spend) combine(o Spend, op func(a, b int64) int64) Spend {
 		CachedInput: op(s.CachedInput, o.CachedInput),
 		Output:      op(s.Output, o.Output),
 		Calls:       op(s.Calls, o.Calls),
-		Searches:    op(s.Searches, o.Searches),
+		LookUps:     op(s.LookUps, o.LookUps),
 		WebSearches: op(s.WebSearches, o.WebSearches),
 		CarryOvers:  op(s.CarryOvers, o.CarryOvers),
 		CostTicks:   op(s.CostTicks, o.CostTicks),

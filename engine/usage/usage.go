@@ -76,7 +76,7 @@ func Summarise(rows []ledger.Row, since string, now time.Time) control.Usage {
 func SpendOf(s turn.Spend) control.Spend {
 	spend := control.Spend{
 		FreshInputTokens: s.FreshInput, CachedInputTokens: s.CachedInput, OutputTokens: s.Output,
-		ModelCalls: s.Calls, Searches: s.Searches, WebSearches: s.WebSearches, CarryOvers: s.CarryOvers, UnpricedCalls: max(s.Calls-s.PricedCalls, 0),
+		ModelCalls: s.Calls, Searches: s.LookUps, WebSearches: s.WebSearches, CarryOvers: s.CarryOvers, UnpricedCalls: max(s.Calls-s.PricedCalls, 0),
 	}
 	if s.PricedCalls > 0 || s.Calls == 0 {
 		spend.CostUSD = new(float64(s.CostTicks) / turn.TicksPerUSD)

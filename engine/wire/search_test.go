@@ -27,6 +27,9 @@ func TestWhatARequestAsksOfSearch(t *testing.T) {
 		{"responses", `"tools":[{"type":"web_search"}],"tool_choice":"required"`, turn.Searching{On: true, Required: true}},
 		{"messages", anthropic + `,"max_uses":8,"allowed_domains":[]}],"tool_choice":{"type":"tool","name":"web_search"}`, turn.Searching{On: true, Required: true, Max: 8}},
 		{"messages", anthropic + `,"blocked_domains":["a"]}]`, turn.Searching{On: true, Unenforced: "blocked_domains"}},
+		{"responses", openAI + `,"indexed_web_access":true}]`, turn.Searching{On: true, Unenforced: "indexed_web_access"}},
+		{"messages", anthropic + `,"max_uses":0}]`, turn.Searching{}},
+		{"chat", `"web_search_options":{},"tool_choice":"none"`, turn.Searching{}},
 		{"chat", `"web_search_options":{"user_location":{"type":"approximate"}}`, turn.Searching{On: true, Unenforced: "user_location"}},
 	} {
 		if req, err := parse(c.format, c.members); err != nil || req.Search != c.want || req.Search.Required && req.Choice.Required {

@@ -16,7 +16,7 @@ const (
 	searchKey    = "web_search"
 )
 
-// Codex's third value asks for cached pages only, which xAI does not offer.
+// Codex's other values narrow a search in ways that xAI does not offer.
 const noSearch, liveSearch tomledit.Value = `"disabled"`, `"live"`
 
 type setting struct {
@@ -104,17 +104,17 @@ func (e *edit) refresh(f *file, t Target, first bool) {
 		model = t.Models[0]
 	}
 	standIns.forModel(model, t.Models)
-	e.followSearch(doc, model)
+	standIns.followSearch(model)
 }
 
-// followSearch keeps to the gateway's setting, until the user gives the key a value of their own.
-func (e *edit) followSearch(doc *tomledit.Document, model turn.Model) {
-	switch {
-	case !e.untouched(doc, searchKey):
-	case model.WebSearch:
-		e.set(doc, searchKey, liveSearch)
+// followSearch keeps to the gateway's setting, and never widens a value that the user has chosen.
+func (s standIns) followSearch(model turn.Model) {
+	switch theirs := cmp.Or(s.Keys[searchKey].Was, s.base.get(searchKey), liveSearch); {
+	case !s.untouched(s.file.doc, searchKey):
+	case model.WebSearch && theirs.Equal(liveSearch):
+		s.set(s.file.doc, searchKey, liveSearch)
 	default:
-		e.set(doc, searchKey, noSearch)
+		s.set(s.file.doc, searchKey, noSearch)
 	}
 }
 

@@ -156,3 +156,12 @@ func TestSearchFollowsTheSettingUntilTheUserChoosesAValue(t *testing.T) {
 	c.must(c.refresh())
 	c.want(profileName, "web_search='cached'")
 }
+
+func TestSearchStaysOffForAUserWhoHadTurnedItOff(t *testing.T) {
+	for _, name := range []string{profileName, configName} {
+		c := newCodex(t, "web_search = 'disabled'\n")
+		c.target.Models[0].WebSearch = true
+		c.install(name)
+		c.want(name, `web_search="disabled"`)
+	}
+}

@@ -40,7 +40,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
 	wantRows(t, Open(dir), Row{Day: today, Model: "grok/grok-4.7",
-		FreshInput: 11, CachedInput: 2, Output: 3, Calls: 5, Searches: 5, CostTicks: 6, PricedCalls: 4})
+		FreshInput: 11, CachedInput: 2, Output: 3, Calls: 5, LookUps: 5, CostTicks: 6, PricedCalls: 4})
 }
 
 func TestSpendSurvivesARestartByLocalDayAndModel(t *testing.T) {

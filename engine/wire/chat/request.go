@@ -100,7 +100,7 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if r.Sampling, err = in.sampling(); err != nil {
 		return nil, err
 	}
-	if in.Search.Kind() == '{' {
+	if in.Search.Kind() == '{' && !r.Choice.None && !r.Choice.Required && len(r.Choice.Only) == 0 { // it is no tool, so no choice includes it
 		if r.Search, err = wire.SearchingOf(in.Search, "web_search_options"); err != nil {
 			return nil, err
 		}

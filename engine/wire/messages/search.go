@@ -18,7 +18,7 @@ func (in *requestBody) searching(choice *turn.Choice, body []byte) (turn.Searchi
 	switch {
 	case !search.On:
 	case choice.Required && (in.Tools.OnlySearch() || in.Choice.Name == searchName):
-		*choice, search.Required = turn.Choice{}, true
+		*choice, search.Required = turn.Choice{None: true}, true
 	case choice.None || len(choice.Only) > 0:
 		search = turn.Searching{}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gateway/engine/turn"
+	"gateway/engine/wire"
 )
 
 // searching joins the tool with what tool_choice and max_tool_calls say of it.
@@ -20,7 +21,9 @@ func (in *requestBody) searching(body []byte) (turn.Searching, error) {
 	if in.MaxToolCalls != nil {
 		search.Max = *in.MaxToolCalls
 	}
-	search.Required = search.On && choice.search == searchRequired
+	if search.Required = choice.search == searchRequired; search.Required && !search.On && err == nil {
+		err = wire.Invalid("tool_choice asks for a web search that is not in tools")
+	}
 	return search, err
 }
 
