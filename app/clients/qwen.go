@@ -69,7 +69,7 @@ func prepareQwen(ctx context.Context, r Request) (Launch, error) {
 	maps.Copy(env, qwenSwitches)
 	env[qwenTokenVariable], env[qwenDefaultsVariable] = r.Token, defaultsPath
 	env[qwenSystemVariable], err = installQwenSettings(r, system, newQwenSettings(r, chosen, pinned, sources))
-	return Launch{Args: args, Env: env, Tend: watchQwenPicks(append(r.offered(), pinned...), userPaths)}, err
+	return Launch{Args: args, Env: env, Tend: watchQwenPicks(r, userPaths)}, err
 }
 
 // qwenArguments has each option that names a model name one of Grok's, and returns the chat's.

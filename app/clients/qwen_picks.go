@@ -18,7 +18,7 @@ var qwenPicks = [][]string{
 }
 
 // watchQwenPicks notes the user's files, and returns a Tend that keeps the offered models out of them.
-func watchQwenPicks(offered []string, paths []string) func(ended <-chan struct{}) []string {
+func watchQwenPicks(r Request, paths []string) func(ended <-chan struct{}) []string {
 	users := make([][]byte, len(paths))
 	for i, path := range paths {
 		users[i], _ = private.ReadFile(path) // Qwen Code cannot save to a file that it cannot read
@@ -26,7 +26,7 @@ func watchQwenPicks(offered []string, paths []string) func(ended <-chan struct{}
 	look := func() (failures error) {
 		for i, path := range paths {
 			var err error
-			users[i], err = undoQwenPicks(offered, path, users[i])
+			users[i], err = undoQwenPicks(r, path, users[i])
 			failures = errors.Join(failures, err)
 		}
 		return failures
@@ -40,7 +40,7 @@ func watchQwenPicks(offered []string, paths []string) func(ended <-chan struct{}
 }
 
 // undoQwenPicks takes any other change for the user's own, and returns the file as they now have it.
-func undoQwenPicks(offered []string, path string, users []byte) ([]byte, error) {
+func undoQwenPicks(r Request, path string, users []byte) ([]byte, error) {
 	content, _ := private.ReadFile(path)
 	if _, err := parseObject(content); err != nil || len(content) == 0 || bytes.Equal(content, users) {
 		return users, nil //nolint:nilerr // it may be half written, and the next look finds it whole
@@ -48,7 +48,9 @@ func undoQwenPicks(offered []string, path string, users []byte) ([]byte, error) 
 	before, _ := parseObject(users)
 	undone := edited(content, func(settings object) {
 		for _, keys := range qwenPicks {
-			if !slices.Contains(offered, qwenModelName(settings.textAt(keys[0]))) {
+			// A name that an agent pins is another provider's too, so there only our address tells.
+			pointsHere := slices.ContainsFunc(keys, func(key string) bool { return strings.HasSuffix(settings.textAt(key), r.Endpoint) })
+			if !pointsHere && !slices.Contains(r.offered(), qwenModelName(settings.textAt(keys[0]))) {
 				continue
 			}
 			for _, key := range keys {

@@ -78,7 +78,8 @@ func TestAPickInQwenIsUndone(t *testing.T) {
 		{"the chat's model", mine, `{"a": 1, ` + picked + `}`, mine},
 		{"with another change", mine, `{"a": 2, ` + picked + `}`, `{"a": 2, "model": {"name": "usual"}}`},
 		{"a side model", mine, `{"model": {"name": "usual"}, "a": 1, "fastModel": "openai:grok/fast\u0000here"}`, mine},
-		{"an agent's name for Grok", mine, `{"model": {"name": "pinned"}, "a": 1}`, mine},
+		{"an agent's name for Grok", mine, `{"model": {"name": "pinned", "baseUrl": "ENDPOINT"}, "a": 1}`, mine},
+		{"the same name, picked elsewhere", mine, `{"model": {"name": "pinned"}}`, `{"model": {"name": "pinned"}}`},
 		{"no file before", "", `{` + picked + `}`, "no file"},
 		{"a change made elsewhere", mine, `{"model": {"name": "other"}}`, `{"model": {"name": "other"}}`},
 		{"half written", mine, `{` + picked, `{` + picked},
@@ -94,7 +95,7 @@ func TestAPickInQwenIsUndone(t *testing.T) {
 			}
 			launch, err := prepareQwen(t.Context(), r)
 			must(t, err)
-			write(t, path, test.during)
+			write(t, path, strings.ReplaceAll(test.during, "ENDPOINT", r.Endpoint))
 			ended := make(chan struct{})
 			close(ended)
 			if remarks := launch.Tend(ended); read(path) != test.want || remarks != nil {
