@@ -25,7 +25,7 @@ func TestTheRealTrayShowsASessionAndActsOnClicks(t *testing.T) {
 	d.await("grok-4.7 · closes in")
 
 	d.click("End Session")
-	d.await("0 of 2 sessions, 2 free · 1 saved")
+	d.await("0 of 2 sessions, 2 free")
 
 	d.click("Keep Conversations Resumable")
 	d.awaitStatus(func(s control.Status) bool { return s.Providers[0].Mode == control.Live })

@@ -84,7 +84,10 @@ func (inv *invocation) printTable(rows ...string) {
 }
 
 func hasDisplay() bool {
-	return runtime.GOOS == "darwin" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+	if runtime.GOOS == "darwin" {
+		return os.Getenv("SSH_CONNECTION") == ""
+	}
+	return os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 }
 
 func init() { browser.Stdout, browser.Stderr = nil, nil }

@@ -11,6 +11,7 @@ import (
 var mac = map[string]string{
 	"uname":        "echo Darwin",
 	"xcode-select": "",
+	"xattr": "",
 	"go":           `[ "$1" != env ] || echo go1.27.0; [ "$1" != build ] || { while [ "$1" != -o ]; do shift; done; mkdir -p dist; cp program "$2"; }`,
 	"codesign":     `for bundle; do :; done; test -x "$bundle/Contents/MacOS/gateway" && echo "$*" >signed`,
 }
@@ -36,7 +37,7 @@ func TestOnAMacTheBuiltCommandRunsInsideASignedBundle(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	if got := string(must(os.ReadFile("signed"))); !strings.Contains(got, "--sign - dist/Grok Gateway.app") {
+	if got := string(must(os.ReadFile("signed"))); !strings.Contains(got, "--sign - /") || strings.Contains(got, root) {
 		t.Errorf("codesign was given %q", got)
 	}
 }

@@ -78,9 +78,16 @@ build_app() {
 # macOS gives a program its name, icon and notifications only inside a signed
 # bundle. So there ./gateway is a link to the bundle's command.
 build_bundle() {
-	bundle=dist/$(packaging/manifest.sh Name).app
+	app=$(packaging/manifest.sh Name).app
+	bundle=dist/$app
 	CGO_ENABLED=1 go build -tags desktop -o dist/gateway .
-	packaging/macos/bundle.sh dist/gateway dist
-	codesign --force --sign - "$bundle"
+	# codesign refuses the attributes that files gain in a folder which iCloud syncs.
+	outside=$(mktemp -d)
+	packaging/macos/bundle.sh dist/gateway "$outside"
+	xattr -cr "$outside/$app"
+	codesign --force --sign - "$outside/$app"
+	rm -rf "$bundle"
+	mv "$outside/$app" dist/
+	rmdir "$outside"
 	ln -sf "$bundle/Contents/Resources/gateway" gateway
 }

@@ -157,6 +157,8 @@ type Session struct {
 	Name  `json:",embed"`
 	Model string        `json:"model"`
 	State turn.Activity `json:"state"`
+	// HasSlot is false while it sleeps, or waits for one.
+	HasSlot bool `json:"hasSlot"`
 	// Resumable is false when ending the session ends its conversation for good.
 	Resumable bool      `json:"resumable"`
 	StartedAt time.Time `json:"startedAt"`

@@ -34,7 +34,7 @@ func (p *Provider) Status() control.Provider {
 			continue
 		}
 		status.Sessions = append(status.Sessions, control.Session{
-			Name: nameOf(v.ID, v.About), Model: v.Model, State: v.Activity, Resumable: v.Resumable,
+			Name: nameOf(v.ID, v.About), Model: v.Model, State: v.Activity, HasSlot: v.HasSlot, Resumable: v.Resumable,
 			StartedAt: v.Started, ClosesAt: orNil(v.ClosesAt), ContextTokens: v.Context, Spent: usage.SpendOf(v.Spent),
 		})
 	}

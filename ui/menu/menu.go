@@ -70,14 +70,32 @@ func Build(status control.Status, now time.Time) Menu {
 	}
 	m.Tooltip = words.Join(name, state, fmt.Sprintf("%d of %s", live, words.Count(limit, "session")), meter.Figure)
 
-	m.Sections = [][]Row{append([]Row{{Label: words.Join(name, state)}}, troubleRows(trouble, status)...)}
-	m.Sections[0] = append(m.Sections[0], pauseRow(status))
-	for _, p := range status.Providers {
-		m.Sections = append(m.Sections, accountRows(status, p, now), append(sessionRows(status, p, now), carryOverRows(p)...), providerActions(p))
-	}
-	quit := intent.Intent{Verb: intent.Quit}
-	m.Sections = append(m.Sections, appActions(status), []Row{{Label: quit.Label("Quit", status), Intent: quit}})
+	m.Sections = sections(status, trouble, now)
 	return m
+}
+
+// sections lead with what needs the user, and then answer how much is left and what is running.
+func sections(status control.Status, trouble *words.Trouble, now time.Time) [][]Row {
+	urgent := append(troubleRows(trouble, status), setUpRow(trouble, status))
+	actions := []Row{pauseRow(status)}
+	for _, p := range status.Providers {
+		urgent = append(urgent, carryOverRows(p)...)
+	}
+	var all [][]Row
+	for _, p := range status.Providers {
+		all = append(all, meterRows(status, p, now), sessionRows(status, p, now))
+		actions = append(actions, signInRow(status, p, urgent))
+	}
+	if len(all) == 0 {
+		all = append(all, nil)
+	}
+	all[0] = append(urgent, all[0]...) // in a section of their own, they would leave its line behind
+	quit, label := intent.Intent{Verb: intent.Quit}, "Quit"
+	if status.Demo {
+		label += " the Demo"
+	}
+	return append(all, append(actions, Row{Label: "Open Window", Intent: intent.Intent{Verb: intent.Open}}, moreRow(status)),
+		[]Row{{Label: quit.Label(label, status), Intent: quit}})
 }
 
 // lowestMeter is the account that will run out first.

@@ -24,7 +24,7 @@ func healthy(sessions int) control.Status {
 	}
 	for i := range sessions {
 		p.Sessions = append(p.Sessions, control.Session{
-			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: turn.Idle, ClosesAt: new(now.Add(12 * time.Minute)),
+			ID: fmt.Sprint(i), Project: "api", Model: "grok/grok-4.7", State: turn.Idle, HasSlot: true, ClosesAt: new(now.Add(12 * time.Minute)),
 		})
 	}
 	return control.Status{Endpoint: "http://127.0.0.1:1/v1", Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
@@ -61,7 +61,7 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 			p.CarryOver = []control.CarryOver{{ID: "c", Project: "shop", Tokens: 75_000}}
 		}},
 		{"Pause", intent.Pause, assets.Idle, func(S, P) {}},
-		{"Grok Gateway · Paused", "", assets.Paused, func(s S, _ P) { s.Paused = true }},
+		{"Pause", intent.Unpause, assets.Paused, func(s S, _ P) { s.Paused = true }},
 		{"Lasts until the reset", "", assets.Idle, func(_ S, p P) { p.Allowance.Lasts = true }},
 		{"Runs out about Tuesday 15:00", "", assets.Idle, func(_ S, p P) { p.Allowance.RunsOutAt = new(now.Add(27*time.Hour + 10*time.Minute)) }},
 		{"▰▰▰▰▰▰▱▱▱▱  62% left · resets Wednesday 12:00", intent.ShowUsage, assets.Idle, func(S, P) {}},
@@ -85,8 +85,11 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		{"Install the Grok CLI", intent.InstallTested, assets.Attention, func(_ S, p P) {
 			p.CLI = control.CLI{Trouble: &control.Notice{Remedy: turn.Remedy{Action: turn.InstallCLI}}}
 		}},
-		{"Grok Gateway · Codex is not set up", "", assets.Idle, func(s S, _ P) { s.Codex.Profile = false }},
-		{"Grok Gateway · Ready", "", assets.Idle, func(s S, _ P) { s.Codex = control.Codex{Missing: true} }},
+		{"Set Up Codex…", intent.SetUpCodex, assets.Idle, func(s S, _ P) { s.Codex.Profile = false }},
+		{"3 model calls · $0.50 or more", "", assets.Idle, func(_ S, p P) {
+			p.Sessions[0].Spent = control.Spend{ModelCalls: 3, UnpricedCalls: 1, CostUSD: new(0.5)}
+		}},
+		{"$5.00 of paid credit, not used", "", assets.Idle, func(_ S, p P) { p.Allowance.UsedPercent, p.Allowance.CreditUSD = new(100.0), 5 }},
 		{"Use Grok in the Codex App", intent.CodexAppToGrok, assets.Idle, func(S, P) {}},
 		{"Use Grok in the Codex App", "", assets.Attention, func(_ S, p P) { p.SignedIn = false }},
 		{"Use Grok in the Codex App", intent.CodexAppBack, assets.Idle, func(s S, _ P) { s.Codex.Default = true }},
@@ -95,12 +98,12 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 		}},
 		{"Copy Endpoint", "", assets.Idle, func(s S, _ P) { s.Endpoint = "" }},
 		{"⚠ Refused", intent.ShowSessions, assets.Attention, func(s S, _ P) { s.Notices = []control.Notice{refusal} }},
-		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].Resolved = true }},
-		{"Ready", "", assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].At = now.Add(-time.Hour) }},
+		{"62% left", intent.ShowUsage, assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].Resolved = true }},
+		{"62% left", intent.ShowUsage, assets.Idle, func(s S, _ P) { s.Notices = []control.Notice{refusal}; s.Notices[0].At = now.Add(-time.Hour) }},
 		{"Open Doctor", intent.ShowDoctor, assets.Attention, func(s S, _ P) {
 			s.Notices = []control.Notice{{Severity: turn.Fault, Remedy: turn.Remedy{Action: turn.RunDoctor}}}
 		}},
-		{"Demo", "", assets.Idle, func(s S, _ P) { s.Demo = true }},
+		{"Quit the Demo", intent.Quit, assets.Idle, func(s S, _ P) { s.Demo = true }},
 	} {
 		t.Run(c.row, func(t *testing.T) {
 			status := healthy(2)
@@ -110,6 +113,34 @@ func TestRowsAndIconFollowTheStatus(t *testing.T) {
 				t.Errorf("found %v with verb %q and activity %v in %v", found, row.Intent.Verb, m.Icon.Activity, m.Sections)
 			}
 		})
+	}
+}
+
+// shown are the labels of the top level.
+func shown(status control.Status) (labels []string) {
+	for _, row := range slices.Concat(Build(status, now).Sections...) {
+		if row.Label != "" {
+			labels = append(labels, row.Label)
+		}
+	}
+	return labels
+}
+
+func TestFourChatsTakeTwelveRowsAndWhatNeedsTheUserComesFirst(t *testing.T) {
+	status := healthy(4)
+	p := &status.Providers[0]
+	p.Allowance.Lasts, p.Allowance.CreditUSD = true, 5
+	p.Sessions = append(p.Sessions, control.Session{ID: "asleep", State: turn.Idle})
+	if rows := shown(status); len(rows) != 12 || !strings.Contains(rows[0], "62% left") {
+		t.Errorf("got %q", rows)
+	}
+	status.Codex.Profile = false
+	if rows := shown(status); rows[0] != "Set Up Codex…" {
+		t.Errorf("with Codex not set up: %q", rows)
+	}
+	p.SignedIn = false
+	if rows := shown(status); rows[0] != "⚠ Sign in to Grok" || strings.Count(strings.Join(rows, "|"), "Sign In") != 1 {
+		t.Errorf("signed out: %q", rows)
 	}
 }
 

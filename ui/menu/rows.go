@@ -76,16 +76,25 @@ func wrap(text string) (lines []string) {
 	return lines
 }
 
-func accountRows(status control.Status, p control.Provider, now time.Time) []Row {
-	account := Row{
-		Label:  words.Join(words.Shorten(words.Account(p), 36), words.Shorten(p.Plan, 20)),
-		Intent: intent.Intent{Verb: intent.ShowSessions},
+// setUpRow waits until nothing else stands in the way.
+func setUpRow(trouble *words.Trouble, status control.Status) Row {
+	if trouble != nil || !words.CodexNeedsSetUp(status) {
+		return Row{}
 	}
-	if len(status.Providers) > 1 {
-		account.Label = words.Shorten(p.Label, 20) + ": " + account.Label
+	return setUpCodex
+}
+
+// named says whose a row is, once there are several accounts.
+func named(status control.Status, p control.Provider, label string) string {
+	if len(status.Providers) == 1 {
+		return label
 	}
+	return words.Shorten(p.Label, 20) + ": " + label
+}
+
+func meterRows(status control.Status, p control.Provider, now time.Time) []Row {
 	if !p.SignedIn {
-		return []Row{{Label: account.Label}, {}, {}, {}}
+		return []Row{{Label: named(status, p, words.Account(p))}, {}}
 	}
 	meter := words.ReadMeter(p.Allowance, now)
 	label := words.Join(meter.Figure, meter.Resets)
@@ -93,26 +102,33 @@ func accountRows(status control.Status, p control.Provider, now time.Time) []Row
 		lit := (meter.Left*meterCells + 50) / 100
 		label = strings.Repeat("▰", lit) + strings.Repeat("▱", meterCells-lit) + "  " + label
 	}
-	return []Row{
-		account, {Label: label, Intent: intent.Intent{Verb: intent.ShowUsage}},
-		{Label: words.Capital(meter.Forecast)}, {Label: words.Credit(p.Allowance, status.Limits)},
+	outlook := meter.Forecast
+	if credit := words.Credit(p.Allowance, status.Limits); meter.Known && meter.Left == 0 && credit != "" {
+		outlook = credit
 	}
+	return []Row{{Label: named(status, p, label), Intent: intent.Intent{Verb: intent.ShowUsage}}, {Label: words.Capital(outlook)}}
 }
 
+// signInRow is hidden while a trouble has that very button.
+func signInRow(status control.Status, p control.Provider, above []Row) Row {
+	row := Row{Label: named(status, p, words.SignIn(p)), Intent: when(p.CLI.Path != "", intent.SignIn, p)}
+	if row.Enabled() && slices.ContainsFunc(above, func(other Row) bool { return other.Intent == row.Intent }) {
+		return Row{}
+	}
+	return row
+}
+
+func when(possible bool, verb intent.Verb, p control.Provider) intent.Intent {
+	if !possible {
+		return intent.Intent{}
+	}
+	return intent.Intent{Verb: verb, Target: p.ID}
+}
+
+// sessionRows are those that have a slot, or wait for one. The window has all the others.
 func sessionRows(status control.Status, p control.Provider, now time.Time) []Row {
 	rows := []Row{{Label: words.Capacity(p)}}
-	if len(p.Saved) > 0 {
-		rows[0].Label += fmt.Sprintf(" · %d saved", len(p.Saved))
-	}
-	sessions := words.Sessions(p)
-	// Sessions that are asleep need no slot, so there can be more than rows.
-	for i := 0; len(sessions) > sessionSlots && i < len(sessions); {
-		if sessions[i].State == turn.Idle {
-			sessions = slices.Delete(sessions, i, i+1)
-		} else {
-			i++
-		}
-	}
+	sessions := slices.DeleteFunc(words.Sessions(p), func(s control.Session) bool { return !s.HasSlot && s.State != turn.Queued })
 	for slot := range sessionSlots {
 		row := Row{Submenu: make([]Row, 4)}
 		if slot < len(sessions) {
@@ -122,7 +138,7 @@ func sessionRows(status control.Status, p control.Provider, now time.Time) []Row
 			row.Submenu = []Row{
 				{Label: words.Join(s.Client, words.Shorten(words.Model(s.Model), 30), words.Closes(s, now))},
 				{Label: control.Abbreviate(s.ContextTokens) + " tokens in context"},
-				{Label: control.Abbreviate(s.Spent.Tokens()) + " tokens spent"},
+				{Label: words.Join(words.Count(int(s.Spent.ModelCalls), "model call"), cost(s.Spent))},
 				{Label: end.Label("End Session", status), Intent: end},
 			}
 		}
@@ -131,72 +147,13 @@ func sessionRows(status control.Status, p control.Provider, now time.Time) []Row
 	return rows
 }
 
-func providerActions(p control.Provider) []Row {
-	when := func(possible bool, verb intent.Verb) intent.Intent {
-		if !possible {
-			return intent.Intent{}
-		}
-		return intent.Intent{Verb: verb, Target: p.ID}
+// cost is what Grok has priced so far, which it does at the end of a turn.
+func cost(spent control.Spend) string {
+	if spent.CostUSD == nil {
+		return ""
 	}
-	records := Row{Label: "Clear Ended Records (unreadable)…", Intent: when(true, intent.ClearRecords)}
-	if n := p.EndedRecords; n != nil {
-		records = Row{Label: fmt.Sprintf("Clear Ended Records (%d)…", *n), Intent: when(*n > 0, intent.ClearRecords)}
+	if spent.UnpricedCalls > 0 {
+		return fmt.Sprintf("$%.2f or more", *spent.CostUSD)
 	}
-	mode := Row{
-		Label: "Keep Conversations Resumable", Tooltip: control.ResumableGain + " " + control.ResumablePrice,
-		Checkable: true, Checked: p.Mode == control.Resumable, Intent: when(true, intent.UseResumable),
-	}
-	if mode.Checked {
-		mode.Intent.Verb = intent.UseLive
-	}
-	return []Row{
-		{Label: "End Idle Sessions…", Intent: when(len(intent.Idle(p)) > 0, intent.EndIdle)},
-		records,
-		{Label: words.SignIn(p), Intent: when(p.CLI.Path != "", intent.SignIn)},
-		mode,
-	}
-}
-
-func appActions(status control.Status) []Row {
-	endpoint := Row{Label: "Copy Endpoint", Tooltip: status.Endpoint}
-	if status.Endpoint != "" {
-		endpoint.Intent.Verb = intent.CopyEndpoint
-	}
-	login := Row{Label: "Launch at Login", Checkable: true, Checked: status.LaunchAtLogin, Intent: intent.Intent{Verb: intent.EnableAutostart}}
-	if login.Checked {
-		login.Intent.Verb = intent.DisableAutostart
-	}
-	return []Row{
-		creditRow(status),
-		{Label: "Open Window", Intent: intent.Intent{Verb: intent.Open}},
-		{Label: "Set Up Codex…", Intent: intent.Intent{Verb: intent.SetUpCodex}},
-		codexAppRow(status),
-		endpoint,
-		login,
-	}
-}
-
-func codexAppRow(status control.Status) Row {
-	row := Row{
-		Label: "Use Grok in the Codex App", Tooltip: "Switches the Codex app and the IDE extension between Grok and what they used before.",
-		Checkable: true, Checked: status.Codex.Default,
-	}
-	if row.Checked {
-		row.Intent.Verb = intent.CodexAppBack
-	} else if slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.CLI.Usable() && p.SignedIn }) {
-		row.Intent.Verb = intent.CodexAppToGrok
-	}
-	return row
-}
-
-// creditRow is hidden while there is no credit to decide about.
-func creditRow(status control.Status) Row {
-	row := Row{Checkable: true, Tooltip: control.CreditWarning}
-	switch {
-	case status.Limits.PaidCredit:
-		row.Label, row.Checked, row.Intent.Verb = "Use Paid Credit", true, intent.ForbidCredit
-	case slices.ContainsFunc(status.Providers, func(p control.Provider) bool { return p.Allowance.CreditUSD > 0 }):
-		row.Label, row.Intent.Verb = "Use Paid Credit…", intent.AllowCredit
-	}
-	return row
+	return fmt.Sprintf("$%.2f", *spent.CostUSD)
 }

@@ -105,7 +105,9 @@ func (it *item) show(row menu.Row, click func(intent.Intent)) {
 	toggle(!it.native.Disabled(), row.Enabled(), it.native.Enable, it.native.Disable)
 	toggle(it.native.Checked(), row.Checked, it.native.Check, it.native.Uncheck)
 	for i, child := range row.Submenu {
-		if i == len(it.submenu) {
+		if i == len(it.submenu) && child.Checkable {
+			it.submenu = append(it.submenu, newItem(it.native.AddSubMenuItemCheckbox("", "", false), click))
+		} else if i == len(it.submenu) {
 			it.submenu = append(it.submenu, newItem(it.native.AddSubMenuItem("", ""), click))
 		}
 		it.submenu[i].show(child, click)
