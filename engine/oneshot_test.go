@@ -43,7 +43,7 @@ func TestOneShotBooksGroksOwnFigures(t *testing.T) {
 	w.equal("the usage of a call", w.say(w.chat(), user("hi")).Usage, "{1000 1005}")
 	total := ask(w, control.GetUsage, control.UsageQuery{}).Total
 	w.equal("the ledger", []any{total.FreshInputTokens, total.CachedInputTokens, total.OutputTokens, total.ModelCalls, total.Searches, total.Cost()},
-		"[900 500 35 3 1 $0.03 + unknown]")
+		"[900 500 35 3 1 $0.03 or more]")
 }
 
 func TestOneShotReleasesAnAttemptThatSpentNothing(t *testing.T) {

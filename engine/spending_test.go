@@ -24,7 +24,7 @@ func TestTheCLIMayNotCompactAfterAnOverflow(t *testing.T) {
 	w.backend.Next(scripted.Hang()) // its summary
 	w.fails(400, "context_length_exceeded", chat, result(w.say(chat, user("FIRST")).Calls()[0], "RESULT"))
 	total := ask(w, control.GetUsage, control.UsageQuery{}).Total
-	w.equal("the calls and their cost", []any{total.ModelCalls, total.Cost()}, "[2 $0.01 + unknown]")
+	w.equal("the calls and their cost", []any{total.ModelCalls, total.Cost()}, "[2 $0.01 or more]")
 }
 
 func TestEveryRunOfModelCallsThatHandsOverNothingIsBounded(t *testing.T) {

@@ -45,7 +45,7 @@ func (s Spend) Cost() string {
 		text = fmt.Sprintf("$%.4f", *s.CostUSD)
 	}
 	if s.UnpricedCalls > 0 {
-		text += " + unknown"
+		text += " or more"
 	}
 	return text
 }

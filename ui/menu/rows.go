@@ -1,7 +1,6 @@
 package menu
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -138,22 +137,11 @@ func sessionRows(status control.Status, p control.Provider, now time.Time) []Row
 			row.Submenu = []Row{
 				{Label: words.Join(s.Client, words.Shorten(words.Model(s.Model), 30), words.Closes(s, now))},
 				{Label: control.Abbreviate(s.ContextTokens) + " tokens in context"},
-				{Label: words.Join(words.Count(int(s.Spent.ModelCalls), "model call"), cost(s.Spent))},
+				{Label: words.Join(words.Count(int(s.Spent.ModelCalls), "model call"), words.CostSoFar(s.Spent))},
 				{Label: end.Label("End Session", status), Intent: end},
 			}
 		}
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-// cost is what Grok has priced so far, which it does at the end of a turn.
-func cost(spent control.Spend) string {
-	if spent.CostUSD == nil {
-		return ""
-	}
-	if spent.UnpricedCalls > 0 {
-		return fmt.Sprintf("$%.2f or more", *spent.CostUSD)
-	}
-	return fmt.Sprintf("$%.2f", *spent.CostUSD)
 }

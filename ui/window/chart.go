@@ -1,6 +1,8 @@
 package window
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -13,23 +15,27 @@ import (
 	"gateway/ui/words"
 )
 
-// series are the parts of a day's bar, from the bottom up.
-var series = []struct {
-	name   string
-	color  fyne.ThemeColorName
-	tokens func(control.Spend) int64
-}{
-	{"Fresh input", theme.ColorNamePrimary, func(s control.Spend) int64 { return s.FreshInputTokens }},
-	{"Cached input", colorCached, func(s control.Spend) int64 { return s.CachedInputTokens }},
-	{"Output", theme.ColorNameSuccess, func(s control.Spend) int64 { return s.OutputTokens }},
+// dollars is the part of a spend that has a price.
+func dollars(s control.Spend) float64 { return *cmp.Or(s.CostUSD, new(0.0)) }
+
+// roundUp gives the top of a scale: 1, 2 or 5 times a power of ten, and at least ten cents.
+func roundUp(dollars float64) float64 {
+	for unit := 0.1; ; unit *= 10 {
+		for _, top := range []float64{unit, 2 * unit, 5 * unit} {
+			if top >= dollars {
+				return top
+			}
+		}
+	}
 }
 
-// A chart has a bar for each day, and words the day under the pointer.
+// A chart has a bar for each day's cost, and words the day under the pointer.
 type chart struct {
 	widget.BaseWidget
 	object               fyne.CanvasObject
 	bars                 *fyne.Container
 	readout, first, last *text
+	top                  *text // of the scale
 	days                 []control.DayUsage
 	peak                 control.DayUsage
 }
@@ -38,12 +44,8 @@ func newChart() *chart {
 	c := &chart{readout: line(caption, ""), first: line(caption, ""), last: label(caption, "Today")}
 	c.ExtendBaseWidget(c)
 	c.bars = container.New(barLayout{c})
-	heading := row(0, line(strong, "Last 30 days"))
-	for _, s := range series {
-		_, swatch := dot(s.color)
-		heading.Add(row(1, swatch, label(caption, s.name)))
-	}
-	c.object = column(6, column(1, heading, c.readout), column(0, c, rule()), row(0, c.first, c.last))
+	c.top = line(caption, "")
+	c.object = column(6, column(1, line(strong, "Last 30 days"), c.readout), column(0, c.top, rule(), c, rule()), row(0, c.first, c.last))
 	return c
 }
 
@@ -52,13 +54,14 @@ func (c *chart) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRe
 func (c *chart) show(days []control.DayUsage) {
 	c.days, c.peak = days, control.DayUsage{}
 	for _, day := range days {
-		if day.Tokens() > c.peak.Tokens() {
+		if cmp.Or(cmp.Compare(dollars(day.Spend), dollars(c.peak.Spend)), cmp.Compare(day.ModelCalls, c.peak.ModelCalls)) > 0 {
 			c.peak = day
 		}
 	}
-	for len(c.bars.Objects) < len(days)*len(series) {
-		c.bars.Objects = append(c.bars.Objects, newSurface(series[len(c.bars.Objects)%len(series)].color, 0))
+	for len(c.bars.Objects) < len(days) {
+		c.bars.Objects = append(c.bars.Objects, newSurface(theme.ColorNamePrimary, 0))
 	}
+	c.top.set(fmt.Sprintf("$%.2f", roundUp(dollars(c.peak.Spend))))
 	if len(days) > 0 {
 		c.first.set(dayName(days[0]))
 	}
@@ -72,7 +75,7 @@ func dayName(day control.DayUsage) string {
 }
 
 func dayWords(day control.DayUsage) string {
-	return words.Join(dayName(day), control.Abbreviate(day.Tokens())+" tokens", day.CacheShare()+" cached", "cost "+day.Cost())
+	return words.Join(dayName(day), headline(day.Spend), words.Count(int(day.ModelCalls), "model call"))
 }
 
 func (c *chart) MouseIn(e *desktop.MouseEvent) { c.MouseMoved(e) }
@@ -84,7 +87,7 @@ func (c *chart) MouseMoved(e *desktop.MouseEvent) {
 }
 
 func (c *chart) MouseOut() {
-	if c.peak.Tokens() == 0 {
+	if c.peak.ModelCalls == 0 {
 		c.readout.set("Nothing has been spent yet.")
 	} else {
 		c.readout.set("Busiest: " + dayWords(c.peak))
@@ -97,18 +100,11 @@ func (barLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(24
 
 func (l barLayout) Layout(parts []fyne.CanvasObject, size fyne.Size) {
 	step := size.Width / float32(len(l.chart.days))
+	top := roundUp(dollars(l.chart.peak.Spend))
 	for d, day := range l.chart.days {
-		top := size.Height
-		for i, s := range series {
-			part, tokens := parts[d*len(series)+i], s.tokens(day.Spend)
-			showIf(tokens > 0, part)
-			if tokens > 0 {
-				// Whole points leave no seams, and any use at all shows.
-				height := max(float32(int64(size.Height-4)*tokens/l.chart.peak.Tokens()), 1)
-				top -= height
-				part.Move(fyne.NewPos(step*(float32(d)+0.15), top))
-				part.Resize(fyne.NewSize(step*0.7, height))
-			}
-		}
+		height := max(size.Height*float32(dollars(day.Spend)/top), 1) // any use at all shows
+		showIf(day.ModelCalls > 0, parts[d])
+		parts[d].Move(fyne.NewPos(step*(float32(d)+0.15), size.Height-height))
+		parts[d].Resize(fyne.NewSize(step*0.7, height))
 	}
 }

@@ -35,7 +35,7 @@ func newPaceChart() *paceChart {
 		_, swatch := dot(color)
 		return row(1, swatch, label(caption, name))
 	}
-	c.forecastKey = key("Forecast", colorCached)
+	c.forecastKey = key("Forecast", colorForecast)
 	heading := row(0, line(strong, "Allowance this period"), key("Used", theme.ColorNamePrimary), c.forecastKey, key("Even pace", colorMuted))
 	c.object = card(column(6, column(1, heading, c.readout), column(0, rule(), c, rule()), row(0, c.first, c.last)))
 	c.object.Hide()
@@ -64,7 +64,7 @@ func (c *paceChart) show(a control.Allowance, readings []control.Reading) {
 		}
 	}
 	if showIf(a.RunsOutAt != nil, c.forecastKey); a.RunsOutAt != nil {
-		c.strokes = append(c.strokes, stroke{pen, point(*a.RunsOutAt, 100), colorCached, 2.5})
+		c.strokes = append(c.strokes, stroke{pen, point(*a.RunsOutAt, 100), colorForecast, 2.5})
 	}
 	c.Refresh()
 }

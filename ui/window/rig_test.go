@@ -37,7 +37,7 @@ func healthy(sessions int) control.Status {
 		Saved:    []control.Saved{{ID: "c1", LastUsed: time.Now()}},
 	}
 	for i := range sessions {
-		p.Sessions = append(p.Sessions, control.Session{ID: fmt.Sprint("s", i), Project: strings.Repeat("long-name-", 20), State: turn.Idle})
+		p.Sessions = append(p.Sessions, control.Session{ID: fmt.Sprint("s", i), Project: strings.Repeat("long-name-", 20), State: turn.Idle, HasSlot: true})
 	}
 	return control.Status{Codex: control.Codex{Profile: true}, Providers: []control.Provider{p}}
 }

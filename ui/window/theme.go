@@ -9,13 +9,13 @@ import (
 
 // Colours and sizes beyond Fyne's own.
 const (
-	colorCard    fyne.ThemeColorName = "card"
-	colorSidebar fyne.ThemeColorName = "sidebar"
-	colorMuted   fyne.ThemeColorName = "muted"
-	colorTrack   fyne.ThemeColorName = "track"
-	colorCaution fyne.ThemeColorName = "caution"
-	colorCached  fyne.ThemeColorName = "cached"
-	colorNone    fyne.ThemeColorName = "none"
+	colorCard     fyne.ThemeColorName = "card"
+	colorSidebar  fyne.ThemeColorName = "sidebar"
+	colorMuted    fyne.ThemeColorName = "muted"
+	colorTrack    fyne.ThemeColorName = "track"
+	colorCaution  fyne.ThemeColorName = "caution"
+	colorForecast fyne.ThemeColorName = "forecast"
+	colorNone     fyne.ThemeColorName = "none"
 
 	sizeCode fyne.ThemeSizeName = "code"
 )
@@ -46,7 +46,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	colorMuted:                         {0x666676ff, 0x9c9cacff},
 	colorTrack:                         {0xe4e4ecff, 0x363643ff},
 	colorCaution:                       {0xfff2d9ff, 0x382d17ff},
-	colorCached:                        {0xc4c1f7ff, 0x413e7dff},
+	colorForecast:                      {0xc4c1f7ff, 0x413e7dff},
 	colorNone:                          {},
 }
 

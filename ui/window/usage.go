@@ -1,7 +1,9 @@
 package window
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -37,6 +39,7 @@ func (w *Window) usageScreen() *screen {
 				today.show(usage.Today)
 				week.show(usage.Week)
 				month.show(usage.Month)
+				slices.SortStableFunc(usage.Projects, func(a, b control.ProjectUsage) int { return cmp.Compare(dollars(b.Spend), dollars(a.Spend)) })
 				projects.show(usage.Projects[:min(len(usage.Projects), maxProjects)])
 				showIf(len(usage.Projects) > 0, byProject)
 				if len(w.status.Providers) > 0 {
@@ -47,7 +50,7 @@ func (w *Window) usageScreen() *screen {
 	}
 	return &screen{
 		name: "Usage", icon: theme.HistoryIcon(), update: update, enter: func() { fetched = "" },
-		object: column(16, pageHeading("Usage", "What went through the gateway, in Grok's own figures."), problem, figures),
+		object: column(16, pageHeading("Usage", "How much of the allowance is gone, and what the gateway's work would cost at xAI's prices."), problem, figures),
 	}
 }
 
@@ -67,11 +70,11 @@ func activity(status control.Status) string {
 const maxProjects = 12
 
 func projectView() view[control.ProjectUsage] {
-	name, tokens, cost := line(body, ""), line(body, "").aligned(fyne.TextAlignTrailing), line(caption, "").aligned(fyne.TextAlignTrailing)
-	return view[control.ProjectUsage]{row(0, name, fixedWidth(210, cost), fixedWidth(110, tokens)), func(p control.ProjectUsage) {
+	name, cost, calls := line(body, ""), line(body, "").aligned(fyne.TextAlignTrailing), line(caption, "").aligned(fyne.TextAlignTrailing)
+	return view[control.ProjectUsage]{row(0, name, fixedWidth(160, calls), fixedWidth(120, cost)), func(p control.ProjectUsage) {
 		name.set(words.Project(p.Project))
-		cost.set(words.Join(words.Count(int(p.ModelCalls), "call"), p.Cost()))
-		tokens.set(control.Abbreviate(p.Tokens()) + " tokens")
+		calls.set(words.Count(int(p.ModelCalls), "model call"))
+		cost.set(headline(p.Spend))
 	}}
 }
 
@@ -82,14 +85,25 @@ func spendView(period string) view[control.Spend] {
 		facts.Add(row(0, line(caption, name), value))
 		return value
 	}
-	fresh, cached, output, share, calls, cost := fact("Fresh input"), fact("Cached input"), fact("Output"), fact("Cache share"), fact("Model calls"), fact("Cost")
+	calls, fresh, cached, output, share := fact("Model calls"), fact("Fresh input"), fact("Cached input"), fact("Output"), fact("Cache share")
 	return view[control.Spend]{card(column(8, column(0, line(strong, period), total), facts)), func(s control.Spend) {
-		total.set(control.Abbreviate(s.Tokens()) + " tokens")
+		total.set(headline(s))
 		fresh.set(control.Abbreviate(s.FreshInputTokens))
 		cached.set(control.Abbreviate(s.CachedInputTokens))
 		output.set(control.Abbreviate(s.OutputTokens))
 		share.set(s.CacheShare())
 		calls.set(control.Abbreviate(s.ModelCalls))
-		cost.set(s.Cost())
 	}}
+}
+
+// headline is a cost that stands by itself.
+func headline(s control.Spend) string {
+	switch {
+	case s.CostUSD != nil:
+		return s.Cost()
+	case s.ModelCalls == 0:
+		return "Nothing"
+	default:
+		return "Not priced"
+	}
 }

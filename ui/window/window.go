@@ -86,19 +86,29 @@ func (w *Window) redraw() {
 		return
 	}
 	w.sidebar.show(w.status, w.current)
-	trouble := words.Worst(w.status, time.Now())
-	if trouble != nil && (!trouble.Urgent || w.current == w.setup && w.status.Problem == nil) {
-		trouble = nil // the list of recent events or the checklist says it already
-	}
-	if w.status.Paused {
-		trouble = &words.Trouble{Title: "Paused", Detail: "Nothing is spent until you lift the pause.", Remedy: turn.Remedy{Action: turn.Unpause}}
-	}
-	w.banner.show(trouble)
+	w.banner.show(w.trouble())
 	if w.current.update != nil {
 		w.current.update()
 	}
 	reflow(w.content)
 	w.scroll.Base.Refresh() // the scroller alone, without all that is in it
+}
+
+// trouble is the one for the banner, or nil.
+func (w *Window) trouble() *words.Trouble {
+	switch t := words.Worst(w.status, time.Now()); {
+	case w.status.Paused:
+		return &words.Trouble{Title: "Paused", Detail: "Nothing is spent until you lift the pause.", Remedy: turn.Remedy{Action: turn.Unpause}}
+	case t == nil || !t.Urgent || w.current == w.setup && w.status.Problem == nil: // the list of recent events or the checklist has it
+		return nil
+	default:
+		return t
+	}
+}
+
+func (w *Window) inBanner(n control.Notice) bool {
+	t := w.trouble()
+	return t != nil && !n.Resolved && t.Detail == words.Prose(n.Detail) && t.Provider == n.Provider
 }
 
 func (w *Window) turnTo(s *screen) {

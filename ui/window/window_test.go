@@ -4,21 +4,22 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
 	"gateway/engine/control"
+	"gateway/engine/turn"
 	"gateway/ui/intent"
 )
 
 func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 	for _, c := range []struct{ button, warning, confirm, call string }{
-		{"End…", "It is not resumable", "End Session", "end s0"},
 		{"Forget All…", "Forget 1 saved conversation?", "Forget All", "forget parked grok"},
-		{"Forget…", control.ForgetWarning, "Forget", "forget c1"},
 		{"Clear…", "Clear 3 ended records?\n" + control.ClearWarning, "Clear Records", "clear grok"},
 	} {
 		r := open(t, healthy(1))
@@ -34,6 +35,40 @@ func TestALossIsExplainedAndCancelIsTheDefault(t *testing.T) {
 		if len(r.calls) > 0 {
 			t.Errorf("cancelling called %q", <-r.calls)
 		}
+	}
+}
+
+func TestAConversationOpensToItsMessagesAndWhatCanBeDoneWithIt(t *testing.T) {
+	for sessions, c := range []struct{ id, button, warning, confirm, call string }{
+		{"c1", "Forget…", control.ForgetWarning, "Forget", "forget c1"},
+		{"s0", "End…", "It is not resumable", "End Session", "end s0"},
+	} {
+		r := open(t, healthy(sessions))
+		record(r, "usage", control.GetUsage, control.Usage{Messages: []control.MessageUsage{
+			{At: new(time.Now()), Calls: 2, CostUSD: new(0.25), CacheMisses: 1, MissCauses: []turn.Miss{turn.AfterPause}},
+		}})
+		r.tap("Details")
+		r.called("usage { false " + c.id + "}")
+		r.see("2 model calls · $0.25\nMissed the cache: a pause")
+		r.tap(c.button)
+		r.see(c.warning)
+		r.tap(c.confirm)
+		r.called(c.call)
+	}
+}
+
+func TestWorkComesFirstAndATroubleShowsOnce(t *testing.T) {
+	status := healthy(2)
+	status.Providers[0].Sessions[0].State, status.Providers[0].Sessions[0].Title = turn.Thinking, "WORKING"
+	status.Notices = []control.Notice{{Severity: turn.Fault, Title: "TROUBLE", Detail: "Its cause."}}
+	var seen []string
+	for _, t := range onShow[*text](open(t, status)) {
+		if said := t.segment.Text; said == "TROUBLE" || said == "thinking" || said == "idle" || strings.HasPrefix(said, "used ") {
+			seen = append(seen, said)
+		}
+	}
+	if got := strings.Join(seen, "|"); got != "TROUBLE|thinking|idle|used just now" {
+		t.Error(got)
 	}
 }
 
@@ -105,11 +140,11 @@ func TestAShortcutLeavesAFieldBehind(t *testing.T) {
 
 func TestUsageAndDoctorShowWhatTheyFetch(t *testing.T) {
 	r := open(t, healthy(0))
-	spend := control.Spend{FreshInputTokens: 1000, CachedInputTokens: 3000, ModelCalls: 1}
+	spend := control.Spend{FreshInputTokens: 1000, CachedInputTokens: 3000, ModelCalls: 1, CostUSD: new(1.25)}
 	record(r, "usage", control.GetUsage, control.Usage{Today: spend, Month: []control.DayUsage{{Day: "2027-01-01"}, {Day: "2027-01-02", Spend: spend}}})
 	record(r, "doctor", control.Doctor, control.Report{Findings: []control.Finding{{Name: "Port", Verdict: control.Failed, Fix: "Free it."}}})
 	r.tap("Usage")
-	r.see("Sat 2 Jan · 4.0k tokens · 75% cached · cost unknown")
+	r.see("Sat 2 Jan · $1.25 · 1 model call\n$2.00")
 	r.tap("Doctor")
 	r.see("1 check failed")
 	r.see("Free it.")
@@ -128,9 +163,10 @@ func TestLongNamesDoNotWidenTheWindowAndUpdatesKeepTheFocus(t *testing.T) {
 	if least, room := r.w.content.MinSize().Width, r.w.scroll.MinSize().Width; least > 600 || room > 600 {
 		t.Errorf("the screen needs %v points", least)
 	}
-	end := r.button("End…")
-	r.set(healthy(15))
-	if r.button("End…") != end {
+	details, fewer := r.button("Details"), healthy(16)
+	fewer.Providers[0].Sessions = fewer.Providers[0].Sessions[1:]
+	r.set(fewer)
+	if r.button("Details") != details {
 		t.Error("the row was built again")
 	}
 }
@@ -143,7 +179,7 @@ func BenchmarkUpdate(b *testing.B) {
 			r := open(b, status)
 			for b.Loop() {
 				for i := range sessions {
-					status.Providers[0].Sessions[i].ContextTokens += 100
+					status.Providers[0].Sessions[i].Spent.CostUSD = new(float64(b.Elapsed()))
 				}
 				r.w.SetStatus(status)
 			}
