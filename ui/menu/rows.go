@@ -24,14 +24,14 @@ const (
 
 func troubleRows(t *words.Trouble, status control.Status) []Row {
 	rows := make([]Row, 1+detailLines+1)
-	if t == nil {
+	if t == nil || words.HasOffer(t.Remedy, status) {
 		return rows
 	}
 	rows[0] = Row{Label: "⚠ " + t.Title, Tooltip: t.Detail, Intent: intent.Intent{Verb: intent.ShowSessions}}
 	for i, line := range wrap(t.Detail) {
 		rows[1+i].Label = line
 	}
-	if remedy := intent.Remedy(t.Remedy, t.Provider, status); remedy.Verb != "" && remedy.Verb != intent.CarryOver { // which has a row of its own
+	if remedy := intent.Remedy(t.Remedy, t.Provider, status); remedy.Verb != "" {
 		rows[len(rows)-1] = Row{Label: t.Remedy.Button(), Intent: remedy}
 	}
 	return rows

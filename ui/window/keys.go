@@ -32,6 +32,7 @@ func (w *Window) quit() { w.Handle(intent.Intent{Verb: intent.Quit}) }
 type entry struct {
 	widget.Entry
 	window *Window
+	saved  *int // the setting, as it was last loaded
 }
 
 func (w *Window) entry() *entry {
@@ -39,6 +40,14 @@ func (w *Window) entry() *entry {
 	e.Wrapping = fyne.TextWrap(fyne.TextTruncateClip) // as NewEntry has it
 	e.ExtendBaseWidget(e)
 	return e
+}
+
+// load leaves the text alone unless the setting has changed, and nobody is typing here.
+func (e *entry) load(setting int) {
+	if (e.saved == nil || *e.saved != setting) && e.window.native.Canvas().Focused() != e {
+		e.SetText(strconv.Itoa(setting))
+	}
+	e.saved = &setting
 }
 
 func (e *entry) TypedShortcut(s fyne.Shortcut) {

@@ -1,8 +1,6 @@
 package window
 
 import (
-	"strconv"
-
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -20,7 +18,6 @@ func (w *Window) limitsView() view[control.Limits] {
 			w.Handle(intent.Intent{Verb: intent.ForbidCredit})
 		}
 	}
-	var saved *control.Limits
 	steps, percent, reserve, mistake := w.entry(), w.entry(), w.entry(), paragraph(caption, "")
 	mistake.tint(theme.ColorNameError)
 	read := func() control.Limits {
@@ -28,31 +25,27 @@ func (w *Window) limitsView() view[control.Limits] {
 			StepsPerMessage: number(steps), PercentPerMessage: number(percent), ReservePercent: number(reserve), PaidCredit: w.status.Limits.PaidCredit,
 		}
 	}
-	apply := w.button("Apply Limits", func() {
-		limits := read()
-		w.call(control.SetLimits, limits, w.failIfNeeded)
-	}).weighted(primary)
-	check := func(string) {
-		err := read().Validate()
-		mistake.set(explain(err))
-		apply.enable(err == nil && read() != w.status.Limits)
+	apply := func() {
+		if limits := read(); limits.Validate() == nil && limits != w.status.Limits {
+			w.call(control.SetLimits, limits, w.failIfNeeded)
+		}
+	}
+	check := func() {
+		mistake.setOrHide(explain(read().Validate()))
 		reflow(w.content)
 	}
 	object := section(line(strong, "Limits"), column(8,
 		even(
-			numberField("Steps for one message", "0 for no limit", steps, check, apply),
-			numberField("Allowance for one message", "%, 0 for no limit", percent, check, apply),
-			numberField("Keep in reserve", "%", reserve, check, apply)),
+			w.numberField("Steps for one message", "0 for no limit", steps, check, apply),
+			w.numberField("Allowance for one message", "%, 0 for no limit", percent, check, apply),
+			w.numberField("Keep in reserve", "%", reserve, check, apply)),
 		paragraph(caption, "Work stops at any of these and nothing is lost. In live mode the turn finishes first."),
-		row(0, mistake, apply), rule(), option(credit, control.CreditWarning)))
+		mistake, rule(), option(credit, control.CreditWarning)))
 	return view[control.Limits]{object, func(l control.Limits) {
 		tick(credit, l.PaidCredit)
-		if l.PaidCredit = false; saved == nil || *saved != l { // what is being typed is left alone
-			saved = &l
-			steps.SetText(strconv.Itoa(l.StepsPerMessage))
-			percent.SetText(strconv.Itoa(l.PercentPerMessage))
-			reserve.SetText(strconv.Itoa(l.ReservePercent))
-		}
-		check("")
+		steps.load(l.StepsPerMessage)
+		percent.load(l.PercentPerMessage)
+		reserve.load(l.ReservePercent)
+		check()
 	}}
 }

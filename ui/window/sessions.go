@@ -22,7 +22,7 @@ func (w *Window) sessionsScreen() *screen {
 	recent := section(line(strong, "Recent endings and refusals"), notices.box)
 	return &screen{name: "Conversations", icon: theme.ListIcon(), object: column(16, providers.box, recent), update: func() {
 		providers.show(w.status.Providers)
-		others := slices.DeleteFunc(slices.Clone(w.status.Notices), w.inBanner)
+		others := slices.DeleteFunc(slices.Clone(w.status.Notices), w.shownAbove)
 		notices.show(others)
 		showIf(len(others) > 0, recent)
 	}}

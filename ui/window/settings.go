@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -29,7 +31,7 @@ var (
 func (w *Window) settingsScreen() *screen {
 	providers, savings, general := newList(16, providerID, w.sessionSettingsView), w.savingsView(), w.generalView()
 	limits, search := w.limitsView(), newList(16, providerID, w.searchView)
-	object := column(16, pageHeading("Settings", "Changes need no restart. A conversation keeps the mode that it started in."),
+	object := column(16, pageHeading("Settings", "Changes apply at once. A conversation keeps the mode that it started in."),
 		providers.box, search.box, limits.object, savings.object, general.object)
 	return &screen{name: "Settings", icon: theme.SettingsIcon(), object: object, update: func() {
 		providers.show(w.status.Providers)
@@ -73,9 +75,19 @@ func number(e *entry) int {
 	return n
 }
 
-// numberField has its form checked with each key, and applied with Enter.
-func numberField(name, unit string, e *entry, check func(string), apply *button) fyne.CanvasObject {
-	e.OnChanged, e.OnSubmitted = check, func(string) { apply.Tapped(nil) }
+// typingPause is how long a field rests before it applies, so that "250" does not pass through "2".
+const typingPause = time.Second
+
+// numberField has its form checked with each key, and applied with Enter or once typing has paused.
+func (w *Window) numberField(name, unit string, e *entry, check, apply func()) fyne.CanvasObject {
+	rested := time.AfterFunc(time.Hour, func() { w.Post(apply) })
+	rested.Stop()
+	e.OnSubmitted = func(string) { apply() }
+	e.OnChanged = func(string) {
+		if check(); w.native.Canvas().Focused() == e {
+			rested.Reset(typingPause)
+		}
+	}
 	return column(4, line(body, name), row(1, fixedWidth(76, e), line(caption, unit)))
 }
 
@@ -89,15 +101,14 @@ func (f *sessionForm) read() control.Sessions {
 	return s
 }
 
-// load leaves what is being typed alone unless the settings themselves changed.
 func (f *sessionForm) load(p control.Provider) {
 	if saved := (control.SessionSettings{Provider: p.ID, Sessions: p.Settings}); saved != f.saved {
 		f.saved = saved
 		f.mode.SetSelected(modeNames[p.Settings.Mode])
-		f.limit.SetText(strconv.Itoa(p.Settings.Max))
-		f.park.SetText(strconv.Itoa(p.Settings.ParkMinutes))
-		f.toolWait.SetText(strconv.Itoa(p.Settings.ToolWaitMinutes))
-		f.carryOver.SetText(strconv.Itoa(p.Settings.CarryOverTokens))
+		f.limit.load(p.Settings.Max)
+		f.park.load(p.Settings.ParkMinutes)
+		f.toolWait.load(p.Settings.ToolWaitMinutes)
+		f.carryOver.load(p.Settings.CarryOverTokens)
 	}
 }
 
@@ -108,33 +119,44 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 	}
 	heading, note, mistake := line(strong, ""), paragraph(caption, ""), paragraph(caption, "")
 	mistake.tint(theme.ColorNameError)
-	apply := w.button("Apply", func() {
-		change := control.SessionSettings{Provider: f.saved.Provider, Sessions: f.read()}
-		w.call(control.SetSessions, change, w.failIfNeeded)
-	}).weighted(primary)
-	check := func(string) {
+	check := func() {
 		typed := f.read()
 		note.set(modeNotes[typed.Mode])
-		err := typed.Validate()
-		mistake.set(explain(err))
-		apply.enable(err == nil && typed != f.saved.Sessions)
+		mistake.setOrHide(explain(typed.Validate()))
 		reflow(w.content)
 	}
-	f.mode.OnChanged = check
-	field := func(name, unit string, e *entry) fyne.CanvasObject { return numberField(name, unit, e, check, apply) }
-	object := section(heading, column(12,
-		column(0, inset(0, -innerPadding, f.mode), note),
-		even(
-			field("Sessions at once", control.MaxRange.String(), f.limit),
-			field("Close when idle for", control.ParkRange.String()+" min", f.park),
-			field("Wait for a tool", control.ToolWaitRange.String()+" min", f.toolWait)),
-		field("Carry over without asking", "tokens of history at most, once for each message", f.carryOver),
-		row(0, mistake, apply)))
+	apply := func() {
+		if typed := f.read(); typed.Validate() == nil && typed != f.saved.Sessions {
+			w.call(control.SetSessions, control.SessionSettings{Provider: f.saved.Provider, Sessions: typed}, w.failIfNeeded)
+		}
+	}
+	field := func(name, unit string, e *entry) fyne.CanvasObject { return w.numberField(name, unit, e, check, apply) }
+	advanced := column(12, column(0, inset(0, -innerPadding, f.mode), note), even(
+		field("Close when idle for", control.ParkRange.String()+" min", f.park),
+		field("Wait for a tool", control.ToolWaitRange.String()+" min", f.toolWait)))
+	object := section(heading, column(12, even(
+		field("Sessions at once", control.MaxRange.String(), f.limit),
+		field("Carry over without asking", "tokens, once for each message", f.carryOver)),
+		w.folded("Advanced", advanced), mistake))
 	return view[control.Provider]{object, func(p control.Provider) {
 		heading.set(words.Plain(p.Label) + " sessions")
+		f.mode.OnChanged = nil // loading is no choice of the user's
 		f.load(p)
-		check("")
+		f.mode.OnChanged = func(string) { check(); apply() }
+		check()
 	}}
+}
+
+// folded hides what few people need behind a button.
+func (w *Window) folded(name string, content fyne.CanvasObject) fyne.CanvasObject {
+	content.Hide()
+	toggle := w.button("Show "+name, nil)
+	toggle.OnTapped = func() {
+		showIf(!content.Visible(), content)
+		toggle.set(map[bool]string{true: "Hide ", false: "Show "}[content.Visible()]+name, true)
+		w.redraw()
+	}
+	return column(12, row(1, toggle, layout.NewSpacer()), content)
 }
 
 func (w *Window) searchView() view[control.Provider] {

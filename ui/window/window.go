@@ -106,9 +106,11 @@ func (w *Window) trouble() *words.Trouble {
 	}
 }
 
-func (w *Window) inBanner(n control.Notice) bool {
+// shownAbove reports whether the banner or an offer to carry over tells of a notice already.
+func (w *Window) shownAbove(n control.Notice) bool {
 	t := w.trouble()
-	return t != nil && !n.Resolved && t.Detail == words.Prose(n.Detail) && t.Provider == n.Provider
+	inBanner := t != nil && t.Detail == words.Prose(n.Detail) && t.Provider == n.Provider
+	return !n.Resolved && (inBanner || words.HasOffer(n.Remedy, w.status))
 }
 
 func (w *Window) turnTo(s *screen) {

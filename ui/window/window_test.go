@@ -117,14 +117,18 @@ func TestSettingsAreCheckedAndTypingSurvivesAnUpdate(t *testing.T) {
 	for _, wrong := range []string{"17", "0", "many", ""} {
 		limit.SetText(wrong)
 		r.see("must be from 1 to 16")
-		if !r.button("Apply").Disabled() {
-			t.Errorf("%q can be applied", wrong)
-		}
+		limit.OnSubmitted(wrong)
 	}
 	limit.SetText("8")
 	r.set(healthy(3))
-	r.tap("Apply")
+	limit.OnSubmitted("8")
 	r.called("set {grok {live 8 30 25 0}}")
+	if len(onShow[*widget.RadioGroup](r)) != 1 {
+		t.Error("the modes are on show before Advanced is")
+	}
+	r.tap("Show Advanced")
+	onShow[*widget.RadioGroup](r)[0].SetSelected("Resumable")
+	r.called("set {grok {resumable 8 30 25 0}}")
 }
 
 func TestAShortcutLeavesAFieldBehind(t *testing.T) {

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"slices"
 	"time"
 
 	"gateway/engine/control"
@@ -47,6 +48,13 @@ func Worst(status control.Status, now time.Time) *Trouble {
 		}
 	}
 	return nil
+}
+
+// HasOffer reports whether a remedy is a carry-over that has a row of its own.
+func HasOffer(r turn.Remedy, status control.Status) bool {
+	return r.Target != "" && slices.ContainsFunc(status.Providers, func(p control.Provider) bool {
+		return slices.ContainsFunc(p.CarryOver, func(c control.CarryOver) bool { return c.ID == r.Target })
+	})
 }
 
 // Ready reports whether the first-run checklist is complete.
