@@ -106,6 +106,9 @@ func (inv *invocation) newRequest(setUpFollows bool) (r clients.Request, err err
 		return r, err
 	}
 	r = clients.Request{Gateway: inv.socket(), StateDir: settings.StateDirectory, NewMode: !config.NamesMode(inv.settingsPath), Remark: inv.remark}
+	if r.StatusCommand, err = inv.statusLineCommand(); err != nil {
+		return r, err
+	}
 	if r.NewMode && !setUpFollows {
 		if err := inv.useResumable(r.Gateway, config.SetMissingMode); err != nil {
 			return r, err
@@ -113,6 +116,14 @@ func (inv *invocation) newRequest(setUpFollows bool) (r clients.Request, err err
 	}
 	r.Connection, err = control.GetConnection.Call(inv.ctx, r.Gateway, control.None{})
 	return r, err
+}
+
+func (inv *invocation) statusLineCommand() (string, error) {
+	command, err := inv.ownCommand()
+	for i, word := range command {
+		command[i] = shellQuoted(word)
+	}
+	return strings.Join(command, " ") + " status --line", err
 }
 
 // prepareGateway has a gateway running that can answer, or that lacks only a

@@ -13,9 +13,13 @@ import (
 
 type statusCommand struct {
 	JSON bool `help:"Print JSON, in which an unknown figure is null."`
+	Line bool `help:"Print only the allowance, in one line and at once, as for a status line."`
 }
 
 func (c statusCommand) Run(inv *invocation) error {
+	if c.Line {
+		return inv.printAllowanceLine()
+	}
 	status, err := control.Look.Call(inv.ctx, inv.socket(), control.None{})
 	if err != nil {
 		return err
@@ -40,6 +44,22 @@ func (c statusCommand) Run(inv *invocation) error {
 		}
 	}
 	return nil
+}
+
+func (inv *invocation) printAllowanceLine() error {
+	status, err := inv.status(inv.socket())
+	var parts []string
+	if status.Paused {
+		parts = append(parts, "Paused")
+	}
+	for _, p := range status.Providers {
+		meter := words.ReadMeter(p.Allowance, time.Now())
+		parts = append(parts, words.Plain(p.Label)+": "+meter.Figure, cmp.Or(meter.Forecast, meter.Resets))
+	}
+	if err == nil {
+		inv.printf("%s\n", words.Join(parts...))
+	}
+	return err
 }
 
 func (inv *invocation) printProvider(p control.Provider, limits control.Limits, now time.Time) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strconv"
 
 	"gateway/engine/client/claude"
@@ -59,6 +60,12 @@ type claudeSettings struct {
 		Replace bool        `json:"replaceBuiltInOptions"`
 		Rows    []pickerRow `json:"options"`
 	} `json:"modelPicker"`
+	StatusLine statusLine `json:"statusLine,omitzero"`
+}
+
+type statusLine struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
 }
 
 type pickerRow struct {
@@ -84,6 +91,10 @@ func prepareClaude(ctx context.Context, r Request) (Launch, error) {
 		return Launch{}, err
 	}
 	ours := newClaudeSettings(r, model, claudeRoute(ctx, r, settings))
+	users := slices.Concat(claudeUserFiles(ctx), claudeProjectFiles(ctx), []source{{object: settings}})
+	if !slices.ContainsFunc(users, func(s source) bool { return s.has("statusLine") }) {
+		ours.StatusLine = statusLine{"command", r.StatusCommand}
+	}
 	// Claude Code's background service keeps the environment that starts it, for plain claude
 	// too. So a launch has either our environment or that service, never both.
 	launch := Launch{Args: args, Env: map[string]string{hostSwitch: ""}, Tend: run.tend}

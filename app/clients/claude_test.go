@@ -173,3 +173,18 @@ func TestTheNextLaunchClearsUpAfterOneThatWasKilled(t *testing.T) {
 	checkHolds(t, read(file), "sonnet")
 	checkHolds(t, read(killed.settingsPath()), "no file")
 }
+
+func TestTheStatusLineShowsTheAllowanceUnlessTheUserHasOne(t *testing.T) {
+	for _, own := range []string{"", ".claude/settings.local.json"} {
+		r := newRequest(t, "")
+		r.StatusCommand = "ALLOWANCE"
+		if own != "" {
+			write(t, own, `{"statusLine": {"type": "command", "command": "mine"}}`)
+		}
+		_, path, end := startClaude(t, r)
+		if strings.Contains(read(path), "ALLOWANCE") != (own == "") {
+			t.Errorf("with %q, the settings are %s", own, read(path))
+		}
+		end()
+	}
+}

@@ -58,6 +58,8 @@ type Request struct {
 	Args    []string
 	// StateDir is where a launch may keep private files.
 	StateDir string
+	// StatusCommand prints the allowance in one line, when a shell runs it.
+	StatusCommand string
 	// NewMode is set when the settings named no mode before this command.
 	NewMode bool
 	Remark  func(format string, args ...any)

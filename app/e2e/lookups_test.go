@@ -76,7 +76,7 @@ func TestLogsGiveEachEventsCodesAndWords(t *testing.T) {
 	m.run(0, "sessions", "end", "--idle")
 	m.stop(syscall.SIGTERM)
 	all := m.run(0, "logs")
-	m.contains(all, "spawned", "A session started", turn.ErrEndedIdle.Title, "ended_idle")
+	m.contains(all, "CONVERSATION", "A session started", turn.ErrEndedIdle.Title, "ended_idle")
 	m.equal("whether the message is shown", strings.Contains(all, "CANARY"), false)
 	m.contains(m.run(0, "logs", "--failures"), "No failure")
 
@@ -87,6 +87,8 @@ func TestLogsGiveEachEventsCodesAndWords(t *testing.T) {
 	var events []telemetry.Event
 	m.must(json.Unmarshal([]byte(m.run(0, "logs", "--json", "-n", "2")), &events))
 	m.equal("the last two", []any{len(events), events[0].Outcome, events[1].Outcome}, "[2 failed continued]")
+	log.Record(telemetry.Event{Conversation: "0123abcd"}.Failing(turn.ErrSignedOut))
+	m.contains(m.run(0, "logs", "-n", "1"), "0123abcd", turn.ErrSignedOut.Title, "gateway login")
 	m.contains(m.run(1, "logs", "-n", "0"), "from 1 up")
 
 	report := filepath.Join(m.state, crash.FileName)

@@ -211,7 +211,7 @@ func (r *Registry) Respond(ctx context.Context, req *turn.Request, model turn.Mo
 		j := &job{ctx: ctx, req: req, model: model, reply: reply, arrived: arrived, done: make(chan error, 1)}
 		err := r.submit(j)
 		if errors.Is(err, turn.ErrConcurrent) {
-			r.record(telemetry.Event{}.Failing(turn.ErrConcurrent))
+			r.record(telemetry.Event{Conversation: r.ID(req.Conversation)}.Failing(turn.ErrConcurrent))
 		} else if err == nil {
 			err = <-j.done
 		}

@@ -132,7 +132,11 @@ func (s *session) show(change func(*View)) {
 	change(&s.view)
 }
 
-func (s *session) event() telemetry.Event { return s.tally.event.Having(s.tally.spent) }
+func (s *session) event() telemetry.Event {
+	event := s.tally.event.Having(s.tally.spent)
+	event.Conversation = s.view.ID
+	return event
+}
 
 func (s *session) log(what telemetry.Outcome) {
 	event := s.event()

@@ -50,14 +50,16 @@ const (
 
 // An Event is one line of the log.
 type Event struct {
-	Time     time.Time   `json:"time"`
-	Name     Name        `json:"event"`
-	Provider string      `json:"provider"`
-	Outcome  Outcome     `json:"outcome"`
-	Reason   turn.Reason `json:"missReason,omitzero"`
-	Failure  turn.Code   `json:"failure,omitzero"`
-	Cause    turn.Cause  `json:"cause,omitzero"`
-	Upstream int         `json:"upstreamStatus,omitzero"`
+	Time     time.Time `json:"time"`
+	Name     Name      `json:"event"`
+	Provider string    `json:"provider"`
+	// Conversation is the id that people see, which says nothing of the client's own.
+	Conversation string      `json:"conversation,omitzero"`
+	Outcome      Outcome     `json:"outcome"`
+	Reason       turn.Reason `json:"missReason,omitzero"`
+	Failure      turn.Code   `json:"failure,omitzero"`
+	Cause        turn.Cause  `json:"cause,omitzero"`
+	Upstream     int         `json:"upstreamStatus,omitzero"`
 
 	Live      int `json:"liveSessions"`
 	ToolCalls int `json:"toolCalls"`
