@@ -207,3 +207,18 @@ func TestChangingOneSavingKeepsTheOthers(t *testing.T) {
 		t.Errorf("saved %+v", got)
 	}
 }
+
+// BenchmarkOpen builds the window and lays its first screen out, short of painting it.
+func BenchmarkOpen(b *testing.B) {
+	for _, saved := range []int{1, 2000} {
+		b.Run(fmt.Sprintf("conversations=%d", saved), func(b *testing.B) {
+			status := healthy(4)
+			for n := range saved - 1 {
+				status.Providers[0].Saved = append(status.Providers[0].Saved, control.Saved{ID: fmt.Sprint(n), Title: "Fix the cart"})
+			}
+			for b.Loop() {
+				open(b, status)
+			}
+		})
+	}
+}
