@@ -10,6 +10,7 @@ import (
 	"gateway/engine/grok/groktest"
 	"gateway/engine/grok/scripted"
 	"gateway/engine/savings/loopguard"
+	"gateway/engine/turn"
 )
 
 func metered(p control.Provider) bool { return p.Allowance.CheckedAt != nil }
@@ -42,7 +43,7 @@ func TestTheUserIsToldOnceAtNinetyPercentAndOnceAtTheEnd(t *testing.T) {
 	for _, test := range []struct {
 		used float64
 		want string
-	}{{89, ""}, {91, "allowance_low"}, {95, ""}, {100, "usage_limit_reached"}, {100, ""}, {3, ""}, {90, "allowance_low"}} {
+	}{{89, ""}, {91, "allowance_low"}, {95, ""}, {100, "usage_limit_reached"}, {100, ""}, {3, "allowance_back"}, {4, ""}, {90, "allowance_low"}} {
 		w.backend.Change(func(a *scripted.Account) { a.UsedPercent = &test.used })
 		w.restart() // so that only what is on disk can hold a repeat back
 		ask(w, control.Refresh, "")
@@ -65,7 +66,7 @@ func TestANewPeriodTakesBackEveryWarningOfTheOldOne(t *testing.T) {
 	w.backend.Next(reset, scripted.Reject(403, "Your team has used all available credits."))
 	w.fails(429, "usage_limit_reached", w.chat(), user("hi"))
 	w.await("the reading that follows a refusal", func(control.Provider) bool {
-		return !slices.ContainsFunc(w.gateway.Status().Notices, func(n control.Notice) bool { return n.Notify && !n.Resolved })
+		return !slices.ContainsFunc(w.gateway.Status().Notices, func(n control.Notice) bool { return n.Severity == turn.Warning && !n.Resolved })
 	})
 }
 

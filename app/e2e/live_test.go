@@ -61,7 +61,7 @@ func TestWhatCodexShowsForEachFailure(t *testing.T) {
 		"a server error":  {[]scripted.Step{scripted.Reject(500, "THEIRS")}, "Grok could not answer just now", 5},
 		"a broken stream": {[]scripted.Step{text("half"), scripted.Drop()}, "Grok could not answer just now", 5},
 		"a rate limit":    {[]scripted.Step{scripted.Reject(429, "THEIRS")}, "429 Too Many Requests", 1},
-		"no allowance":    {[]scripted.Step{scripted.Reject(402, "THEIRS")}, "Check your Grok subscription", 1},
+		"no allowance":    {[]scripted.Step{scripted.Reject(402, "THEIRS")}, "Check your Grok subscription, run `gateway handoff --back`", 1},
 		"a full context":  {[]scripted.Step{scripted.Overflow()}, "context window", 1},
 		"a lost sign-in":  {[]scripted.Step{scripted.Reject(401, "THEIRS")}, "gateway login", 1},
 	} {

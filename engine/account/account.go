@@ -104,17 +104,18 @@ func (a *Account) Worked() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.rejected = false
+	a.noteOut(a.known.Out && a.known.Allowance.Spent()) // paid credit works while it is spent
 	a.schedule(afterTurn)
 }
 
 // Failed learns from a failure, and adds to it what the account knows.
 func (a *Account) Failed(f *turn.Failure) *turn.Failure {
-	if resets := a.Allowance().ResetsAt; f.Code == turn.AllowanceSpent && resets.After(time.Now()) {
-		f = new(*f)
-		f.ResetsAt = resets
+	if f.AwaitsReset() {
+		f = withReset(*f, a.Allowance(), time.Now())
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.noteOut(a.known.Out || f.AwaitsReset())
 	switch f.Code {
 	case turn.SignedOut:
 		a.rejected = a.Home.SignedIn()
@@ -123,6 +124,30 @@ func (a *Account) Failed(f *turn.Failure) *turn.Failure {
 	default:
 	}
 	return f
+}
+
+// withReset adds when the allowance comes back. xAI refuses in the same way over billing,
+// so only the meter can say that it is spent.
+func withReset(f turn.Failure, allowance turn.Allowance, now time.Time) *turn.Failure {
+	if f.Code == turn.AllowanceSpent && allowance.Spent() {
+		f.Title, f.Sentence = SpentTitle, "The Grok allowance is spent, so wait for the reset or use another provider."
+	}
+	if allowance.ResetsAt.After(now) {
+		f.ResetsAt = allowance.ResetsAt
+		f.Sentence += " The reset is due " + control.Moment(f.ResetsAt, now) + "."
+	}
+	return &f
+}
+
+// SpentTitle heads the news that nothing is left.
+const SpentTitle = "The Grok allowance is spent"
+
+// noteOut keeps Out, across a restart too. The caller holds mu.
+func (a *Account) noteOut(out bool) {
+	if a.known.Out != out {
+		a.known.Out = out
+		private.WriteCache(a.path(), a.known)
+	}
 }
 
 // Renew follows a sign-in or sign-out, after which nothing known still holds.

@@ -141,6 +141,8 @@ type cache struct {
 	grok.Account `json:",embed"`
 	// Warned is the highest threshold that the user was told of in this period.
 	Warned float64 `json:"warned"`
+	// Out is set from when the user is told that the allowance has run out until it is back.
+	Out bool `json:"out,omitzero"`
 	// Readings are some of this period's, oldest first.
 	Readings []Reading `json:"readings,omitempty"`
 }
@@ -162,14 +164,26 @@ type News struct {
 	Crossed float64
 	// Reset is set when the allowance has been filled again.
 	Reset bool
+	// Back is set, once, when there is allowance again after it ran out.
+	Back bool
 }
 
 // update takes a new reading.
-func (c *cache) update(fresh grok.Account) (news News) {
+func (c *cache) update(fresh grok.Account) News {
+	wasSpent := c.Allowance.Spent()
+	news := c.compare(fresh)
+	refilled := news.Reset || wasSpent && news.Used != nil
+	news.Back = c.Out && refilled && !c.Allowance.Spent()
+	c.Out = c.Out && !news.Back || news.Crossed == Spent
+	return news
+}
+
+// compare puts a reading in the last one's place, and says how they differ.
+func (c *cache) compare(fresh grok.Account) (news News) {
 	was := c.Account
 	c.Account, news.Build = fresh, fresh.Build
 	if fresh.Email != was.Email && fresh.Email != "" {
-		c.Warned, c.Readings = 0, nil
+		c.Warned, c.Out, c.Readings = 0, false, nil
 	} else if fresh.MeteredAt.IsZero() { // an old figure is better than none
 		c.Plan, c.Allowance, c.MeteredAt = was.Plan, was.Allowance, was.MeteredAt
 		return news

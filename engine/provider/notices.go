@@ -16,6 +16,7 @@ const (
 	runningLong   control.NoticeCode = "running_long"
 	allowanceLow  control.NoticeCode = "allowance_low"
 	allowanceGone                    = control.NoticeCode(turn.AllowanceSpent)
+	allowanceBack control.NoticeCode = "allowance_back"
 	carried       control.NoticeCode = "carried_over"
 )
 

@@ -74,6 +74,8 @@ type Provider struct {
 	found          atomic.Pointer[control.CLI]
 	fitness        fitness
 	serving        atomic.Bool
+	// detour is that of the latest client to have one, for the notices that follow no request.
+	detour atomic.Pointer[turn.Detour]
 
 	ctx       context.Context // ends when the provider closes
 	cancel    context.CancelCauseFunc

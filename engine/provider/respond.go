@@ -25,6 +25,9 @@ func (p *Provider) AnswerProbe(ctx context.Context, req *turn.Request, reply *tu
 
 // Respond finishes the reply unless it returns a failure.
 func (p *Provider) Respond(ctx context.Context, req *turn.Request, reply *turn.Reply) error {
+	if detour := req.Client.Detour; detour != (turn.Detour{}) {
+		p.detour.Store(&detour)
+	}
 	pausable, finish, err := p.Pause.Begin(ctx)
 	defer finish()
 	if err == nil {
@@ -42,7 +45,14 @@ func (p *Provider) Respond(ctx context.Context, req *turn.Request, reply *turn.R
 	case pausable.Err() != nil:
 		err = context.Cause(pausable)
 	}
-	f := p.Account.Failed(turn.AsFailure(err, turn.ErrTemporary))
+	return p.failed(req, turn.AsFailure(err, turn.ErrTemporary))
+}
+
+// failed tells the user of a request's failure, and returns it as the client is to have it.
+func (p *Provider) failed(req *turn.Request, f *turn.Failure) *turn.Failure {
+	if f = p.Account.Failed(f); f.AwaitsReset() {
+		f = f.Saying("%s", sentences(f.Sentence, req.Client.Detour.Leave))
+	}
 	if (req.Purpose == turn.Ordinary || req.Purpose == turn.Compaction) && f.Severity != turn.Info {
 		p.requestFailed(req, f)
 	}

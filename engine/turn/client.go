@@ -25,7 +25,13 @@ type Client struct {
 	Repair func(call *Item)
 	// Run reads a tool call together with its result.
 	Run func(call, result Item) Run
+	// Detour is how its user can go on without Grok.
+	Detour Detour
 }
+
+// A Detour is two sentences: how to take a conversation to another provider, and how to
+// bring it back. Both are empty for a client that has no such way.
+type Detour struct{ Leave, Return string }
 
 // A Run is what one tool call did.
 type Run struct {

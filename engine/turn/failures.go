@@ -234,6 +234,11 @@ var (
 	})
 )
 
+// AwaitsReset reports whether the trouble passes when the allowance is filled again.
+func (f *Failure) AwaitsReset() bool {
+	return f.Code == AllowanceSpent || f.Is(ErrPaidCredit) || f.Is(ErrReserve)
+}
+
 // Hint ends a sentence that advises another model, or compacting, with a client's own command for that.
 func (f *Failure) Hint(pickModel, compact string) {
 	command := pickModel

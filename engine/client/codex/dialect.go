@@ -17,6 +17,10 @@ import (
 // Dialect is that of Codex, and of any program that borrows one of its headers.
 var Dialect = client.Dialect{
 	Name: "Codex", Folder: folder, Title: title, Repair: repair, Run: readRun,
+	Detour: turn.Detour{
+		Leave:  "To go on with Codex's usual provider, run `gateway handoff --back` in the chat's folder.",
+		Return: "To bring a Codex chat back to Grok, run `gateway handoff` in its folder.",
+	},
 	Matches: func(route string, h http.Header) bool {
 		return route == "/v1/responses" && slices.ContainsFunc(ownHeaders, func(name string) bool { return h.Get(name) != "" })
 	},
@@ -41,7 +45,7 @@ func interpret(header http.Header, req *wire.Request) error {
 		req.Traits.CompactsWhenFull = true
 		replaceVendorPrompt(&req.Request)
 	} else {
-		req.Client.Name = ""
+		req.Client.Name, req.Client.Detour = "", turn.Detour{}
 	}
 	return identify(&req.Request, header)
 }
@@ -104,11 +108,11 @@ func adaptFailure(f *turn.Failure, request, response http.Header) {
 		f.Hint("/model", "/compact")
 	}
 	switch {
+	case !isGenuine(request):
 	case f.Code == turn.AllowanceSpent:
 		// Codex drops the message of this one, but shows this header between "You've hit
-		// your usage limit." and ", or try again later."
-		response.Set("x-codex-promo-message", "Check your Grok subscription")
-	case !isGenuine(request):
+		// your usage limit." and ", or try again at" the time of the reset.
+		response.Set("x-codex-promo-message", "Check your Grok subscription, run `gateway handoff --back` in this folder to go on with your usual provider")
 	case f.Code == turn.BadToken:
 		f.Sentence = "The gateway's token is missing or wrong. Run `gateway setup codex`."
 	case f.Status == http.StatusBadRequest && f.Code != turn.ContextFull:
