@@ -244,7 +244,8 @@ func TestATitleCostsNoSlotAndNoModelCall(t *testing.T) {
 	for prompt, want := range map[string]string{
 		"Name it.\n\nUser prompt:\nFix the \"flaky\"\n login test that fails on every third run": `{"title":"Fix the \"flaky\" login test that"}`,
 		"User prompt:\n" + strings.Repeat("字", 50):                                               `{"title":"` + strings.Repeat("字", 36) + `"}`,
-		"User prompt:\n ": `{"title":"New chat"}`,
+		"User prompt:\n{\"user\":\"Fix it\"}":                                                    `{"title":"Fix it"}`,
+		"User prompt:\n ":                                                                        `{"title":"New chat"}`,
 	} {
 		chat := w.chat()
 		chat.Metadata = `{"request_kind":"turn","thread_source":"thread_title"}`

@@ -21,6 +21,12 @@ func title(req *turn.Request) (string, error) {
 	if _, words, ok := strings.Cut(text, "User prompt:\n"); ok {
 		text = words
 	}
+	var quoted struct { // how later releases give the words
+		User string `json:"user"`
+	}
+	if json.Unmarshal([]byte(text), &quoted) == nil && quoted.User != "" {
+		text = quoted.User
+	}
 	body, err := json.Marshal(struct {
 		Title string `json:"title"`
 	}{turn.TitleOf(text, maxTitle)})
