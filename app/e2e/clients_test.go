@@ -117,6 +117,8 @@ func TestOneCommandStartsCodexAndAnotherHandsAChatOver(t *testing.T) {
 	m.must(os.Remove(standIn))
 	m.must(os.WriteFile(standIn, []byte("#!/bin/sh\necho \"$@\"\n"), 0o700))
 	m.contains(m.run(0, "handoff"), "90.0k tokens", "-p grok fork "+id)
+	m.contains(m.run(0, "handoff", "--back"), "back to openai", "fork ")
+	m.contains(m.run(1, "handoff", "--back", id), "is not with Grok")
 
 	fork := m.chat()
 	fork.Metadata = `{"forked_from_thread_id":"` + id + `"}`

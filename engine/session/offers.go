@@ -28,10 +28,12 @@ const (
 type offers struct {
 	open   *lru.Cache[string, Offer]
 	grants *lru.Cache[string, time.Time]
+	// origins has, for a conversation with another provider, the one of ours that it came from.
+	origins *lru.Cache[string, string]
 }
 
 func newOffers() offers {
-	return offers{recent[string, Offer](), recent[string, time.Time]()}
+	return offers{recent[string, Offer](), recent[string, time.Time](), recent[string, string]()}
 }
 
 func fresh(at time.Time) bool { return time.Since(at.Round(0)) < offerLife }

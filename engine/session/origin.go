@@ -3,6 +3,7 @@ package session
 import (
 	"gateway/engine/continuity"
 	"gateway/engine/resume"
+	"gateway/engine/turn"
 )
 
 // An origin is the conversation that a fork copies.
@@ -19,6 +20,25 @@ func loadOrigin(shelf *resume.Shelf, id string) *origin {
 		return nil
 	}
 	return &origin{id, saved, saved.State.Phase == continuity.Holding || saved.InFlight != nil}
+}
+
+// TraceOrigin takes a client's ids for a conversation and its ancestors, nearest first.
+// It returns the first that can be forked, or "", and has forks of the conversation copy that.
+func (r *Registry) TraceOrigin(lineage []string) string {
+	for _, ancestor := range lineage {
+		if id := r.Store.Key(ancestor).ID(); loadOrigin(r.shelf, id) != nil {
+			r.offers.origins.Add(r.forkKey(lineage[0]), id)
+			return ancestor
+		}
+	}
+	return ""
+}
+
+// adoptOrigin gives a fork whose parent ran on another provider the origin that was traced for it.
+func (s *session) adoptOrigin(req *turn.Request) {
+	if id, traced := s.registry.offers.origins.Peek(s.registry.forkKey(req.Parent)); traced && s.parent == nil && s.resumable() && !s.resumed {
+		s.parent = loadOrigin(s.shelf, id)
+	}
 }
 
 // parentEdited reports whether the parent's transcript may no longer start with what

@@ -72,6 +72,7 @@ func (s *session) live() (end *ending) {
 	if err := s.open(s.job.ctx, req); err != nil {
 		return s.endRequest(outcome{failure: err})
 	}
+	s.adoptOrigin(req)
 	s.show(func(v *View) { v.About, v.Model, v.Resumable = s.saved.About, req.Model, s.resumable() })
 	for end = s.take(s.job); end == nil; {
 		if s.job == nil && s.sideQuestion() {

@@ -1,5 +1,5 @@
-// Package codexchats finds the chats that Codex has had with other providers, in
-// the files where it logs them. It only reads.
+// Package codexchats finds the chats that Codex has had, and those that they were forked
+// from, in the files where it logs them. It only reads.
 package codexchats
 
 import (
@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -28,6 +27,8 @@ type Chat struct {
 	ID, Provider string
 	// Tokens is an estimate of the history's size.
 	Tokens int64
+	// Lineage is the chat itself, and then those whose history it goes on from, nearest first.
+	Lineage []Ancestor
 }
 
 // An entry is what we read of one line of a log.
@@ -41,6 +42,9 @@ type entry struct {
 		Folder   string         `json:"cwd"`
 		Provider string         `json:"model_provider"`
 		Source   jsontext.Value `json:"source"`
+		Parent   string         `json:"forked_from_id"`
+		// Base is there when a fork's log leaves its parent's lines out.
+		Base jsontext.Value `json:"history_base"`
 
 		Content   jsontext.Value `json:"content"`
 		Output    jsontext.Value `json:"output"`
@@ -65,47 +69,86 @@ type log struct {
 	written  time.Time
 }
 
-// Find returns the chat whose id starts with a prefix. With no prefix, it is the
-// one that was last used in a folder with any provider but the gateway.
-func Find(codexHome, folder, prefix string) (Chat, error) {
-	logs := slices.DeleteFunc(list(codexHome), func(l log) bool { return !strings.HasPrefix(l.id, strings.ToLower(prefix)) })
-	if prefix != "" && slices.ContainsFunc(logs, func(l log) bool { return l.id != logs[0].id }) {
-		return Chat{}, fmt.Errorf("several chats have an id that starts with %q; give more of it", prefix)
+type logs []log
+
+// A content is what one log holds.
+type content struct {
+	id, provider, parent string
+	// partial is set when it has only what came after the fork.
+	partial bool
+	measure
+}
+
+// A Side is who a chat is with.
+type Side string
+
+// The sides, as a message names them.
+const (
+	Grok      Side = "Grok"
+	Elsewhere Side = "another provider"
+)
+
+func sideOf(provider string) Side {
+	if slices.Contains(ours, provider) {
+		return Grok
+	}
+	return Elsewhere
+}
+
+// Find returns the chat on one side whose id starts with a prefix. With no prefix, it is
+// the one that was last used in a folder.
+func Find(codexHome, folder, prefix string, side Side) (Chat, error) {
+	all := list(codexHome)
+	if prefix != "" {
+		return all.named(codexHome, prefix, side)
 	}
 	folder = private.Resolve(folder)
-	for _, l := range logs {
-		chat, found := l.read(func(first entry) bool {
+	for _, l := range all {
+		c, found := l.read(func(first entry) bool {
 			about := first.Payload
-			return prefix != "" || private.Resolve(about.Folder) == folder && about.Source.Kind() != '{' && !slices.Contains(ours, about.Provider)
+			return private.Resolve(about.Folder) == folder && about.Source.Kind() != '{' && sideOf(about.Provider) == side
 		})
-		if found && (prefix != "" || chat.Tokens > 0) {
-			return chat, nil
+		if found && c.tokens() > 0 {
+			return all.trace(c), nil
 		}
 	}
-	if prefix != "" {
-		return Chat{}, fmt.Errorf("there is no chat %q in %s; /status in Codex shows a chat's id", prefix, codexHome)
+	return Chat{}, fmt.Errorf("no chat with %s was found for this folder; run this where the chat was, or give its id", side)
+}
+
+func (all logs) named(codexHome, prefix string, side Side) (Chat, error) {
+	matches := slices.DeleteFunc(slices.Clone(all), func(l log) bool { return !strings.HasPrefix(l.id, strings.ToLower(prefix)) })
+	if slices.ContainsFunc(matches, func(l log) bool { return l.id != matches[0].id }) {
+		return Chat{}, fmt.Errorf("several chats have an id that starts with %q; give more of it", prefix)
 	}
-	return Chat{}, errors.New("no chat with another provider was found for this folder; run this where the chat was, or give its id")
+	for _, l := range matches {
+		switch c, found := all.read(l.id); {
+		case found && side == Grok && sideOf(c.provider) != Grok:
+			return Chat{}, fmt.Errorf("chat %s is not with Grok, so there is nothing to hand back", c.id)
+		case found:
+			return all.trace(c), nil
+		}
+	}
+	return Chat{}, fmt.Errorf("there is no chat %q in %s; /status in Codex shows a chat's id", prefix, codexHome)
 }
 
 // list returns the logs, the most recently written first.
-func list(codexHome string) (logs []log) {
+func list(codexHome string) (all logs) {
 	paths, _ := fs.Glob(os.DirFS(codexHome), "sessions/*/*/*/rollout-*")
 	for _, path := range paths {
 		path = filepath.Join(codexHome, path)
 		if info, err := os.Stat(path); err == nil && logName.MatchString(info.Name()) {
-			logs = append(logs, log{path, logName.FindStringSubmatch(info.Name())[1], info.ModTime()})
+			all = append(all, log{path, logName.FindStringSubmatch(info.Name())[1], info.ModTime()})
 		}
 	}
-	slices.SortFunc(logs, func(a, b log) int { return b.written.Compare(a.written) })
-	return logs
+	slices.SortFunc(all, func(a, b log) int { return b.written.Compare(a.written) })
+	return all
 }
 
 // read goes past a log's first line only if that is wanted.
-func (l log) read(wanted func(first entry) bool) (chat Chat, found bool) {
+func (l log) read(wanted func(first entry) bool) (c content, found bool) {
 	file, err := os.Open(l.path)
 	if err != nil {
-		return chat, false
+		return c, false
 	}
 	defer file.Close()
 	source := io.Reader(file)
@@ -114,7 +157,6 @@ func (l log) read(wanted func(first entry) bool) (chat Chat, found bool) {
 		defer unpacked.Close()
 		source = unpacked
 	}
-	var size measure
 	for lines := bufio.NewReader(source); err == nil; {
 		var line []byte
 		line, err = lines.ReadBytes('\n')
@@ -124,21 +166,27 @@ func (l log) read(wanted func(first entry) bool) (chat Chat, found bool) {
 			if found = wanted(e); !found {
 				break
 			}
-			chat = Chat{ID: l.id, Provider: cmp.Or(e.Payload.Provider, "another provider")}
+			c = content{id: l.id, provider: e.Payload.Provider, parent: e.Payload.Parent, partial: e.Payload.Base.Kind() == '{'}
 		}
-		size.add(e)
+		c.add(e)
 	}
-	chat.Tokens = cmp.Or(size.reported, size.bytes/4)
-	return chat, found
+	return c, found
 }
 
 // A measure follows a history's size: as the provider last reported it, and in bytes.
-type measure struct{ reported, bytes int64 }
+type measure struct {
+	reported, bytes int64
+	compacted       bool
+}
+
+func (m *measure) tokens() int64 { return cmp.Or(m.reported, m.bytes/bytesPerToken) }
+
+const bytesPerToken = 4
 
 func (m *measure) add(e entry) {
 	switch p := e.Payload; {
 	case e.Type == "compacted":
-		*m = measure{bytes: 4} // not empty, even if nothing follows
+		*m = measure{bytes: bytesPerToken, compacted: true} // not empty, even if nothing follows
 	case p.Type == "token_count":
 		m.reported = cmp.Or(p.Info.Last.Total, m.reported)
 	case e.Type == "response_item" && p.Role != "developer":

@@ -2,7 +2,9 @@ package codexsetup
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -74,6 +76,14 @@ func update(path string, data []byte) error {
 		return err
 	}
 	return private.WriteFile(path, data)
+}
+
+// remove deletes a file, if it is there.
+func remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // putBack is update for a file that goes if we created it and nothing is left in it.

@@ -14,6 +14,8 @@ const (
 	effortKey    = "model_reasoning_effort"
 	interruptKey = "features.instant_interrupt"
 	searchKey    = "web_search"
+	reconnectKey = "features.unbounded_connection_retries"
+	recapKey     = "tui.auto_recap"
 )
 
 // Codex's other values narrow a search in ways that xAI does not offer.
@@ -31,9 +33,9 @@ func choices(id providerID) []setting {
 		// Codex's two retry counts multiply, to 30 attempts by default.
 		{id.key("request_max_retries"), "0"},
 		{id.key("stream_max_retries"), "4"},
-		{"features.unbounded_connection_retries", "false"},
+		{reconnectKey, "false"},
 		// A recap spends allowance while the user is away.
-		{"tui.auto_recap", "false"},
+		{recapKey, "false"},
 	}
 }
 

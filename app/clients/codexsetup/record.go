@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json/v2"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 
 	"gateway/engine/plumbing/private"
@@ -45,10 +42,7 @@ func (s Setup) read() (*record, error) {
 
 func (s Setup) write(r *record) error {
 	if len(r.Edits) == 0 && len(r.Envs) == 0 { // an earlier release then finds nothing that it cannot read
-		if err := os.Remove(s.path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return remove(s.path)
 	}
 	data, err := json.Marshal(r, json.Deterministic(true))
 	if err != nil {

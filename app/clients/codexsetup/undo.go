@@ -2,9 +2,6 @@ package codexsetup
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -29,10 +26,7 @@ func (s Setup) Undo(ctx context.Context, home string) (restored []string, err er
 		if err := s.undoEnv(r, home); err != nil || inUse {
 			return err
 		}
-		if err := os.Remove(catalog); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return remove(catalog)
 	})
 	return restored, err
 }
@@ -48,16 +42,24 @@ func (s Setup) UndoDefault(ctx context.Context, home string) error {
 	})
 }
 
-func (s Setup) undoFile(r *record, f *file) error {
-	e := r.editOf(f)
+// takeBack changes a file's document as undo does, and writes nothing.
+func (e *edit) takeBack(f *file) {
 	if takenOver := !f.isOurs() && f.hasTable(e.Provider.table()) && e.isSelected(f.doc); takenOver {
 		e.withdraw(f.doc)
 	} else {
 		e.undo(f)
 	}
+}
+
+func (s Setup) undoFile(r *record, f *file) error {
+	e := r.editOf(f)
+	e.takeBack(f)
 	data, err := f.bytes()
 	if err == nil && f.before != nil {
 		err = putBack(f.path, data, e.Created)
+	}
+	if err == nil && !f.isProfile() {
+		err = removeUsual(f.home())
 	}
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ func cue(it *turn.Item) {
 		it.Cue = turn.Asked
 	case it.Kind == turn.Developer:
 		for i, p := range it.Parts {
-			it.Parts[i].Redundant = strings.HasPrefix(p.Text, "<model_switch>") && strings.Contains(p.Text, strings.TrimSpace(basePrompt))
+			it.Parts[i].Redundant = repeatsBasePrompt(p.Text)
 		}
 	case it.Kind != turn.User || len(it.Parts) == 0:
 	case strings.HasPrefix(it.Parts[0].Text, "<turn_aborted>"):
@@ -32,6 +32,16 @@ func cue(it *turn.Item) {
 	case !slices.ContainsFunc(it.Parts, isTyped):
 		it.Cue = turn.Automatic
 	}
+}
+
+// repeatsBasePrompt recognises what Codex adds after a change of model: our base prompt
+// again, or OpenAI's in a chat that went there and came back.
+func repeatsBasePrompt(text string) bool {
+	if !strings.HasPrefix(text, "<model_switch>") && !strings.HasPrefix(text, "<model_instructions>") {
+		return false
+	}
+	_, instructions, _ := strings.Cut(text, "\n\n")
+	return vendorPrompt.MatchString(instructions) || strings.Contains(text, strings.TrimSpace(basePrompt))
 }
 
 func isTyped(p turn.Part) bool {
