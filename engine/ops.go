@@ -38,6 +38,7 @@ func (e *Engine) Register(hub *control.Hub) {
 		}
 		return none{}, nil
 	})
+	control.TraceOrigin.Handle(hub, e.traceOrigin)
 	control.EndSession.Handle(hub, e.endSession)
 	control.EndIdle.Handle(hub, e.endIdle)
 	control.Forget.Handle(hub, e.forget)
