@@ -37,6 +37,7 @@ type commands struct {
 	Crashed  crashedCommand  `cmd:"" hidden:""`
 	Agent    runCommand      `cmd:"" name:"run" help:"Start a coding agent on Grok, by its command's name."`
 	Env      envCommand      `cmd:"" help:"Print the variables that point a script's SDK at the gateway."`
+	Resume   resumeCommand   `cmd:"" help:"Reopen a conversation in its own client and folder."`
 	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
 	Stop     stopCommand     `cmd:"" help:"Stop the gateway that is running."`
@@ -44,6 +45,7 @@ type commands struct {
 	Unpause  unpauseCommand  `cmd:"" help:"Lift the pause."`
 	Login    loginCommand    `cmd:"" help:"Sign in to Grok with a device code."`
 	Logout   logoutCommand   `cmd:"" help:"Sign out of Grok."`
+	Accounts accountCommands `cmd:"" help:"List, add or remove Grok accounts."`
 	Setup    setupCommands   `cmd:"" help:"Set up Codex, the Grok CLI or resumable mode."`
 	Status   statusCommand   `cmd:"" help:"Show sessions, capacity and allowance."`
 	Sessions sessionCommands `cmd:"" help:"List, end, forget or carry over conversations."`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -21,7 +22,15 @@ func (loginCommand) Help() string {
 }
 
 func (c loginCommand) Run(inv *invocation, settings *config.Config) error {
-	cli, err := inv.cliOf(c.Provider, settings)
+	err := inv.signIn(c.Provider, settings)
+	if err == nil {
+		inv.refresh(c.Provider)
+	}
+	return err
+}
+
+func (inv *invocation) signIn(account string, settings *config.Config) error {
+	cli, err := inv.cliOf(account, settings)
 	if err != nil {
 		return err
 	}
@@ -35,12 +44,11 @@ func (c loginCommand) Run(inv *invocation, settings *config.Config) error {
 	case errors.Is(err, context.Canceled):
 		return errors.New("the sign-in was cancelled")
 	case errors.Is(err, grok.ErrDenied), errors.Is(err, grok.ErrExpired):
-		return fmt.Errorf("%w; run `gateway login` to try again", err)
+		return fmt.Errorf("%w; run `%s` to try again", err, strings.TrimSpace("gateway login "+account))
 	case err != nil:
 		return err
 	}
 	inv.printf("Signed in.\n")
-	inv.refresh(c.Provider)
 	return nil
 }
 

@@ -16,8 +16,8 @@ import (
 // Claude is Anthropic's Claude Code.
 var Claude = Client{
 	Dialect: claude.Dialect, Program: "claude", Shortcut: true, Package: "@anthropic-ai/claude-code", Prepare: prepareClaude,
-	Caveat:  "Auto mode is off, because it needs Anthropic's servers. WebSearch works only if you turn on the gateway's web search.",
-	folders: []string{inHome(".claude/local")},
+	Caveat: "Auto mode is off, because it needs Anthropic's servers. WebSearch works only if you turn on the gateway's web search.",
+	Resume: resumeClaude, folders: []string{inHome(".claude/local")},
 }
 
 // claudeSwitches are the same for every model.

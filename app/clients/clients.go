@@ -21,6 +21,7 @@ import (
 	"gateway/engine/control"
 	"gateway/engine/grok"
 	"gateway/engine/plumbing/private"
+	"gateway/engine/turn"
 )
 
 // All are the clients. Routing, the commands, doctor and the window follow this list.
@@ -39,6 +40,8 @@ type Client struct {
 	Package string
 	// Prepare works out how to start it.
 	Prepare func(context.Context, Request) (Launch, error)
+	// Resume gives the arguments that reopen a chat, with the user's among them. It may be nil.
+	Resume func(chat turn.Bookmark, args []string) []string
 	// Caveat tells a person what does not work on Grok.
 	Caveat string
 	// NeedsSetUp is set if its own settings are pointed at the gateway for good. It then has

@@ -15,7 +15,7 @@ import (
 // Codex is OpenAI's Codex.
 var Codex = Client{
 	Dialect: codex.Dialect, Program: "codex", Shortcut: true, Package: "@openai/codex", Prepare: prepareCodex, NeedsSetUp: true,
-	folders: codexsetup.AppFolders(),
+	Resume: resumeCodex, folders: codexsetup.AppFolders(),
 }
 
 // prepareCodex sets Codex up if it never was, or was for another mode.

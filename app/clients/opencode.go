@@ -14,7 +14,7 @@ import (
 // Opencode is opencode.
 var Opencode = Client{
 	Dialect: opencode.Dialect, Program: "opencode", Shortcut: true, Package: "opencode-ai", Prepare: prepareOpencode,
-	aliases: []string{"opencode2"}, folders: []string{inHome(".opencode/bin")},
+	Resume: resumeOpencode, aliases: []string{"opencode2"}, folders: []string{inHome(".opencode/bin")},
 }
 
 const (

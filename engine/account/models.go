@@ -68,6 +68,9 @@ func lookUp(known []turn.Model, id string) (turn.Model, bool) {
 
 func named(m turn.Model, name string, settings config.Provider) turn.Model {
 	meta := settings.ModelMetadata[name]
+	if settings.ModelPrefix != config.MainPrefix { // a picker shows every account's models together
+		m.DisplayName += " (" + settings.Label + ")"
+	}
 	m.Name, m.DisplayName = name, cmp.Or(meta.DisplayName, m.DisplayName)
 	m.ContextWindow = cmp.Or(meta.ContextWindow, m.ContextWindow, firstModel.ContextWindow)
 	m.WindowNamed, m.WebSearch = meta.ContextWindow > 0, settings.WebSearch

@@ -48,8 +48,11 @@ type Provider struct {
 	// empty, every model of the account is offered under ModelPrefix.
 	Models        map[string]string   `json:"models"`
 	ModelMetadata map[string]Metadata `json:"modelMetadata"`
-	ModelPrefix   string              `json:"-"`
+	ModelPrefix   string              `json:"modelPrefix"`
 }
+
+// MainPrefix starts the names of the main account's models.
+const MainPrefix = "grok/"
 
 // ProviderType has one value today.
 type ProviderType string

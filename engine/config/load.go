@@ -89,12 +89,11 @@ func (c *Config) resolve(dir string) {
 	grokTaken := slices.ContainsFunc(c.Providers, func(p Provider) bool { return p.ID == "grok" })
 	for i := range c.Providers {
 		p := &c.Providers[i]
-		home, label := "grok-home-"+p.ID, p.ID
-		p.ModelPrefix = p.ID + "/"
+		home, label, prefix := "grok-home-"+p.ID, p.ID, p.ID+"/"
 		if p.ID == "grok" || i == 0 && !grokTaken {
-			home, label, p.ModelPrefix = "grok-home", "Grok", "grok/"
+			home, label, prefix = "grok-home", "Grok", MainPrefix
 		}
-		p.Label = cmp.Or(p.Label, label)
+		p.Label, p.ModelPrefix = cmp.Or(p.Label, label), cmp.Or(p.ModelPrefix, prefix)
 		p.GrokHome = cmp.Or(absolute(p.GrokHome, dir), filepath.Join(c.StateDirectory, home))
 		if strings.Contains(p.GrokPath, "/") { // a bare name is looked up like a command
 			p.GrokPath = absolute(p.GrokPath, dir)

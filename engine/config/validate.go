@@ -17,8 +17,9 @@ import (
 )
 
 var (
-	providerID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-	modelName  = regexp.MustCompile(`^[A-Za-z0-9][!-~]*$`)
+	providerID  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	modelPrefix = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}/$`)
+	modelName   = regexp.MustCompile(`^[A-Za-z0-9][!-~]*$`)
 )
 
 // validate also puts the address into its one canonical form.
@@ -52,6 +53,8 @@ func (p Provider) validate() error {
 	switch {
 	case !providerID.MatchString(p.ID):
 		return errors.New("id must be up to 64 letters, digits, dots, dashes or underscores")
+	case !modelPrefix.MatchString(p.ModelPrefix):
+		return errors.New(`modelPrefix must be a name and a slash, such as "work/"`)
 	case p.Type != GrokSubscription:
 		return fmt.Errorf("type must be %q", GrokSubscription)
 	case sameFolder(p.GrokHome, xdg.Home) || sameFolder(p.GrokHome, filepath.Join(xdg.Home, ".grok")):
@@ -99,6 +102,8 @@ func (p Provider) clash(earlier []Provider) error {
 			return fmt.Errorf("id %q is used twice", p.ID)
 		case sameFolder(other.GrokHome, p.GrokHome):
 			return fmt.Errorf("grokHome is also the home of %q, and each account needs its own", other.ID)
+		case other.ModelPrefix == p.ModelPrefix:
+			return fmt.Errorf("modelPrefix %q is also that of %q", p.ModelPrefix, other.ID)
 		}
 		for name := range p.Models {
 			if other.Models[name] != "" {

@@ -11,7 +11,6 @@ import (
 
 	"gateway/engine/grok/acp"
 	"gateway/engine/grok/clearing"
-	"gateway/engine/turn"
 )
 
 // A historyLine is what we read of a line of a session's chat_history.jsonl. The
@@ -118,32 +117,4 @@ func (o Outline) checkLayout(unknownLines bool) error {
 		return ErrUnknownLayout
 	}
 	return nil
-}
-
-// titleFile lies among a conversation's transcripts, because it too is
-// conversation text, and goes when they do.
-const titleFile = ".gateway-title"
-
-// KeepTitle stores a conversation's title, if it has transcripts yet.
-func (h Home) KeepTitle(workspace, title string) {
-	if folders := h.transcripts(workspace)[workspace]; len(folders) > 0 {
-		_ = os.WriteFile(filepath.Join(folders[0], titleFile), []byte(title), 0o600) // a row can do without
-	}
-}
-
-// Titles returns the stored titles of some conversations.
-func (h Home) Titles(workspaces ...string) map[string]string {
-	only := ""
-	if len(workspaces) == 1 {
-		only = workspaces[0]
-	}
-	titles, folders := map[string]string{}, h.transcripts(only)
-	for _, id := range workspaces {
-		for _, folder := range folders[id] {
-			if title, err := os.ReadFile(filepath.Join(folder, titleFile)); err == nil {
-				titles[id] = turn.Label(string(title))
-			}
-		}
-	}
-	return titles
 }

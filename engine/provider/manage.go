@@ -2,6 +2,8 @@ package provider
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"gateway/engine/control"
 )
@@ -28,6 +30,19 @@ func (p *Provider) End(id string) (int, error) {
 func (p *Provider) Forget(ctx context.Context, id string) (int, error) {
 	defer p.dropNotices(id)
 	return p.Sessions.Forget(ctx, id)
+}
+
+// Retire ends the account's work for good, deletes its saved conversations and signs it out.
+// No gateway sweeps the home of an account that has left the settings.
+func (p *Provider) Retire(ctx context.Context) error {
+	p.Account.CancelLogin()
+	p.Sessions.Close()
+	_, err := p.Forget(ctx, "")
+	if err = errors.Join(err, p.CLI().Logout(ctx)); err != nil {
+		return fmt.Errorf("in %s: %w", p.home, err)
+	}
+	p.Account.Renew(ctx) // which drops what is known of the account
+	return nil
 }
 
 // ClearRecords deletes the ended records. A damaged file is moved to the path aside.

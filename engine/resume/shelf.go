@@ -35,6 +35,8 @@ type Entry struct {
 	About
 	ID, Model string
 	LastUsed  time.Time
+	// MessageAt is that of Saved. Unlike LastUsed, it stays as it is when a session closes.
+	MessageAt int64
 }
 
 // Open returns the shelf of a Grok home.
@@ -140,7 +142,7 @@ func (s *Shelf) List(skip func(id string) bool) []Entry {
 		}
 		if listed[id] = s.listed[id]; !listed[id].LastUsed.Equal(info.ModTime()) {
 			saved, _ := s.Load(id) // a damaged one can still be forgotten
-			listed[id], changed = Entry{saved.About, id, saved.State.Setup.Model, info.ModTime()}, append(changed, id)
+			listed[id], changed = Entry{saved.About, id, saved.State.Setup.Model, info.ModTime(), saved.MessageAt}, append(changed, id)
 		}
 	}
 	if len(changed) > 0 {

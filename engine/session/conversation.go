@@ -27,6 +27,7 @@ type conversation struct {
 	saved     resume.Saved
 	workspace *grok.Workspace // nil until it is claimed
 	parent    *origin         // set until a fork has been made or ruled out
+	bookmark  turn.Bookmark   // as this session last stored it
 	// resumed is set when it had saved state, and damaged when that was of no use.
 	resumed, damaged bool
 

@@ -93,6 +93,7 @@ func (s *session) tidyFiles(plan *continuity.Plan, was resume.Saved) {
 	if s.resumable() && !s.saved.Legible {
 		s.home.KeepTitle(s.id(), s.saved.About.Title)
 	}
+	s.keepBookmark(s.job.req)
 	if was.Context.Cleared && !plan.OnlyAdds() { // what it was before is of no use after an edit
 		s.transcript().Accept()
 	}

@@ -128,7 +128,11 @@ func (s *Service) Refresh() {
 	s.settingUp.Lock()
 	defer s.settingUp.Unlock()
 	defer s.Inspect()
-	if setup := Open(s.engine.Config().StateDirectory); setup.Done() {
+	settings := s.engine.Config()
+	if settings == nil { // they have never loaded
+		return
+	}
+	if setup := Open(settings.StateDirectory); setup.Done() {
 		s.update(context.Background(), setup)
 	}
 }
