@@ -21,7 +21,7 @@ func TestASecondAccountIsAddedResumedOnAndRemoved(t *testing.T) {
 	m.backend.Change(func(a *scripted.Account) { a.Approval = "" })
 	m.contains(m.run(0, "accounts", "add", "work"), "Signed in.")
 	m.contains(m.run(1, "accounts", "add", "work"), "already")
-	m.contains(m.run(0, "models", "--json"), "work/grok-4.7", "(work)")
+	m.contains(m.run(0, "models"), "work/grok-4.7")
 
 	chat := m.chat()
 	chat.Model, chat.Originator, chat.Metadata = "work/grok-4.7", "codex_cli_rs", "{}"

@@ -14,5 +14,6 @@ var (
 // RemoveWarning is what people are told before they remove an account.
 func RemoveWarning(name string) string {
 	return fmt.Sprintf("Removing %s stops its work, signs it out of the gateway and deletes its saved conversations. "+
-		"Its models are refused from then on, and nothing moves to another account. Your clients' own chats and your subscription are not touched.", name)
+		"Nothing moves to another account, so pick another model in any client that uses its models. "+
+		"Your clients' own chats and your subscription are not touched.", name)
 }
