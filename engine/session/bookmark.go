@@ -46,7 +46,7 @@ func (r *Registry) Listings() (listings []Listing) {
 	}
 	for _, v := range r.Views() {
 		if !slices.ContainsFunc(entries, func(e resume.Entry) bool { return short(e.ID) == v.ID }) {
-			listings = append(listings, Listing{Entry: resume.Entry{About: v.About, ID: v.ID}, Resumable: v.Resumable})
+			listings = append(listings, Listing{About: v.About, ID: v.ID, Resumable: v.Resumable})
 		}
 	}
 	return listings
