@@ -38,7 +38,7 @@ type commands struct {
 	Agent    runCommand      `cmd:"" name:"run" help:"Start a coding agent on Grok, by its command's name."`
 	Env      envCommand      `cmd:"" help:"Print the variables that point a script's SDK at the gateway."`
 	Resume   resumeCommand   `cmd:"" help:"Reopen a conversation in its own client and folder."`
-	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok."`
+	Handoff  handoffCommand  `cmd:"" help:"Continue a Codex chat from another provider on Grok, or go back."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway without the menu bar."`
 	Stop     stopCommand     `cmd:"" help:"Stop the gateway that is running."`
 	Pause    pauseCommand    `cmd:"" help:"Stop running work, and make no model call until 'unpause'."`

@@ -160,10 +160,10 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 		return control.Connection{}, errors.New("the settings have not loaded; fix them first")
 	}
 	token, err := server.Token(ctx, settings.StateDirectory)
-	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token, Models: s.engine.Models(ctx)}
+	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token, Models: s.engine.Models(ctx), Program: ownCommand()}
 	for _, client := range clients.All {
 		if !client.NeedsSetUp && client.Find() != "" {
-			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: ownCommand() + " " + client.Command()})
+			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: c.Program + " " + client.Command()})
 		}
 	}
 	return c, err

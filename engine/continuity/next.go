@@ -160,10 +160,8 @@ func (p *planner) adoptSetup(plan *Plan) error {
 	was, next := p.State.Setup, &plan.Next
 	summarising := p.req.Purpose == turn.Compaction
 	cold := !p.State.warm || plan.Cut != nil // a step can be cut only on disk
-	rest := p.setup
-	rest.Tools, rest.Search = was.Tools, was.Search && !p.req.Search.Barred
-	if summarising && !cold && rest == was {
-		return nil // a compaction offers no tools, and that is no change: it would cost the cache
+	if summarising && !cold && p.summarisesInPlace() {
+		return nil
 	}
 	next.Setup, next.raw = p.setup, p.raw
 	plan.Launch = plan.Move == Seed || cold || p.setup != was

@@ -150,3 +150,11 @@ func (p *planner) changesAtOnce() bool {
 		return (p.setup.Instructions != was.Instructions || p.setup.Sampling != was.Sampling) && !p.req.FromAgent()
 	}
 }
+
+// summarisesInPlace reports whether a compaction can do with the running process. That it offers
+// no tools and samples in its own way is not worth the cache.
+func (p *planner) summarisesInPlace() bool {
+	was, rest := p.State.Setup, p.setup
+	rest.Tools, rest.Sampling, rest.Search = was.Tools, was.Sampling, was.Search && !p.req.Search.Barred
+	return rest == was
+}

@@ -172,16 +172,17 @@ func (s *State) Replied(items []turn.Item, phase Phase, cliCall string) {
 	if slices.ContainsFunc(items, func(it turn.Item) bool { return it.Kind == turn.Call }) {
 		s.Steps = append(s.Steps, Step{Prompt: s.Prompts - 1, Call: cliCall})
 	}
-	for i, it := range items {
+	var previous turn.Item
+	for _, it := range items {
 		mark := markOf(it, s.Prompts-1)
 		mark.Step = len(s.Steps)
-		if it.Kind == turn.Assistant && i > 0 && items[i-1].Kind == turn.Reasoning {
-			mark.joined = digestItem(turn.Message(turn.Assistant, items[i-1].Text()+it.Text()))
+		if it.Kind == turn.Assistant && previous.Kind == turn.Reasoning {
+			mark.joined = digestItem(turn.Message(turn.Assistant, previous.Text()+it.Text()))
 		}
 		if it.Kind == turn.Call {
 			s.Pending = append(s.Pending, it.CallID)
 		}
-		s.Marks = append(s.Marks, mark)
+		s.Marks, previous = append(s.Marks, mark), it
 	}
 }
 

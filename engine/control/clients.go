@@ -11,6 +11,8 @@ type Connection struct {
 	Token    string `json:"token"`
 	// Models has the one to start with first.
 	Models []turn.Model `json:"models"`
+	// Program is how a terminal starts the gateway's own commands.
+	Program string `json:"program"`
 	// Launchers are those of the clients that are installed, other than Codex.
 	Launchers []Launcher `json:"launchers"`
 }

@@ -109,13 +109,24 @@ func (c *conversation) notePrivacy(req *turn.Request) {
 func titleOf(req *turn.Request, newest bool) (title string) {
 	for i := range req.History {
 		if it, _ := req.History[i].Get(); (it.Typed() || it.Cue == turn.Asked) && !continuity.IsCarryOverPhrase(it.Words()) {
-			title = turn.Label(strings.Join(strings.Fields(fmt.Sprintf("%.400s", cmp.Or(it.Words(), it.Text()))), " "))
+			title = turn.Label(strings.Join(strings.Fields(fmt.Sprintf("%.400s", wordsOf(it))), " "))
 			if !newest && title != "" {
 				break
 			}
 		}
 	}
 	return title
+}
+
+// wordsOf stands in for a message that has none of its own.
+func wordsOf(it turn.Item) string {
+	if words := it.Words(); words != "" || len(it.Parts) == 1 && it.Text() == "" { // its words may follow as an item of their own
+		return words
+	}
+	if turn.HasAttachment(it.Parts) {
+		return "An image"
+	}
+	return it.Text()
 }
 
 // lost says how the conversation lost its session, if that is why it has none.

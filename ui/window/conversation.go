@@ -83,5 +83,26 @@ func (w *Window) conversationActions(c words.Conversation) (buttons []fyne.Canva
 	if c.HasSlot || c.Activity != turn.Idle {
 		add("End", intent.EndSession)
 	}
+	if c.Resumable && c.Kind == turn.Chat {
+		buttons = append(buttons, w.button("Resume", func() { w.resume(c.ID) }).weighted(primary))
+	}
 	return buttons
+}
+
+// resume hands over a command, since a client runs in whichever terminal the user likes.
+func (w *Window) resume(id string) {
+	request(w, func() (string, error) {
+		if _, err := control.FindChat.Call(w.ctx, w.Gateway, control.ChatQuery{ID: id}); err != nil {
+			return "", err
+		}
+		connection, err := control.GetConnection.Call(w.ctx, w.Gateway, control.None{})
+		return connection.Program + " resume " + id, err
+	}, func(command string, err error) {
+		if err != nil {
+			w.fail(err)
+			return
+		}
+		w.app.Clipboard().SetContent(command)
+		w.tell("Paste this into a terminal", command+"\nIt has been copied. It reopens the conversation in its own client and folder.")
+	})
 }

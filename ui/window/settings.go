@@ -30,11 +30,12 @@ var (
 
 func (w *Window) settingsScreen() *screen {
 	providers, savings, general := newList(16, providerID, w.sessionSettingsView), w.savingsView(), w.generalView()
-	limits, search := w.limitsView(), newList(16, providerID, w.searchView)
+	accounts, limits, search := w.accountsView(), w.limitsView(), newList(16, providerID, w.searchView)
 	object := column(16, pageHeading("Settings", "Changes apply at once. A conversation keeps the mode that it started in."),
-		providers.box, search.box, limits.object, savings.object, general.object)
+		accounts.object, providers.box, search.box, limits.object, savings.object, general.object)
 	return &screen{name: "Settings", icon: theme.SettingsIcon(), object: object, update: func() {
 		providers.show(w.status.Providers)
+		accounts.show(w.status.Providers)
 		search.show(w.status.Providers)
 		savings.show(w.status.Savings)
 		showIf(len(w.status.Providers) > 0, limits.object, savings.object)

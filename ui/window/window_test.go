@@ -222,3 +222,41 @@ func BenchmarkOpen(b *testing.B) {
 		})
 	}
 }
+
+func TestAnAccountIsAddedAndSignedInToAndRemovedAfterAQuestion(t *testing.T) {
+	status := healthy(0)
+	r := open(t, status)
+	record(r, "add", control.AddAccount, control.None{})
+	record(r, "remove", control.RemoveAccount, control.None{})
+	r.tap("Settings")
+	if r.button("Remove…") != nil {
+		t.Error("the only account can be removed")
+	}
+	r.tap("Add Account…")
+	onShow[*entry](r)[0].SetText(" work ")
+	r.tap("Add and Sign In")
+	r.called("add work")
+	(<-r.posted)()
+	r.called("login work")
+	r.w.closeDialog()
+	status.Providers = append(status.Providers, control.Provider{ID: "work"})
+	r.set(status)
+	r.tap("Remove…")
+	r.see(control.RemoveWarning("grok"))
+	r.tap("Remove")
+	r.called("remove grok")
+}
+
+func TestResumeCopiesTheCommand(t *testing.T) {
+	r := open(t, healthy(0))
+	record(r, "usage", control.GetUsage, control.Usage{})
+	record(r, "find", control.FindChat, control.Chat{})
+	record(r, "connection", control.GetConnection, control.Connection{Program: "gateway"})
+	r.tap("Details")
+	(<-r.posted)()
+	r.tap("Resume")
+	r.see("Paste this into a terminal")
+	if got := r.w.app.Clipboard().Content(); got != "gateway resume c1" {
+		t.Errorf("copied %q", got)
+	}
+}

@@ -72,6 +72,14 @@ func (in *requestBody) sampling() (turn.Sampling, error) {
 	return in.Sampling(2, in.MaxOutput, "max_completion_tokens")
 }
 
+// searching is for a free choice only. The search is no tool here, so no other includes it.
+func (in *requestBody) searching(choice turn.Choice) (turn.Searching, error) {
+	if in.Search.Kind() != '{' || choice.None || choice.Required || len(choice.Only) > 0 {
+		return turn.Searching{}, nil
+	}
+	return wire.SearchingOf(in.Search, "web_search_options")
+}
+
 // Parse reads a request.
 func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	var in requestBody
@@ -100,10 +108,8 @@ func (f Format) Parse(conversation string, body []byte) (*wire.Request, error) {
 	if r.Sampling, err = in.sampling(); err != nil {
 		return nil, err
 	}
-	if in.Search.Kind() == '{' && !r.Choice.None && !r.Choice.Required && len(r.Choice.Only) == 0 { // it is no tool, so no choice includes it
-		if r.Search, err = wire.SearchingOf(in.Search, "web_search_options"); err != nil {
-			return nil, err
-		}
+	if r.Search, err = in.searching(r.Choice); err != nil {
+		return nil, err
 	}
 	r.Choice.Single = in.Parallel != nil && !*in.Parallel
 	r.Schema, err = wire.OutputSchema(in.Format.Type, in.Format.Named.Schema, "response_format", "json_schema.schema")
