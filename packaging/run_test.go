@@ -11,7 +11,7 @@ import (
 var mac = map[string]string{
 	"uname":        "echo Darwin",
 	"xcode-select": "",
-	"xattr": "",
+	"xattr":        "",
 	"go":           `[ "$1" != env ] || echo go1.27.0; [ "$1" != build ] || { while [ "$1" != -o ]; do shift; done; mkdir -p dist; cp program "$2"; }`,
 	"codesign":     `for bundle; do :; done; test -x "$bundle/Contents/MacOS/gateway" && echo "$*" >signed`,
 }
