@@ -34,7 +34,7 @@ type Row struct {
 	Label, Tooltip     string
 	Intent             intent.Intent
 	Checkable, Checked bool
-	// State is shown as a coloured dot.
+	// State is shown as a coloured dot, on macOS.
 	State   turn.Activity
 	Submenu []Row
 }

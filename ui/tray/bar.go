@@ -3,14 +3,11 @@
 package tray
 
 import (
-	"image/color"
 	"slices"
 	"sync/atomic"
 
 	"fyne.io/systray"
 
-	"gateway/assets"
-	"gateway/engine/turn"
 	"gateway/ui/intent"
 	"gateway/ui/menu"
 )
@@ -78,13 +75,6 @@ func newItem(native *systray.MenuItem, click func(intent.Intent)) *item {
 	return it
 }
 
-var dots = map[turn.Activity]color.NRGBA{
-	turn.Thinking:       {R: 34, G: 178, B: 110, A: 255},
-	turn.WaitingForTool: {R: 240, G: 160, B: 30, A: 255},
-	turn.Queued:         {R: 90, G: 130, B: 240, A: 255},
-	turn.Idle:           {R: 150, G: 152, B: 165, A: 255},
-}
-
 func (it *item) show(row menu.Row, click func(intent.Intent)) {
 	if row.Label == "" {
 		if it.row.Swap(&menu.Row{}).Label != "" {
@@ -100,7 +90,7 @@ func (it *item) show(row menu.Row, click func(intent.Intent)) {
 		it.native.SetTooltip(row.Tooltip)
 	}
 	if row.State != was.State {
-		it.native.SetIcon(assets.Dot(dots[row.State]))
+		setDot(it.native, row.State)
 	}
 	toggle(!it.native.Disabled(), row.Enabled(), it.native.Enable, it.native.Disable)
 	toggle(it.native.Checked(), row.Checked, it.native.Check, it.native.Uncheck)

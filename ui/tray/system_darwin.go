@@ -12,10 +12,12 @@ import "C"
 
 import (
 	"context"
+	"image/color"
 
 	"fyne.io/systray"
 
 	"gateway/assets"
+	"gateway/engine/turn"
 	"gateway/ui/menu"
 )
 
@@ -43,3 +45,12 @@ func setCaption(m menu.Menu) {
 }
 
 func nativeLabel(row menu.Row) string { return row.Label }
+
+var dots = map[turn.Activity]color.NRGBA{
+	turn.Thinking:       {R: 34, G: 178, B: 110, A: 255},
+	turn.WaitingForTool: {R: 240, G: 160, B: 30, A: 255},
+	turn.Queued:         {R: 90, G: 130, B: 240, A: 255},
+	turn.Idle:           {R: 150, G: 152, B: 165, A: 255},
+}
+
+func setDot(item *systray.MenuItem, state turn.Activity) { item.SetIcon(assets.Dot(dots[state])) }

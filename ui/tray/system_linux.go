@@ -60,3 +60,6 @@ var room = map[turn.Activity]int{turn.Thinking: 23, turn.Idle: 11}
 func nativeLabel(row menu.Row) string {
 	return strings.ReplaceAll(row.Label, "_", "__") + strings.Repeat("\u2007", room[row.State])
 }
+
+// setDot leaves the state to the label. GTK's panels draw a row askew when its icon changes.
+func setDot(*systray.MenuItem, turn.Activity) {}

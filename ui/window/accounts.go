@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
 
 	"gateway/engine/control"
 	"gateway/ui/intent"
@@ -41,6 +42,7 @@ func (w *Window) accountRow() view[control.Provider] {
 // askForAccount goes on from its name to its sign-in.
 func (w *Window) askForAccount() {
 	name, mistake := w.entry(), paragraph(caption, "")
+	mistake.tint(theme.ColorNameError)
 	add := w.button("Add and Sign In", func() {
 		id, asking := strings.TrimSpace(name.Text), w.dialog
 		w.call(control.AddAccount, id, func(_ control.None, err error) {

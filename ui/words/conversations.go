@@ -31,8 +31,13 @@ func Conversations(p control.Provider, now time.Time) []Conversation {
 		}
 		all = append(all, c)
 	}
-	rank := map[turn.Activity]int{turn.Idle: 1}
-	slices.SortStableFunc(all, func(a, b Conversation) int { return rank[a.Activity] - rank[b.Activity] })
+	working := map[string]int{} // a chat works while its sub-agent does
+	for _, c := range all {
+		if c.Activity != turn.Idle {
+			working[c.ID], working[c.Parent] = 1, 1
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Conversation) int { return working[b.ID] - working[a.ID] })
 	for _, s := range p.Saved {
 		all = append(all, Conversation{s.Name, s.Model, s.Spent, turn.Idle, "used " + Ago(s.LastUsed, now), false, true})
 	}
