@@ -144,7 +144,7 @@ func (inv *invocation) prepareGateway(settings *config.Config) error {
 	case p.SignedIn:
 	case inv.interactive():
 		inv.printf("Sign in to Grok first.\n\n")
-		err = loginCommand{}.Run(inv, settings)
+		err = loginCommand{Provider: p.ID}.Run(inv, settings)
 	default:
 		inv.remark("Grok is signed out. Run `gateway login` to sign in.")
 	}
@@ -160,7 +160,7 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 		return control.Connection{}, errors.New("the settings have not loaded; fix them first")
 	}
 	token, err := server.Token(ctx, settings.StateDirectory)
-	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token, Models: s.engine.Models(ctx), Program: ownCommand()}
+	c := control.Connection{Endpoint: cmp.Or(s.engine.Endpoint(), settings.Endpoint()), Token: token, Models: s.engine.Models(ctx), Program: typedCommand()}
 	for _, client := range clients.All {
 		if !client.NeedsSetUp && client.Find() != "" {
 			c.Launchers = append(c.Launchers, control.Launcher{Client: client.Name, Command: c.Program + " " + client.Command()})
@@ -169,9 +169,9 @@ func (s *service) connection(ctx context.Context, _ control.None) (control.Conne
 	return c, err
 }
 
-// ownCommand is how a terminal starts this program, which is on no PATH while it is
+// typedCommand is how a person starts this program, which is on no PATH while it is
 // only in an app bundle or a checkout.
-func ownCommand() string {
+func typedCommand() string {
 	path, err := os.Executable()
 	if err != nil || len(grok.ProgramsNamed("gateway")) > 0 {
 		return "gateway"

@@ -66,7 +66,8 @@ func (inv *invocation) handOver(chat codexchats.Chat) (clients.Launch, error) {
 		return launch, err
 	}
 	price := fmt.Sprintf("Your first message sends Grok its history, about %s tokens.", control.Abbreviate(chat.Tokens))
-	if i := slices.Index(lineage, origin); i >= 0 {
+	if i := slices.Index(lineage, origin.ID); i >= 0 {
+		launch.Args = append(launch.Args, clients.CodexOn(origin.Model, origin.Effort)...)
 		price = fmt.Sprintf("Grok still has its earlier part, so your first message adds only what is new, about %s tokens. "+
 			"If that part cannot be reused, it sends all %s.", control.Abbreviate(chat.Lineage[i].TokensSince), control.Abbreviate(chat.Tokens))
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,11 +23,24 @@ func (loginCommand) Help() string {
 }
 
 func (c loginCommand) Run(inv *invocation, settings *config.Config) error {
-	err := inv.signIn(c.Provider, settings)
+	account := cmp.Or(c.Provider, onlySignedOut(settings))
+	if account != "" && len(settings.Providers) > 1 {
+		inv.printf("Signing in to the account %s.\n\n", account)
+	}
+	err := inv.signIn(account, settings)
 	if err == nil {
-		inv.refresh(c.Provider)
+		inv.refresh(account)
 	}
 	return err
+}
+
+// onlySignedOut is the one among several accounts that a bare `gateway login` can mean, or "".
+func onlySignedOut(settings *config.Config) string {
+	signedOut := slices.DeleteFunc(slices.Clone(settings.Providers), func(p config.Provider) bool { return grok.Home(p.GrokHome).SignedIn() })
+	if len(signedOut) != 1 || len(settings.Providers) == 1 {
+		return ""
+	}
+	return signedOut[0].ID
 }
 
 func (inv *invocation) signIn(account string, settings *config.Config) error {
@@ -77,6 +91,9 @@ func (inv *invocation) refresh(provider string) {
 }
 
 func (inv *invocation) cliOf(id string, settings *config.Config) (grok.CLI, error) {
+	if id == "" && len(settings.Providers) > 1 {
+		return grok.CLI{}, errors.New("there are several accounts, so add the name of one; `gateway accounts` lists them")
+	}
 	i := slices.IndexFunc(settings.Providers, func(p config.Provider) bool { return id == "" || p.ID == id })
 	if i < 0 {
 		return grok.CLI{}, fmt.Errorf("there is no provider %q in %s", id, inv.settingsPath)

@@ -1,14 +1,19 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"slices"
+
+	"gateway/engine/control"
 )
 
-// traceOrigin asks every account, since the fork may name any one's model.
-func (e *Engine) traceOrigin(_ context.Context, lineage []string) (origin string, _ error) {
+// traceOrigin takes the nearest that any account holds.
+func (e *Engine) traceOrigin(_ context.Context, lineage []string) (nearest control.Origin, _ error) {
 	for _, p := range e.allProviders() {
-		origin = cmp.Or(origin, p.Sessions.TraceOrigin(lineage))
+		id, setup := p.Sessions.TraceOrigin(lineage)
+		if id != "" && (nearest.ID == "" || slices.Index(lineage, id) < slices.Index(lineage, nearest.ID)) {
+			nearest = control.Origin{ID: id, Model: setup.Model, Effort: setup.Effort}
+		}
 	}
-	return origin, nil
+	return nearest, nil
 }

@@ -19,8 +19,8 @@ func TestAChatThatComesBackIsToldOnlyWhatIsNew(t *testing.T) {
 	w.fails(429, "usage_limit_reached", first, user("REFUSED"))
 	w.restart()
 
-	w.equal("the origin of a stranger", ask(w, control.TraceOrigin, []string{"away", "unknown"}), "")
-	w.equal("the origin", ask(w, control.TraceOrigin, []string{"away", "unknown", first.Thread}), first.Thread)
+	w.equal("the origin of a stranger", ask(w, control.TraceOrigin, []string{"away", "unknown"}).ID, "")
+	w.equal("the origin", ask(w, control.TraceOrigin, []string{"away", "unknown", first.Thread}).ID, first.Thread)
 	back := w.chat()
 	back.Metadata = `{"forked_from_thread_id":"away"}`
 	back.History = append(slices.Clone(first.History), user("REFUSED"),

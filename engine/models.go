@@ -70,20 +70,23 @@ func (e *Engine) providerOf(model string) (found *provider.Provider) {
 // Or else the request may compact a chat that has just come from another provider,
 // which a client asks of the model that it used there. Refusing that would refuse
 // every message, so it goes to the conversation's model, or to the first.
-func (e *Engine) nameModel(ctx context.Context, req *turn.Request) {
+func (e *Engine) nameModel(ctx context.Context, req *turn.Request) error {
 	models := e.Models(ctx)
-	if same := slices.DeleteFunc(slices.Clone(models), func(m turn.Model) bool { return m.ID != req.Model }); len(same) == 1 {
+	switch same := slices.DeleteFunc(slices.Clone(models), func(m turn.Model) bool { return m.ID != req.Model }); {
+	case len(same) == 1:
 		req.Model = same[0].Name
-		return
-	}
-	if req.Purpose != turn.Compaction || len(models) == 0 {
-		return
+		return nil
+	case len(same) > 1:
+		return turn.ErrUnknownModel.Saying("Several of the gateway's models have that id, so name one in full, such as %s or %s.", same[0].Name, same[1].Name)
+	case req.Purpose != turn.Compaction || len(models) == 0 || strings.Contains(req.Model, "/grok"): // as of an account that was removed
+		return nil
 	}
 	p := e.providerOf(models[0].Name)
 	if p == nil {
-		return
+		return nil
 	}
 	if settings, _, _ := p.Settings(); settings.Sessions.Mode == config.Resumable {
 		req.Model, req.Effort = cmp.Or(p.Sessions.Holds(req.Conversation).Model, models[0].Name), ""
 	}
+	return nil
 }

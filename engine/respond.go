@@ -15,7 +15,9 @@ func (e *Engine) Respond(ctx context.Context, req *turn.Request, reply *turn.Rep
 		return turn.ErrUnasked
 	}
 	if e.providerOf(req.Model) == nil {
-		e.nameModel(ctx, req)
+		if err := e.nameModel(ctx, req); err != nil {
+			return err
+		}
 	}
 	p := e.providerOf(req.Model)
 	switch {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gateway/engine/client/claude"
 	"gateway/engine/turn"
@@ -136,7 +137,12 @@ func claudeModel(models []turn.Model, settings object, args []string) (turn.Mode
 			return chosen, nil, err
 		}
 	}
-	args, err := rewriteOption(args, "--model", choose)
+	args, err := rewriteOption(args, "--model", func(name string) (string, error) {
+		if strings.Contains(name, "/grok") && modelNamed(models, name).Name == "" { // as of an account that was removed
+			return "", errNoModel(name)
+		}
+		return choose(name)
+	})
 	return chosen, args, err
 }
 

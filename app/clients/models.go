@@ -17,11 +17,18 @@ const providerID = "grok-gateway"
 // of Grok's and is not offered is an error, so that it gets no substitute.
 func findModel(models []turn.Model, name string) (turn.Model, error) {
 	model := modelNamed(models, name)
-	looksOurs := strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m turn.Model) bool { return samePrefix(m.Name, name) })
-	if model.Name == "" && looksOurs {
-		return model, fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
+	if model.Name == "" && looksOurs(models, name) {
+		return model, errNoModel(name)
 	}
 	return model, nil
+}
+
+func errNoModel(name string) error {
+	return fmt.Errorf("the gateway offers no model %q; `gateway models` lists them", name)
+}
+
+func looksOurs(models []turn.Model, name string) bool {
+	return strings.HasPrefix(name, "grok") || slices.ContainsFunc(models, func(m turn.Model) bool { return samePrefix(m.Name, name) })
 }
 
 // modelFor gives the model that a name stands for, which is the first for another provider's.

@@ -97,7 +97,7 @@ func (r Request) opencodeModelFor(name string) (string, error) {
 	switch {
 	case slices.Contains(r.offered(), id):
 		return opencodeProvider + "/" + strings.TrimPrefix(name, opencodeProvider+"/"), nil
-	case strings.HasPrefix(name, "grok"):
+	case looksOurs(r.Models, name):
 		return "", fmt.Errorf("the gateway does not offer the model %s; choose one of %s", id, strings.Join(r.offered(), ", "))
 	case strings.Contains(name, "/"):
 		return opencodeProvider + "/" + r.Models[0].Name, nil

@@ -7,13 +7,17 @@ import (
 	"gateway/engine/turn"
 )
 
-// resumeCodex names the model with -c, which the user's own -m outranks.
 func resumeCodex(chat turn.Bookmark, args []string) []string {
-	ours := []string{"resume", chat.Conversation, "-c", "model=" + strconv.Quote(chat.Model)}
-	if chat.Effort != "" {
-		ours = append(ours, "-c", "model_reasoning_effort="+strconv.Quote(chat.Effort))
+	return slices.Concat([]string{"resume", chat.Conversation}, CodexOn(chat.Model, chat.Effort), args)
+}
+
+// CodexOn names a model with -c, which the user's own -m outranks. The effort may be empty.
+func CodexOn(model, effort string) []string {
+	args := []string{"-c", "model=" + strconv.Quote(model)}
+	if effort != "" {
+		args = append(args, "-c", "model_reasoning_effort="+strconv.Quote(effort))
 	}
-	return append(ours, args...)
+	return args
 }
 
 // resumeClaude names the model, since a launch would start on the first account's.

@@ -5,6 +5,7 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ func checkNewName(c *Config, name string) error {
 			return fmt.Errorf("the account %q already goes by the name %q; choose another", p.ID, name)
 		}
 	}
+	if first := c.Providers[0]; name == "grok" && first.GrokHome == filepath.Join(c.StateDirectory, "grok-home") {
+		return fmt.Errorf("an account called grok would take over the home of %q; choose another name", first.ID)
+	}
 	return nil
 }
 
@@ -68,9 +72,7 @@ func RemoveAccount(path, name string) error {
 		if err != nil {
 			return err
 		}
-		if err := doc.Patch(fmt.Appendf(nil, `[{"op":"remove","path":"/providers/%d"}]`, i)); err != nil {
-			return err
-		}
+		removeElement(doc.Find("/providers").Value.(*hujson.Array), i) // several are listed, so it is one
 		// With no provider called grok, the first would take over the main home and names.
 		if i > 0 && name != "grok" {
 			return nil
@@ -81,6 +83,16 @@ func RemoveAccount(path, name string) error {
 		}
 		return pinFirst(doc, rest[0])
 	})
+}
+
+// removeElement keeps the comments around it, which may be about anything.
+func removeElement(list *hujson.Array, i int) {
+	following := &list.AfterExtra
+	if i+1 < len(list.Elements) {
+		following = &list.Elements[i+1].BeforeExtra
+	}
+	*following = slices.Concat(list.Elements[i].BeforeExtra, list.Elements[i].AfterExtra, *following)
+	list.Elements = slices.Delete(list.Elements, i, i+1)
 }
 
 // pinFirst spells out those settings of the first provider whose defaults depend on its place.

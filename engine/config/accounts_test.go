@@ -1,9 +1,12 @@
 package config
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -95,5 +98,19 @@ func TestABadAccountNameChangesNothing(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), tt.want) || text != content {
 			t.Errorf("%q gave %v, and %s", tt.name, err, text)
 		}
+	}
+}
+
+func TestRemovingKeepsCommentsAndAddingTakesNoHomeOver(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.json")
+	const text = "{\"providers\": [{\"id\": \"me\", \"modelPrefix\": \"me/\"},\n// ABOVE\n{\"id\": \"work\"}, // BESIDE\n]}"
+	if err := errors.Join(os.WriteFile(path, []byte(text), 0o600), RemoveAccount(path, "work")); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(path); !regexp.MustCompile(`(?s)ABOVE.*BESIDE`).Match(got) || bytes.Contains(got, []byte("work")) {
+		t.Errorf("got %s", got)
+	}
+	if AddAccount(path, "grok") == nil {
+		t.Error("grok was added")
 	}
 }

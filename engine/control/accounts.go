@@ -13,7 +13,7 @@ var (
 
 // RemoveWarning is what people are told before they remove an account.
 func RemoveWarning(name string) string {
-	return fmt.Sprintf("Removing %s stops its work, signs it out of the gateway and deletes its saved conversations. "+
+	return fmt.Sprintf("Removing %s stops its work, signs it out of the gateway and deletes its saved conversations, unless you gave it a grokHome elsewhere. "+
 		"Nothing moves to another account, so pick another model in any client that uses its models. "+
 		"Your clients' own chats and your subscription are not touched.", name)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"gateway/engine/control"
 )
@@ -33,10 +34,14 @@ func (p *Provider) Forget(ctx context.Context, id string) (int, error) {
 }
 
 // Retire ends the account's work for good, deletes its saved conversations and signs it out.
-// No gateway sweeps the home of an account that has left the settings.
+// No gateway sweeps the home of an account that has left the settings. A home outside the state
+// folder is left as it is, since another gateway may share it.
 func (p *Provider) Retire(ctx context.Context) error {
 	p.Account.CancelLogin()
 	p.Sessions.Close()
+	if filepath.Dir(string(p.home)) != filepath.Clean(p.StateDir) {
+		return nil
+	}
 	_, err := p.Forget(ctx, "")
 	if err = errors.Join(err, p.CLI().Logout(ctx)); err != nil {
 		return fmt.Errorf("in %s: %w", p.home, err)

@@ -24,14 +24,14 @@ func loadOrigin(shelf *resume.Shelf, id string) *origin {
 
 // TraceOrigin takes a client's ids for a conversation and its ancestors, nearest first.
 // It returns the first that can be forked, or "", and has forks of the conversation copy that.
-func (r *Registry) TraceOrigin(lineage []string) string {
+func (r *Registry) TraceOrigin(lineage []string) (string, continuity.Setup) {
 	for _, ancestor := range lineage {
-		if id := r.Store.Key(ancestor).ID(); loadOrigin(r.shelf, id) != nil {
-			r.offers.origins.Add(r.forkKey(lineage[0]), id)
-			return ancestor
+		if found := loadOrigin(r.shelf, r.Store.Key(ancestor).ID()); found != nil {
+			r.offers.origins.Add(r.forkKey(lineage[0]), found.id)
+			return ancestor, found.State.Setup
 		}
 	}
-	return ""
+	return "", continuity.Setup{}
 }
 
 // adoptOrigin gives a fork whose parent ran on another provider the origin that was traced for it.

@@ -42,9 +42,10 @@ func (w *Window) entry() *entry {
 	return e
 }
 
-// load leaves the text alone unless the setting has changed, and nobody is typing here.
+// load follows a setting that has changed, unless somebody is in the middle of typing another.
 func (e *entry) load(setting int) {
-	if (e.saved == nil || *e.saved != setting) && e.window.native.Canvas().Focused() != e {
+	typing := e.saved != nil && number(e) != *e.saved && e.window.native.Canvas().Focused() == e
+	if (e.saved == nil || *e.saved != setting) && !typing && number(e) != setting {
 		e.SetText(strconv.Itoa(setting))
 	}
 	e.saved = &setting

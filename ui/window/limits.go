@@ -27,7 +27,7 @@ func (w *Window) limitsView() view[control.Limits] {
 	}
 	apply := func() {
 		if limits := read(); limits.Validate() == nil && limits != w.status.Limits {
-			w.call(control.SetLimits, limits, w.failIfNeeded)
+			w.save(control.SetLimits, limits)
 		}
 	}
 	check := func() {

@@ -46,7 +46,10 @@ func Run(ctx context.Context, g control.Gateway, intents <-chan intent.Intent, o
 		go func() { _, _ = control.Look.Call(ctx, g, control.None{}) }() // what it finds is pushed
 	}
 	a.Lifecycle().SetOnEnteredForeground(look)
-	w.native.SetOnClosed(cancel)
+	w.native.SetOnClosed(func() {
+		w.Finish()
+		cancel()
+	})
 	w.native.SetMaster()
 	w.native.CenterOnScreen()
 	a.Lifecycle().SetOnStarted(func() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -67,9 +68,16 @@ func explain(err error) string {
 	return ""
 }
 
+// thousands is a number whose commas cannot be a decimal one.
+var thousands = regexp.MustCompile(`^\d{1,3}(?:,\d{3})+$`)
+
 // number reads nonsense as a value that is out of every range.
 func number(e *entry) int {
-	n, err := strconv.Atoi(strings.ReplaceAll(strings.TrimSpace(e.Text), ",", ""))
+	text := strings.TrimSpace(e.Text)
+	if thousands.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	n, err := strconv.Atoi(text)
 	if err != nil {
 		return -1
 	}
@@ -83,6 +91,11 @@ const typingPause = time.Second
 func (w *Window) numberField(name, unit string, e *entry, check, apply func()) fyne.CanvasObject {
 	rested := time.AfterFunc(time.Hour, func() { w.Post(apply) })
 	rested.Stop()
+	w.unsaved = append(w.unsaved, func() {
+		if rested.Stop() {
+			apply()
+		}
+	})
 	e.OnSubmitted = func(string) { apply() }
 	e.OnChanged = func(string) {
 		if check(); w.native.Canvas().Focused() == e {
@@ -127,8 +140,8 @@ func (w *Window) sessionSettingsView() view[control.Provider] {
 		reflow(w.content)
 	}
 	apply := func() {
-		if typed := f.read(); typed.Validate() == nil && typed != f.saved.Sessions {
-			w.call(control.SetSessions, control.SessionSettings{Provider: f.saved.Provider, Sessions: typed}, w.failIfNeeded)
+		if typed := f.read(); typed.Validate() == nil {
+			w.save(control.SetSessions, control.SessionSettings{Provider: f.saved.Provider, Sessions: typed})
 		}
 	}
 	field := func(name, unit string, e *entry) fyne.CanvasObject { return w.numberField(name, unit, e, check, apply) }
@@ -171,6 +184,23 @@ func (w *Window) searchView() view[control.Provider] {
 		heading.set(words.Plain(p.Label) + " tools")
 		tick(search, p.WebSearch)
 	}}
+}
+
+// save is call for a setting, which Finish waits for.
+func (w *Window) save[In any](op control.Op[In, control.None], in In) {
+	w.saving.Add(1)
+	request(w, func() (control.None, error) {
+		defer w.saving.Done()
+		return op.Call(w.ctx, w.Gateway, in)
+	}, w.failIfNeeded)
+}
+
+// Finish applies what has just been typed, ahead of the window's closing.
+func (w *Window) Finish() {
+	for _, apply := range w.unsaved {
+		apply()
+	}
+	w.saving.Wait()
 }
 
 func (w *Window) failIfNeeded(_ control.None, err error) {

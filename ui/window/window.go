@@ -6,6 +6,7 @@ package window
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -35,6 +36,9 @@ type Window struct {
 	status control.Status
 
 	installing bool // it has asked for a CLI, and has no answer yet
+
+	unsaved []func() // each applies a field, if it has just been typed in
+	saving  sync.WaitGroup
 
 	shortcuts fyne.ShortcutHandler
 

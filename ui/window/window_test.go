@@ -260,3 +260,19 @@ func TestResumeCopiesTheCommand(t *testing.T) {
 		t.Errorf("copied %q", got)
 	}
 }
+
+func TestAFieldFollowsAChangeFromOutsideAndIsAppliedOnClosing(t *testing.T) {
+	status := healthy(0)
+	r := open(t, status)
+	r.tap("Settings")
+	fields := onShow[*entry](r)
+	r.w.native.Canvas().Focus(fields[0])
+	status.Providers[0].Settings.Max = 5
+	r.set(status)
+	r.w.native.Canvas().Focus(fields[1])
+	fields[1].SetText("2,5")
+	r.see("must be from")
+	fields[1].SetText("25,000")
+	r.w.Finish()
+	r.called("set {grok {live 5 30 25 25000}}")
+}

@@ -58,9 +58,6 @@ func (s Setup) undoFile(r *record, f *file) error {
 	if err == nil && f.before != nil {
 		err = putBack(f.path, data, e.Created)
 	}
-	if err == nil && !f.isProfile() {
-		err = removeUsual(f.home())
-	}
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,8 @@ import (
 )
 
 // While Grok is Codex's default, a profile holds the settings from before. Arguments would not
-// do: /model would then write another provider's model into config.toml, beside ours.
+// do: /model would then write another provider's model into config.toml, beside ours. Undo leaves
+// the profile, since Codex runs a missing one on config.toml alone, which may be Grok's again.
 const (
 	usualProfile     = "before-grok"
 	usualName        = usualProfile + ".config.toml"
@@ -127,11 +128,6 @@ func writeUsual(home string, values map[string]tomledit.Value) error {
 		return err
 	}
 	return update(filepath.Join(home, usualName), append([]byte(usualHeading), data...))
-}
-
-// removeUsual follows the undoing of config.toml. Codex runs a missing profile on that file alone.
-func removeUsual(home string) error {
-	return errors.Join(remove(filepath.Join(home, usualName)), remove(filepath.Join(home, usualCatalogName)))
 }
 
 // BundledModels asks a Codex program for the catalog that it was built with. It fetches nothing.

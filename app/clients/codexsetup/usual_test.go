@@ -40,7 +40,7 @@ func TestTheUsualProfileHasTheUsersOwnSettings(t *testing.T) {
 	c.wantText(usualCatalogName, "")
 }
 
-func TestTheUsualProfileHasCodexsDefaultsForTheRestAndGoesWithUndo(t *testing.T) {
+func TestTheUsualProfileHasCodexsDefaultsForTheRestAndOutlastsUndo(t *testing.T) {
 	for config, want := range map[string][]string{
 		"":              {`model="new"`, `model_reasoning_effort="low"`},
 		`model = "old"`: {`model="old"`, `model_reasoning_effort="high"`},
@@ -52,8 +52,7 @@ func TestTheUsualProfileHasCodexsDefaultsForTheRestAndGoesWithUndo(t *testing.T)
 		c.want(usualName, append(want, `model_provider="openai"`, `web_search="cached"`, fmt.Sprintf("model_catalog_json=%q", c.file(usualCatalogName)))...)
 		c.wantText(usualCatalogName, bundledCatalog)
 		c.undo()
-		c.wantText(usualName, "")
-		c.wantText(usualCatalogName, "")
+		c.want(usualName, `model_provider="openai"`)
 	}
 }
 
