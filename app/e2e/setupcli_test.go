@@ -28,7 +28,7 @@ func TestSetUpCLIInstallsTheTestedReleaseOrTheLatest(t *testing.T) {
 	asked := filepath.Join(m.root, "asked")
 	npm := filepath.Join(m.root, "npm")
 	m.must(os.WriteFile(npm, fmt.Appendf(nil, `#!/bin/sh
-echo "$*" >%q; bin=node_modules/@xai-official/grok-any/bin; mkdir -p $bin; ln -s %q $bin/grok`, asked, m.grok), 0o700))
+echo "$*" >%q; bin=node_modules/@xai-official/grok-any/bin; mkdir -p $bin; cp %q $bin/grok`, asked, m.grok), 0o700))
 	setUp := func(status int, args ...string) string {
 		cmd := m.gatewayCommand(append([]string{"setup", "cli"}, args...)...)
 		cmd.Env = append(cmd.Env, "PATH="+m.root+":/usr/bin:/bin")
