@@ -1,9 +1,7 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"gateway/engine/config"
 	"gateway/engine/control"
@@ -42,7 +40,7 @@ func (c listAccountsCommand) Run(inv *invocation, g control.Gateway) error {
 		list.Accounts = append(list.Accounts, accountRow{p.ID, p.SignedIn, p.Email, p.Plan, p.Mode, p.Allowance})
 		signIn := "signed out; run `gateway login " + p.ID + "`"
 		if p.SignedIn {
-			signIn = words.Plain(strings.TrimSuffix(cmp.Or(p.Email, "signed in")+", "+p.Plan, ", "))
+			signIn = words.Plain(whoIsSignedIn(p))
 		}
 		table = append(table, fmt.Sprintf("%s\t%s\t%s", p.ID, p.Mode, signIn))
 	}

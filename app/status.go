@@ -62,10 +62,14 @@ func (inv *invocation) printAllowanceLine() error {
 	return err
 }
 
+func whoIsSignedIn(p control.Provider) string {
+	return strings.TrimSuffix(cmp.Or(p.Email, "signed in")+", "+p.Plan, ", ")
+}
+
 func (inv *invocation) printProvider(p control.Provider, limits control.Limits, now time.Time) {
 	account := "signed out; run `gateway login`"
 	if p.SignedIn {
-		account = strings.TrimSuffix(cmp.Or(p.Email, "signed in")+", "+p.Plan, ", ")
+		account = whoIsSignedIn(p)
 	}
 	records := "cannot be read; `gateway records clear` moves the file aside"
 	if p.EndedRecords != nil {

@@ -29,9 +29,8 @@ func newestGroup(history turn.History) group {
 			g.before = i
 			return g
 		case isUsers(it):
-			words, _ := gistOf(it)
 			g.worded = g.worded || it.Words() != "" || turn.HasAttachment(it.Parts)
-			g.words, g.last = append(g.words, words), max(g.last, i)
+			g.words, g.last = append(g.words, gistOf(it)), max(g.last, i)
 		}
 	}
 	return g
@@ -43,8 +42,7 @@ func (g group) name(history turn.History) Digest {
 	digests := g.words
 	if g.before >= 0 {
 		it, _ := history[g.before].Get()
-		answered, _ := gistOf(it)
-		digests = append(slices.Clip(digests), answered)
+		digests = append(slices.Clip(digests), gistOf(it))
 	}
 	fields := make([]string, len(digests))
 	for i, d := range digests {

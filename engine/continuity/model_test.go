@@ -3,6 +3,7 @@ package continuity
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -276,33 +277,42 @@ func (r *trip) kill() {
 	r.cli = r.cli.cut(cut)
 }
 
+type moves = map[string]func(*rapid.T)
+
+// wander makes random moves: those of every client, and some of this one's own.
+func (r *trip) wander(own moves) {
+	maps.Copy(own, moves{
+		"results": func(t *rapid.T) {
+			if r.history[len(r.history)-1][0] != 'C' {
+				t.Skip()
+			}
+			r.answerCalls()
+			r.ask(false, false)
+		},
+		"message": func(*rapid.T) { r.say(false) },
+		"edit":    func(*rapid.T) { r.takeBack(); r.say(false) },
+		"restart": func(*rapid.T) { r.state.Cooled(); r.shown = nil },
+		"kill":    func(*rapid.T) { r.kill(); r.say(false) },
+		"fork":    func(*rapid.T) { r.parent, r.state = r.state, new(State); r.say(false) },
+		"end":     func(*rapid.T) { r.state.Cooled(); r.state.Stopped, r.stopped = true, true },
+		"limit":   func(t *rapid.T) { r.limit = rapid.IntRange(0, 4).Draw(t, "limit") },
+		"retry":   func(*rapid.T) { r.retry() },
+	})
+	r.Repeat(own)
+}
+
 func TestWhateverHappensTheModelHoldsTheHistoryOnceAndOnlyAMessageAllowsSpending(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		r := &trip{T: t, state: new(State)}
 		r.say(false)
-		t.Repeat(map[string]func(*rapid.T){
-			"message": func(*rapid.T) { r.say(false) },
-			"results": func(t *rapid.T) {
-				if r.history[len(r.history)-1][0] != 'C' {
-					t.Skip()
-				}
-				r.answerCalls()
-				r.ask(false, false)
-			},
-			"edit":    func(*rapid.T) { r.takeBack(); r.say(false) },
-			"restart": func(*rapid.T) { r.state.Cooled(); r.shown = nil },
-			"kill":    func(*rapid.T) { r.kill(); r.say(false) },
-			"fork":    func(*rapid.T) { r.parent, r.state = r.state, new(State); r.say(false) },
-			"forget":  func(*rapid.T) { r.state = new(State); r.say(true) },
+		r.wander(moves{
+			"forget": func(*rapid.T) { r.state = new(State); r.say(true) },
 			"elsewhere": func(*rapid.T) {
 				r.answerCalls()
 				r.history = append(r.history, r.word("U"), r.word("A"))
 				r.say(true)
 			},
-			"end":    func(*rapid.T) { r.state.Cooled(); r.state.Stopped, r.stopped = true, true },
-			"limit":  func(t *rapid.T) { r.limit = rapid.IntRange(0, 4).Draw(t, "limit") },
 			"repeat": func(*rapid.T) { r.repeat() },
-			"retry":  func(*rapid.T) { r.retry() },
 			"prune":  func(t *rapid.T) { r.history[r.findOld(t, 'O')] += pruned; r.rewritten = true },
 			"drop": func(t *rapid.T) {
 				second := r.findOld(t, 'U')
@@ -333,22 +343,7 @@ func TestNoRewriteOfAHistoryCostsACarryOverOrLiftsABrake(t *testing.T) {
 				r.history[at] += r.word(tagged)
 			}
 		}
-		t.Repeat(map[string]func(*rapid.T){
-			"message": func(*rapid.T) { r.say(false) },
-			"results": func(t *rapid.T) {
-				if r.history[len(r.history)-1][0] != 'C' {
-					t.Skip()
-				}
-				r.answerCalls()
-				r.ask(false, false)
-			},
-			"edit":    func(*rapid.T) { r.takeBack(); r.say(false) },
-			"restart": func(*rapid.T) { r.state.Cooled(); r.shown = nil },
-			"kill":    func(*rapid.T) { r.kill(); r.say(false) },
-			"fork":    func(*rapid.T) { r.parent, r.state = r.state, new(State); r.say(false) },
-			"end":     func(*rapid.T) { r.state.Cooled(); r.state.Stopped, r.stopped = true, true },
-			"limit":   func(t *rapid.T) { r.limit = rapid.IntRange(0, 4).Draw(t, "limit") },
-			"retry":   func(*rapid.T) { r.retry() },
+		r.wander(moves{
 			"blank":   func(t *rapid.T) { r.history[r.findOld(t, 'O')] += pruned },
 			"compact": r.compact,
 			"retag": func(t *rapid.T) {

@@ -13,20 +13,28 @@ import (
 // blanked. Such a difference is no edit, if the model's later work still follows it.
 
 // gistOf is a digest of what no rewrite changes: a step's id, or a message's own words.
-// Context has the name of each block that a message holds beside those.
-func gistOf(it turn.Item) (gist Digest, context []string) {
+func gistOf(it turn.Item) Digest {
+	if gist, _ := splitGist(it); gist != (Digest{}) {
+		return gist
+	}
+	return digestItem(it)
+}
+
+// splitGist also returns the blocks that a message holds beside its words. The gist is zero
+// where it is the whole item, which may be an image and so is not hashed here.
+func splitGist(it turn.Item) (gist Digest, context []string) {
 	switch it.Kind {
 	case turn.Call, turn.Output:
 		return digest("step", string(rune(it.Kind)), it.CallID), nil
 	case turn.User, turn.Developer, turn.Assistant:
 		words, context := turn.SplitContext(it.Text())
 		if words == "" && it.Typed() || turn.HasAttachment(it.Parts) {
-			return digestItem(it), nil
+			return Digest{}, nil
 		}
 		it.Parts, it.Lax = []turn.Part{{Text: words}}, true
 		return digestItem(it), context
 	default:
-		return digestItem(it), nil
+		return Digest{}, nil
 	}
 }
 
@@ -46,7 +54,7 @@ func (b Blocks) names() []string { return strings.Fields(string(b)) }
 
 // markOf stands for an item that the model saw under a prompt.
 func markOf(it turn.Item, prompt int) Mark {
-	gist, context := gistOf(it)
+	gist, context := splitGist(it)
 	mark := Mark{Kind: it.Kind, Digest: digestItem(it), Blocks: blocksOf(context...), Tokens: it.Tokens(), Prompt: prompt, Loose: it.Loose}
 	if gist != mark.Digest {
 		mark.Gist = gist
@@ -96,7 +104,7 @@ func findRewritten(marks []Mark, next int, it turn.Item, optional func(int) bool
 			break
 		}
 	}
-	first := slices.IndexFunc(marks[next:], func(m Mark) bool { return m.Kind != turn.Reasoning && !m.Loose })
+	first := slices.IndexFunc(marks[next:], Mark.counts)
 	if first < 0 {
 		return -1, mark
 	}
@@ -133,7 +141,7 @@ func (s *State) unseenContext(items []turn.Item) (unseen []string) {
 	}
 	known := s.knownBlocks()
 	for _, it := range items {
-		_, context := gistOf(it)
+		_, context := splitGist(it)
 		for _, block := range context {
 			if name := string(blocksOf(block)); it.Kind.IsMessage() && !known[name] {
 				unseen, known[name] = append(unseen, block), true
